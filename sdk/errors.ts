@@ -1,0 +1,59 @@
+/**
+ * The kind of a failure.
+ *
+ * @example
+ * const safeToRetry: TfaasErrorCode[] = ["OVERLOADED"];
+ */
+export type TfaasErrorCode =
+  | "BAD_INPUT"
+  | "UNAUTHORIZED"
+  | "NOT_FOUND"
+  | "FUNCTION_CHANGED"
+  | "TOO_LARGE"
+  | "OVERLOADED"
+  | "FUNCTION_ERROR"
+  | "CPU_LIMIT"
+  | "MEMORY_LIMIT"
+  | "INTEGRITY"
+  | "UNAVAILABLE"
+  | "TIMEOUT"
+  | "ATTESTATION_FAILED"
+  | "BUILD_FAILED";
+
+/**
+ * What is known about a failure besides its code and message.
+ *
+ * @example
+ * new TfaasError("UNAVAILABLE", "The connection was lost.", { mayHaveRun: true });
+ */
+export interface TfaasErrorOptions {
+  cause?: unknown;
+  requestId?: string | undefined;
+  mayHaveRun?: boolean | undefined;
+}
+
+/**
+ * Every failure that tfaas reports. Its message names the cause and the next step.
+ *
+ * @example
+ * try {
+ *   await client.call("score", { income: 52_000 });
+ * } catch (error) {
+ *   if (error instanceof TfaasError && !error.mayHaveRun) retryLater();
+ * }
+ */
+export class TfaasError extends Error {
+  override readonly name = "TfaasError";
+  readonly code: TfaasErrorCode;
+  /** The enclave's id for the call, if it got that far. */
+  readonly requestId: string | undefined;
+  /** False only when it is certain that the request had no effect. */
+  readonly mayHaveRun: boolean;
+
+  constructor(code: TfaasErrorCode, message: string, options: TfaasErrorOptions = {}) {
+    super(message, options.cause === undefined ? undefined : { cause: options.cause });
+    this.code = code;
+    this.requestId = options.requestId;
+    this.mayHaveRun = options.mayHaveRun ?? false;
+  }
+}

@@ -1,0 +1,31 @@
+/**
+ * A function's settings. It must be a literal, as the bundler reads it without running the code.
+ *
+ * @example
+ * export const config = { name: "score", memoryMb: 256 } satisfies Config;
+ */
+export interface Config {
+  /** Lower-case letters, digits and `-`, at most 63. Default: the file's stem. */
+  name?: string;
+  /** Whether anyone may call it. Default: only its owner. */
+  public?: boolean;
+  /** Memory per instance. Default: 128. */
+  memoryMb?: number;
+  /** CPU time per call. Default: 10,000. */
+  cpuMs?: number;
+  /** Wall time per call. Default: 30,000. */
+  timeoutMs?: number;
+  /** Strings that are not secret, found in `process.env`. */
+  vars?: Record<string, string>;
+}
+
+/**
+ * A handler's second argument.
+ *
+ * @example
+ * export default (input: unknown, ctx: Context) => ({ handledAs: ctx.requestId });
+ */
+export interface Context {
+  /** The id that the caller also sees, in errors and in the `Tfaas-Request-Id` header. */
+  readonly requestId: string;
+}

@@ -1,0 +1,96 @@
+// The `config` export: its keys, their ranges and their defaults.
+import { closest, distance } from "fastest-levenshtein";
+import type { Value } from "./exports.js";
+import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
+import { isValidName, NAME_RULE } from "./name.js";
+
+export interface Config {
+  name: string | undefined;
+  public: boolean;
+  memoryMb: number;
+  cpuMs: number;
+  timeoutMs: number;
+  vars: ReadonlyMap<string, string>;
+}
+
+const DEFAULTS: Config = {
+  name: undefined,
+  public: false,
+  memoryMb: 128,
+  cpuMs: 10_000,
+  timeoutMs: 30_000,
+  vars: new Map(),
+};
+
+const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
+  name: readName,
+  public: readBoolean,
+  memoryMb: integerReader(8, 4096),
+  cpuMs: integerReader(1, 900_000),
+  timeoutMs: integerReader(1, 900_000),
+  vars: readVars,
+};
+
+// Several of these restrict a function, so ignoring one would promise a protection that is absent.
+const NOT_OFFERED = "jwt secrets egress caCerts calls freshContext tenancy kvScope kv crons record".split(" ");
+
+export function readConfig(exported: Value | undefined): Config {
+  if (!exported) return DEFAULTS;
+  const entries = readEntries(exported, "config");
+  refuseLaterChanges(exported, "config");
+  const config = { ...DEFAULTS };
+  for (const [name, { key, value }] of entries) {
+    if (!Object.hasOwn(READERS, name)) refuseKey(name, key);
+    Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
+  }
+  return config;
+}
+
+function refuseKey(name: string, key: Value): never {
+  const offered = Object.keys(READERS);
+  const keys = `The keys are ${offered.join(", ")}.`;
+  if (NOT_OFFERED.includes(name)) {
+    refuse(key, `config.${name} is not offered by this version of tfaas`, `Remove it. ${keys}`);
+  }
+  const reserved = NOT_OFFERED.find((each) => distance(name, each) <= 1);
+  const guess = reserved
+    ? `Did you mean "${reserved}"? This version of tfaas does not offer it.`
+    : `Did you mean "${closest(name, offered)}"?`;
+  refuse(key, `config has no key "${name}"`, `${guess} ${keys}`);
+}
+
+function readName(value: Value, what: string): string {
+  const name = readPrimitive(value, what);
+  if (typeof name === "string" && isValidName(name)) return name;
+  refuse(value, `${what} is not a valid name`, `Use ${NAME_RULE}.`);
+}
+
+function readBoolean(value: Value, what: string): boolean {
+  const flag = readPrimitive(value, what);
+  if (typeof flag === "boolean") return flag;
+  refuse(value, `${what} must be true or false`, "Write one of them, without quotes.");
+}
+
+function integerReader(min: number, max: number) {
+  return (value: Value, what: string): number => {
+    const number = readPrimitive(value, what);
+    if (typeof number === "number" && Number.isInteger(number) && number >= min && number <= max) return number;
+    refuse(value, `${what} must be a whole number from ${min} to ${max}`, "Write one in that range, without quotes.");
+  };
+}
+
+function readVars(object: Value, what: string): Map<string, string> {
+  const vars = new Map<string, string>();
+  for (const [name, { key, value }] of readEntries(object, what)) {
+    if (!/^[A-Za-z_]\w*$/.test(name)) {
+      refuse(key, `"${name}" cannot be a variable's name`, `Use letters, digits and "_", with no digit first.`);
+    }
+    const text = readPrimitive(value, `${what}.${name}`);
+    if (typeof text !== "string") refuse(value, `${what}.${name} must be a string`, "Put it in quotes.");
+    if (/\p{Surrogate}/u.test(text)) {
+      refuse(value, `${what}.${name} is not valid Unicode`, "Remove the unpaired surrogate.");
+    }
+    vars.set(name, text);
+  }
+  return vars;
+}

@@ -1,0 +1,66 @@
+// Imports whose name is computed. One that stays in a named folder, as import(`./locales/${name}.json`)
+// does, bundles the files that match. Any other bundles nothing, and throws if it is reached.
+import { statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Compiler } from "webpack";
+import { portablePath } from "../source/project.js";
+import { isRelative } from "../source/resolver.js";
+import { formatOf } from "../source/sources.js";
+import { urlOf, type Modules } from "./modules.js";
+
+const PLUGIN = "TfaasComputedImports";
+const NEVER_MATCHED = /(^|\/)node_modules\/|\.d\.[cm]?ts$|\.(test|spec)\.\w+$/;
+
+interface ContextRequest {
+  context: string;
+  request: string;
+  regExp: RegExp | false;
+  dependencies: { critical?: string | false | undefined }[];
+}
+
+export function computedImportsPlugin(modules: Modules) {
+  return (compiler: Compiler): void => {
+    compiler.hooks.contextModuleFactory.tap(PLUGIN, (factory) => {
+      factory.hooks.beforeResolve.tap(PLUGIN, (data) => {
+        const folder = findFolder(modules, data as ContextRequest);
+        if (!folder) {
+          for (const dependency of (data as ContextRequest).dependencies) dependency.critical = "computed";
+        }
+        // webpack insists on resolving some real folder, whose path is replaced below.
+        return {
+          ...data,
+          context: folder ?? modules.sources.project.root,
+          request: ".",
+          regExp: folder ? data.regExp : false,
+        };
+      });
+
+      factory.hooks.afterResolve.tap(PLUGIN, (data) => {
+        const folder = data.context;
+        const placeholder = modules.sources.project.identify(join(folder, "*"));
+        const resource = urlOf("folder", placeholder);
+        modules.folders.set(resource, placeholder);
+        const resolveDependencies: typeof data.resolveDependencies = (fileSystem, options, done) => {
+          const include = { test: (path: string) => isImportable(portablePath(folder, path)) } as RegExp;
+          factory.resolveDependencies(fileSystem, { ...options, resource: folder, include }, (error, found) => {
+            for (const dependency of found ?? []) Object.assign(dependency, { _context: resource });
+            done(error, found);
+          });
+        };
+        return { ...data, resource, resolveDependencies };
+      });
+    });
+  };
+}
+
+function findFolder({ files }: Modules, { context, request, regExp }: ContextRequest): string | undefined {
+  const importer = files.get(context)?.file;
+  // "./" + name would sweep up a whole project, with whatever else lies in it.
+  if (!importer || !regExp || !isRelative(request) || /^\.\.?$/.test(basename(request))) return undefined;
+  const folder = join(dirname(importer.path), request);
+  return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? folder : undefined;
+}
+
+function isImportable(path: string): boolean {
+  return /\.\w+$/.test(path) && formatOf(path) !== undefined && !NEVER_MATCHED.test(path);
+}

@@ -1,0 +1,84 @@
+// Puts webpack's errors and warnings in our words, each with its place and its import chain.
+import type { Compilation, Module } from "webpack";
+import { compareText } from "../order.js";
+import { describeProblem, ProblemError, type Problem } from "../problem.js";
+import type { SourceFile } from "../source/project.js";
+import type { Modules } from "./modules.js";
+
+/** The fields that webpack's many error classes have between them. */
+interface Report extends Error {
+  module?: Module | null;
+  loc?: { start?: { line: number; column?: number } };
+  error?: unknown;
+}
+
+export function diagnose(compilation: Compilation, modules: Modules): { errors: Problem[]; warnings: Problem[] } {
+  const fileOf = (module: Module | null | undefined) => modules.files.get(module?.context ?? "")?.file;
+
+  function explain(report: Report): Problem {
+    const chain: string[] = [];
+    for (let module = report.module; module; module = compilation.moduleGraph.getIssuer(module)) {
+      const label = fileOf(module)?.label;
+      if (label) chain.unshift(label);
+    }
+    const file = fileOf(report.module);
+    const start = report.loc?.start;
+    const place =
+      file &&
+      (start ? modules.sources.placeOf(file, { line: start.line, column: start.column ?? 0 }) : { file: file.label });
+    if (!(report.error instanceof ProblemError)) return { ...reword(report), place, chain };
+    const { problem } = report.error;
+    const target = problem.place?.file ?? /^imports "(.*?)"/.exec(problem.cause)?.[1];
+    return { ...problem, place: problem.place ?? place, chain: target ? [...chain, target] : chain };
+  }
+
+  const errors = compilation.errors.map(explain);
+  const warnings: Problem[] = [];
+  for (const report of compilation.warnings as Report[]) {
+    const problem = explain(report);
+    if (report.name === "ModuleNotFoundError") {
+      warnings.push({
+        ...problem,
+        nextStep: "It is inside a try, so it throws there, and the code may do without it.",
+      });
+    } else {
+      (isMissingExport(report) && isChecked(fileOf(report.module), modules) ? errors : warnings).push(problem);
+    }
+  }
+  return { errors: inOrder(errors), warnings: inOrder(warnings) };
+}
+
+function isMissingExport(report: Report): boolean {
+  return /was not found in|Should not import the named export|Can't import the named export/.test(report.message);
+}
+
+/** Packages probe for exports that may be absent, and decorator metadata mentions types as values. */
+function isChecked(file: SourceFile | undefined, { sources }: Modules): boolean {
+  return file !== undefined && !file.installed && !sources.tsconfigs.for(file).options.emitDecoratorMetadata;
+}
+
+function reword(report: Report): Pick<Problem, "cause" | "nextStep"> {
+  const [summary = ""] = report.message.split("\n");
+  if (summary.startsWith("Critical dependency")) {
+    return {
+      cause: "the name of this import is computed, so nothing is bundled for it, and it throws if reached",
+      nextStep: "If the function needs it, import it by a fixed name.",
+    };
+  }
+  if (report.name === "ModuleParseError") {
+    const reason = summary.replace(/^Module parse failed: | \(\d+:\d+\)$/g, "");
+    return { cause: `syntax error: ${reason}`, nextStep: "Fix the file, and build again." };
+  }
+  const nextStep = isMissingExport(report)
+    ? "Check the name; import a type with `import type`."
+    : "See docs/functions.md.";
+  return { cause: summary, nextStep };
+}
+
+/** webpack reports in the order in which it happens to finish, and once for each use of an import. */
+function inOrder(problems: Problem[]): Problem[] {
+  const unique = new Map(problems.map((problem) => [describeProblem({ ...problem, chain: [] }), problem]));
+  return [...unique.values()].sort(
+    (a, b) => compareText(a.place?.file ?? "", b.place?.file ?? "") || (a.place?.line ?? 0) - (b.place?.line ?? 0),
+  );
+}

@@ -1,0 +1,51 @@
+// Makes webpack take every module from `Modules`, in place of its own resolver and loaders.
+import { dirname } from "node:path";
+import webpack, { type Compiler } from "webpack";
+import { portablePath } from "../source/project.js";
+import { SCHEME, type Modules } from "./modules.js";
+
+const PLUGIN = "TfaasModules";
+
+export function modulesPlugin(modules: Modules) {
+  return (compiler: Compiler): void => {
+    compiler.hooks.compilation.tap(PLUGIN, (compilation, { normalModuleFactory }) => {
+      normalModuleFactory.hooks.beforeResolve.tap(PLUGIN, (data) => {
+        const kind = data.dependencyType === "esm" ? "import" : "require";
+        const type = data.attributes?.type as string | undefined;
+        data.request = modules.resolve(data.context, data.request, kind, type);
+      });
+
+      normalModuleFactory.hooks.resolveForScheme.for(SCHEME).tap(PLUGIN, (resource) => {
+        // A module's context comes back with each of its imports, which tells us the importer.
+        resource.context = resource.resource;
+        Object.assign(resource.data, {
+          mimetype: modules.load(resource.resource).type,
+          ...sideEffectsData(modules, resource.resource),
+        });
+        return true;
+      });
+
+      const hooks = webpack.NormalModule.getCompilationHooks(compilation);
+      hooks.readResource.for(SCHEME).tap(PLUGIN, ({ resource }) => modules.load(resource).code);
+      hooks.processResult.tap(PLUGIN, (result, { resource }) => {
+        const { map } = modules.load(resource);
+        if (map === undefined) return result;
+        return [result[0], JSON.stringify({ ...(JSON.parse(map) as object), sources: [resource] }), undefined];
+      });
+      compilation.hooks.buildModule.tap(PLUGIN, (module) => {
+        module.useSourceMap = true;
+      });
+    });
+  };
+}
+
+/** What webpack needs to honour `sideEffects` in a package.json. */
+function sideEffectsData({ files, sources }: Modules, url: string): object {
+  const file = files.get(url)?.file;
+  const scope = file && sources.project.scopeOf(dirname(file.path));
+  if (!scope) return {};
+  return {
+    descriptionFileData: { sideEffects: scope.json.sideEffects },
+    relativePath: `./${portablePath(scope.directory, file.path)}`,
+  };
+}

@@ -1,0 +1,57 @@
+// The canonical manifest, whose digest is a function's hash.
+import { createHash } from "node:crypto";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { ManifestSchema } from "../generated/tfaas/manifest_pb.js";
+import { packageVersion } from "../shared/package-root.js";
+import type { Config } from "./entry/config.js";
+import { compareText } from "./order.js";
+import { fail } from "./problem.js";
+import type { Package } from "./source/project.js";
+
+const FORMAT_VERSION = 1;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_MANIFEST_BYTES = 256 * 1024;
+
+export function encodeManifest(
+  config: Config & { name: string },
+  code: Uint8Array,
+  sourceMap: Uint8Array,
+  packages: Package[],
+): Uint8Array {
+  const shrink = "Import less, or pass large data as input.";
+  checkSize("the bundle", code, MAX_FILE_BYTES, shrink);
+  checkSize("the source map", sourceMap, MAX_FILE_BYTES, shrink);
+
+  const releases = new Map(packages.map(({ name, version }) => [`${name}@${version}`, { name, version }]));
+  const message = create(ManifestSchema, {
+    formatVersion: FORMAT_VERSION,
+    tfaasVersion: packageVersion,
+    name: config.name,
+    codeSha256: sha256(code),
+    sourceMapSha256: sha256(sourceMap),
+    isPublic: config.public,
+    memoryMb: config.memoryMb,
+    cpuMs: config.cpuMs,
+    timeoutMs: config.timeoutMs,
+    vars: [...config.vars].map(([name, value]) => ({ name, value })).sort((a, b) => compareText(a.name, b.name)),
+    dependencies: [...releases.values()].sort(
+      (a, b) => compareText(a.name, b.name) || compareText(a.version, b.version),
+    ),
+  });
+  const manifest = toBinary(ManifestSchema, message);
+  checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");
+  return manifest;
+}
+
+export function hashOf(manifest: Uint8Array): string {
+  return `sha256:${sha256(manifest).toString("hex")}`;
+}
+
+function sha256(bytes: Uint8Array): Buffer {
+  return createHash("sha256").update(bytes).digest();
+}
+
+function checkSize(what: string, bytes: Uint8Array, maxBytes: number, nextStep: string): void {
+  if (bytes.length <= maxBytes) return;
+  fail(`${what} is ${Math.ceil(bytes.length / 1024)} KiB; the limit is ${maxBytes / 1024} KiB`, nextStep);
+}

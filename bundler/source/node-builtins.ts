@@ -1,0 +1,24 @@
+// What becomes of an import of one of Node's own modules.
+import { fail } from "../problem.js";
+
+// Written out, as `module.builtinModules` would tie the hash to the version of Node that builds.
+const UNPREFIXED_BUILTINS = new Set(
+  `_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server _stream_duplex
+  _stream_passthrough _stream_readable _stream_transform _stream_wrap _stream_writable _tls_common
+  _tls_wrap assert assert/strict async_hooks buffer child_process cluster console constants crypto
+  dgram diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector
+  inspector/promises module net os path path/posix path/win32 perf_hooks process punycode querystring
+  readline readline/promises repl stream stream/consumers stream/promises stream/web string_decoder
+  sys timers timers/promises tls trace_events tty url util util/types v8 vm wasi worker_threads zlib`.split(/\s+/),
+);
+
+export function isNodeBuiltin(request: string): boolean {
+  return request.startsWith("node:") || UNPREFIXED_BUILTINS.has(request);
+}
+
+export function refuseNodeBuiltin(request: string): never {
+  fail(
+    `imports "${request}", a module of Node that this version of tfaas does not offer`,
+    "Use a pure JavaScript or WebAssembly package instead. See docs/functions.md.",
+  );
+}

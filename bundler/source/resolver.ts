@@ -1,0 +1,125 @@
+// Finds the file that an import means. Imports of every kind of file come through here.
+import fs from "node:fs";
+import { dirname } from "node:path";
+import enhancedResolve, { type Resolver as FileResolver } from "enhanced-resolve";
+import { fail, messageOf } from "../problem.js";
+import { isAddonFile, isAddonLoader, refuseAddon } from "./native-addons.js";
+import { isNodeBuiltin, refuseNodeBuiltin } from "./node-builtins.js";
+import type { Project, SourceFile } from "./project.js";
+import type { Tsconfigs } from "./tsconfig.js";
+
+export type ImportKind = "import" | "require";
+
+/** A file, or `false` where a package's `browser` field asks for an empty module. */
+export type Resolution = SourceFile | false;
+
+type Platform = "worker" | "browser" | "node" | "default";
+type Attempt = { found: string | false } | { error: string };
+
+const SCRIPT_EXTENSIONS = [".js", ".mjs", ".cjs", ".jsx"];
+const TYPESCRIPT_EXTENSIONS = [".ts", ".tsx", ".mts", ".cts"];
+
+export class Resolver {
+  private readonly fileSystem = new enhancedResolve.CachedInputFileSystem(fs, Infinity);
+  private readonly resolvers = new Map<string, FileResolver>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly tsconfigs: Tsconfigs,
+  ) {}
+
+  resolve(importer: SourceFile, request: string, kind: ImportKind): Resolution {
+    const attempt = this.search(importer, request, kind);
+    if ("error" in attempt) {
+      return isAddonFile(request) ? refuseAddon(request) : explainFailure(request, kind, attempt.error);
+    }
+    if (attempt.found === false) return false;
+    if (isAddonFile(attempt.found)) refuseAddon(request);
+    return this.project.identify(attempt.found);
+  }
+
+  private search(importer: SourceFile, request: string, kind: ImportKind): Attempt {
+    const on = (platform: Platform, target = request) => this.attempt(importer, target, kind, platform);
+    if (isRelative(request)) return on("browser");
+
+    for (const candidate of this.tsconfigs.for(importer).candidatesFor(request)) {
+      const aliased = on("browser", candidate);
+      if ("found" in aliased) return aliased;
+    }
+    if (!this.isReplacedForBrowsers(importer, request)) {
+      if (isNodeBuiltin(request)) refuseNodeBuiltin(request);
+      if (isAddonLoader(request)) refuseAddon(request);
+    }
+
+    // A package lists its conditions in its own order, so ours are ranked by trying them one by one.
+    const [worker, plain] = [on("worker"), on("default")];
+    if ("found" in worker && !("found" in plain && plain.found === worker.found)) return worker;
+    const browser = on("browser");
+    return "found" in browser ? browser : on("node");
+  }
+
+  private isReplacedForBrowsers(importer: SourceFile, request: string): boolean {
+    const browser = this.project.scopeOf(dirname(importer.path))?.json.browser;
+    return typeof browser === "object" && browser !== null && Object.hasOwn(browser, request);
+  }
+
+  private attempt(importer: SourceFile, request: string, kind: ImportKind, platform: Platform): Attempt {
+    const resolver = this.resolverFor(kind, platform, importer.installed);
+    try {
+      const found = resolver.resolveSync({}, dirname(importer.path), request);
+      // The resolver escapes "#" in a path, to tell it from a fragment.
+      return { found: found && found.replaceAll("\0#", "#") };
+    } catch (error) {
+      return { error: messageOf(error) };
+    }
+  }
+
+  private resolverFor(kind: ImportKind, platform: Platform, installed: boolean): FileResolver {
+    const key = `${kind} ${platform} ${installed}`;
+    const resolver =
+      this.resolvers.get(key) ??
+      enhancedResolve.ResolverFactory.createResolver({
+        fileSystem: this.fileSystem,
+        useSyncFileSystemCalls: true,
+        conditionNames: [platform, kind, "module"],
+        aliasFields: ["browser"],
+        mainFields: kind === "import" ? ["browser", "module", "main"] : ["browser", "main", "module"],
+        // Packages that ship their TypeScript beside their JavaScript mean the JavaScript to run.
+        extensions: installed
+          ? [".js", ".json", ...SCRIPT_EXTENSIONS, ...TYPESCRIPT_EXTENSIONS, ".node"]
+          : [...TYPESCRIPT_EXTENSIONS, ...SCRIPT_EXTENSIONS, ".json", ".node"],
+        extensionAlias: {
+          ".js": [".js", ".ts", ".tsx"],
+          ".jsx": [".jsx", ".tsx"],
+          ".mjs": [".mjs", ".mts"],
+          ".cjs": [".cjs", ".cts"],
+        },
+      });
+    this.resolvers.set(key, resolver);
+    return resolver;
+  }
+}
+
+export function isRelative(request: string): boolean {
+  return /^\.\.?(\/|$)/.test(request);
+}
+
+function explainFailure(request: string, kind: ImportKind, error: string): never {
+  if (/is not exported|is not imported|exports field/.test(error)) {
+    fail(
+      `imports "${request}", which its package does not export under any of the conditions tried: ` +
+        `worker, browser, node, ${kind}, module, default`,
+      `Check "exports" in its package.json; if that names built files, build the package first.`,
+    );
+  }
+  if (/^[a-z][a-z\d+.-]+:/i.test(request)) {
+    fail(`imports "${request}", which is neither a file nor a package`, "Install it from npm, and import it by name.");
+  }
+  const packageName = /^(?:@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(request)?.[0];
+  fail(
+    `imports "${request}", which cannot be found`,
+    packageName
+      ? `Check the name, or run: npm install ${packageName}`
+      : `Check the path${isRelative(request) ? "" : `, and "paths" in tsconfig.json`}.`,
+  );
+}

@@ -1,21 +1,4 @@
-// Runs scripts/tasks/<name>.ts. Plain JavaScript, since a fresh clone has nothing that runs TypeScript.
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
-import { installDependencies } from "./lib/npm-dependencies.mjs";
+import { runTask } from "./lib/run-task.mjs";
 
-const [name, ...args] = process.argv.slice(2);
-const root = fileURLToPath(new URL("..", import.meta.url));
-
-try {
-  process.chdir(root);
-  installDependencies(root);
-  /** @type {(id: string) => unknown} */
-  const load = createRequire(import.meta.url);
-  load("tsx/cjs");
-  const task = /** @type {{ main(args: string[]): void | Promise<void> }} */ (load(`./tasks/${name}.ts`));
-  await task.main(args);
-} catch (error) {
-  // A plain Error names its cause; any other kind is a bug in the scripts, and needs its stack.
-  console.error(error instanceof Error && error.name === "Error" ? `error: ${error.message}` : error);
-  process.exitCode = 1;
-}
+const [name = "build", ...args] = process.argv.slice(2);
+await runTask(name, args);

@@ -30,7 +30,9 @@ export async function compileTypeScript(): Promise<void> {
 async function emit(sources: ReadonlySet<string>): Promise<Map<string, string>> {
   // Loaded late: it takes longer than a build with nothing to do.
   const compiler = (await import("typescript")).default;
-  const config: unknown = compiler.readConfigFile(inRepo("tsconfig.json"), (path) => compiler.sys.readFile(path)).config;
+  const config: unknown = compiler.readConfigFile(inRepo("tsconfig.json"), (path) =>
+    compiler.sys.readFile(path),
+  ).config;
   const { options, fileNames } = compiler.parseJsonConfigFileContent(config, compiler.sys, inRepo());
   const program = compiler.createProgram(
     fileNames.filter((file) => sources.has(resolve(file))),
@@ -39,7 +41,8 @@ async function emit(sources: ReadonlySet<string>): Promise<Map<string, string>> 
   const files = new Map<string, string>();
   const { diagnostics } = program.emit(undefined, (path, text) => files.set(resolve(path), text));
   const errors = [...program.getSyntacticDiagnostics(), ...diagnostics];
-  if (errors.length > 0) throw new Error(`the TypeScript does not compile\n${compiler.formatDiagnostics(errors, host)}`);
+  if (errors.length > 0)
+    throw new Error(`the TypeScript does not compile\n${compiler.formatDiagnostics(errors, host)}`);
   return files;
 }
 

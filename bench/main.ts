@@ -1,0 +1,25 @@
+import { availableParallelism, cpus } from "node:os";
+import { packageVersion } from "../shared/package-root.js";
+import { runRounds, type ScenarioResult } from "./measure/rounds.js";
+import type { Options, ScenarioName } from "./options.js";
+import { formatResult } from "./report.js";
+import { latency } from "./scenarios/latency.js";
+import { loading } from "./scenarios/loading.js";
+import type { Scenario } from "./scenarios/scenario.js";
+import { throughput } from "./scenarios/throughput.js";
+import { workerdPackage } from "./servers/workerd.js";
+
+const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading };
+
+export async function runBenchmark(options: Options): Promise<void> {
+  const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };
+  const versions = { tfaas: packageVersion, workerd: workerdPackage().version, node: process.versions.node };
+  const results: ScenarioResult[] = [];
+  for (const name of options.scenarios) results.push(await runRounds(name, scenarios[name], options));
+
+  if (options.json) return console.log(JSON.stringify({ machine, versions, options, results }, null, 2));
+  console.log(`\ntfaas ${versions.tfaas} (emulated), workerd ${versions.workerd}, Node ${versions.node}`);
+  console.log(`${machine.cores} cores of ${machine.cpu}, shared with the load generator`);
+  console.log(`Median (least to most) of ${options.rounds} interleaved rounds. A ratio is tfaas over its peer.`);
+  for (const result of results) console.log(`\n${formatResult(result)}`);
+}

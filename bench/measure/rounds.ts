@@ -1,0 +1,54 @@
+import { progress } from "../../scripts/lib/processes.js";
+import type { Options } from "../options.js";
+import type { Contender, Metric, Sample, Scenario } from "../scenarios/scenario.js";
+import { median } from "./statistics.js";
+
+export interface Row {
+  server: string;
+  median: number;
+  min: number;
+  max: number;
+  samples: number[];
+  /** For tfaas, by peer: the median of each round's ratio, in which the machine's drift cancels out. */
+  ratios: Record<string, number>;
+}
+
+export interface ScenarioResult {
+  name: string;
+  description: string;
+  metrics: (Metric & { key: string; rows: Row[] })[];
+}
+
+type Run = Contender & { samples: Sample[] };
+
+/** Measures a scenario's contenders in turn, round after round. */
+export async function runRounds(name: string, scenario: Scenario, options: Options): Promise<ScenarioResult> {
+  progress(`${name}: setting up`);
+  const runs: Run[] = (await scenario.setUp(options)).map((contender) => ({ ...contender, samples: [] }));
+  for (let round = 0; round < options.rounds; round++) {
+    progress(`${name}: round ${round + 1} of ${options.rounds}`);
+    // Nobody always goes first.
+    const first = round % runs.length;
+    for (const run of [...runs.slice(first), ...runs.slice(0, first)]) run.samples.push(await run.measure());
+  }
+  for (const run of runs) await run.tearDown?.();
+  const metrics = Object.entries(scenario.metrics).map(([key, metric]) => ({ key, ...metric, rows: rows(runs, key) }));
+  return { name, description: scenario.description, metrics };
+}
+
+function rows(runs: Run[], key: string): Row[] {
+  const valuesOf = (run: Run) => run.samples.map((sample) => sample[key] ?? NaN);
+  return runs.map((run) => {
+    const samples = valuesOf(run);
+    const ratioTo = (peer: Run) => median(valuesOf(peer).map((theirs, round) => (samples[round] ?? NaN) / theirs));
+    const peers = run.isPeer ? [] : runs.filter((other) => other.isPeer);
+    return {
+      server: run.name,
+      median: median(samples),
+      min: Math.min(...samples),
+      max: Math.max(...samples),
+      samples,
+      ratios: Object.fromEntries(peers.map((peer) => [peer.name, ratioTo(peer)])),
+    };
+  });
+}

@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+
+// USER_HZ, which is fixed on Linux x64.
+const ticksPerSecond = 100;
+
+/** The user and system time that these processes have used, over all their threads. */
+export function cpuSeconds(pids: readonly number[]): number {
+  return sum(pids, (pid) => {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    // The second field is the program's name, which may hold spaces; utime and stime are the 14th and 15th.
+    const [user, system] = stat
+      .slice(stat.lastIndexOf(")") + 2)
+      .split(" ")
+      .slice(11, 13);
+    return (Number(user) + Number(system)) / ticksPerSecond;
+  });
+}
+
+/** The proportional set size of these processes, which counts a shared page once among its sharers. */
+export function pssBytes(pids: readonly number[]): number {
+  return sum(
+    pids,
+    (pid) => Number(/^Pss: +(\d+) kB/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) * 1024,
+  );
+}
+
+function sum(pids: readonly number[], read: (pid: number) => number): number {
+  return pids.reduce((total, pid) => total + read(pid), 0);
+}

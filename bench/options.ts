@@ -1,0 +1,60 @@
+import { parseArgs } from "node:util";
+
+export const scenarioNames = ["throughput", "latency", "loading"] as const;
+export type ScenarioName = (typeof scenarioNames)[number];
+
+export interface Options {
+  scenarios: ScenarioName[];
+  rounds: number;
+  durationMs: number;
+  functions: number;
+  json: boolean;
+}
+
+const full = { rounds: 5, "duration-ms": 1500, functions: 300 };
+const quick = { rounds: 2, "duration-ms": 300, functions: 30 };
+
+const usage = `Usage: npm run bench -- [scenario...] [options]
+
+Scenarios: ${scenarioNames.join(", ")} (default: all)
+
+  --rounds N       measurements of each server (default ${full.rounds})
+  --duration-ms N  length of each run under load (default ${full["duration-ms"]})
+  --functions N    functions to load (default ${full.functions})
+  --quick          small values of all three: shows that it works, but its figures are rough
+  --json           every sample as JSON; use "npm run --silent" to keep npm's banner out`;
+
+/** Reads the command line. Gives nothing when it only had to print help. */
+export function parseOptions(args: string[]): Options | undefined {
+  const { values, positionals } = parse(args);
+  if (values.help) return void console.log(usage);
+  const count = (name: keyof typeof full) => {
+    const value = Number(values[name] ?? (values.quick ? quick : full)[name]);
+    if (!Number.isInteger(value) || value < 1) throw new Error(`--${name} takes a positive whole number.`);
+    return value;
+  };
+  return {
+    scenarios: positionals.length > 0 ? positionals.map(toScenarioName) : [...scenarioNames],
+    rounds: count("rounds"),
+    durationMs: count("duration-ms"),
+    functions: count("functions"),
+    json: values.json ?? false,
+  };
+}
+
+function parse(args: string[]) {
+  const text = { type: "string" } as const;
+  const flag = { type: "boolean" } as const;
+  const options = { rounds: text, "duration-ms": text, functions: text, quick: flag, json: flag, help: flag };
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch (cause) {
+    throw new Error(`${(cause as Error).message}\n\n${usage}`, { cause });
+  }
+}
+
+function toScenarioName(text: string): ScenarioName {
+  const name = scenarioNames.find((name) => name === text);
+  if (!name) throw new Error(`there is no scenario named ${text}. Choose from ${scenarioNames.join(", ")}.`);
+  return name;
+}

@@ -1,0 +1,17 @@
+import type { Row, ScenarioResult } from "./measure/rounds.js";
+
+const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** One scenario as a table for people. */
+export function formatResult({ name, description, metrics }: ScenarioResult): string {
+  const tables = metrics.map(({ label, better, rows }) =>
+    [`  ${label} (${better} is better)`, ...rows.map(formatRow)].join("\n"),
+  );
+  return [`${name}: ${description}`, ...tables].join("\n");
+}
+
+function formatRow({ server, median, min, max, ratios }: Row): string {
+  const spread = `(${figure.format(min)} to ${figure.format(max)})`;
+  const comparisons = Object.entries(ratios).map(([peer, ratio]) => `${ratio.toFixed(2)}x ${peer}`);
+  return `    ${server.padEnd(12)}${figure.format(median).padStart(9)} ${spread.padEnd(22)}${comparisons.join(", ")}`.trimEnd();
+}

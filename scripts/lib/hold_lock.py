@@ -1,0 +1,13 @@
+"""Takes a file lock, says so on stdout, and holds it until stdin closes. Node has no flock of its own."""
+
+import fcntl
+import sys
+
+with open(sys.argv[1], "a") as lock:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        print(f"> waiting for another build to release {sys.argv[1]}", file=sys.stderr)
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    print("locked", flush=True)
+    sys.stdin.read()

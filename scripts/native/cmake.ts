@@ -1,0 +1,52 @@
+import { existsSync, readFileSync, writeFileSync, rmSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import { inRepo } from "../lib/paths.js";
+import { capture, progress, run } from "../lib/processes.js";
+import { gnuTool, type Toolchain } from "./toolchain.js";
+
+export const cppFolders = ["boundary", "host", "enclave"];
+export const nativeBuildFolder = inRepo("build/native");
+
+// A compiler that reads V8's or protobuf's headers takes up to this much.
+const bytesPerJob = 2 ** 30;
+
+/** Builds CMake targets into build/native/bin/. */
+export async function buildTargets(toolchain: Toolchain, targets: string[]): Promise<void> {
+  await configure(toolchain);
+  progress(`building ${targets.join(", ")}`);
+  const jobs = Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / bytesPerJob)));
+  await run("ninja", ["-C", nativeBuildFolder, `-j${jobs}`, ...targets], { env: toolchain.env });
+}
+
+async function configure(toolchain: Toolchain): Promise<void> {
+  const args = ["-S", inRepo(), "-B", nativeBuildFolder, "-G", "Ninja", ...definitions(toolchain)];
+  // Ninja reruns CMake when its files change. Other arguments, as for a new toolchain, need a clean start.
+  const record = join(nativeBuildFolder, "configured-with.json");
+  if (existsSync(record) && readFileSync(record, "utf8") === JSON.stringify(args)) return;
+  progress("configuring the native build");
+  rmSync(nativeBuildFolder, { recursive: true, force: true });
+  await capture("cmake", args, { env: toolchain.env });
+  writeFileSync(record, JSON.stringify(args));
+}
+
+function definitions(toolchain: Toolchain): string[] {
+  // __FILE__ would otherwise put this machine's paths into the programs.
+  const flags = Object.entries({ ".": inRepo(), toolchain: toolchain.prefix, llhttp: toolchain.llhttp })
+    .map(([alias, path]) => `"-ffile-prefix-map=${path}=${alias}"`)
+    .join(" ");
+  return Object.entries({
+    CMAKE_BUILD_TYPE: "Release",
+    CMAKE_PREFIX_PATH: toolchain.prefix,
+    CMAKE_C_COMPILER: gnuTool(toolchain, "gcc"),
+    CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
+    CMAKE_C_COMPILER_LAUNCHER: "ccache",
+    CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
+    CMAKE_C_FLAGS: flags,
+    CMAKE_CXX_FLAGS: flags,
+    CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
+    CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
+    TFAAS_LLHTTP_DIR: toolchain.llhttp,
+    TFAAS_API_DIR: inRepo("build/api"),
+  }).map(([name, value]) => `-D${name}=${value}`);
+}

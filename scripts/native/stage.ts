@@ -1,0 +1,47 @@
+import { readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { listFiles, removeAllExcept, writeIfChanged } from "../lib/files.js";
+import { inCache, inRepo } from "../lib/paths.js";
+import { capture } from "../lib/processes.js";
+import { unlessCurrent } from "../lib/stamps.js";
+import { cppFolders, nativeBuildFolder } from "./cmake.js";
+import { neededLibraries } from "./libraries.js";
+import { licensesOf } from "./licenses.js";
+import { neutralizePrefix } from "./prefix.js";
+import { gnuTool, type Toolchain } from "./toolchain.js";
+
+/** Fills dist/native/ with programs and all that they load, so that the folder runs from anywhere. */
+export async function stage(toolchain: Toolchain, names: string[]): Promise<void> {
+  const programs = names.map((name) => join(nativeBuildFolder, "bin", name));
+  const libraries = await neededLibraries(toolchain, programs);
+  const staged = new Set<string>();
+  for (const source of [...libraries, ...programs]) {
+    const isProgram = programs.includes(source);
+    const target = inRepo("dist/native", isProgram ? "bin" : "lib", basename(source));
+    const step = { name: `stage-${basename(source)}`, inputs: [source, __filename], outputs: () => [target] };
+    await unlessCurrent(step, async () => writeIfChanged(target, await portable(toolchain, source, isProgram), 0o755));
+    staged.add(target);
+  }
+  for (const [name, source] of licensesOf(toolchain, libraries)) {
+    const target = inRepo("dist/native/licenses", name);
+    writeIfChanged(target, readFileSync(source));
+    staged.add(target);
+  }
+  removeAllExcept(listFiles(inRepo("dist/native")), staged);
+}
+
+async function portable(toolchain: Toolchain, source: string, isProgram: boolean): Promise<Buffer> {
+  const { env, prefix } = toolchain;
+  const draft = join(nativeBuildFolder, "staging.tmp");
+  await capture(gnuTool(toolchain, "strip"), ["--strip-unneeded", "-o", draft, source]);
+  // conda-forge's libraries already look beside themselves. RPATH, unlike RUNPATH, outranks LD_LIBRARY_PATH.
+  if (isProgram) await capture("patchelf", ["--force-rpath", "--set-rpath", "$ORIGIN/../lib", draft], { env });
+  const binary = readFileSync(draft);
+  rmSync(draft);
+  if (!isProgram) neutralizePrefix(binary, prefix);
+  // A clone may have a name as plain as /src, so only its C++ folders count as its paths.
+  const localPaths = [inCache(), ...[...cppFolders, "build"].map((folder) => inRepo(folder))];
+  const leak = localPaths.find((path) => binary.includes(path));
+  if (leak && isProgram) throw new Error(`${basename(source)} contains ${leak}, a path of this machine.`);
+  return binary;
+}

@@ -1,0 +1,38 @@
+import { delimiter, join } from "node:path";
+import { inCache, inRepo } from "../lib/paths.js";
+import { installToolchain } from "../toolchain/conda.js";
+import { installLlhttp } from "../toolchain/llhttp.js";
+
+export const targetTriple = "x86_64-conda-linux-gnu";
+export const canBuildNative = process.platform === "linux" && process.arch === "x64";
+
+export interface Toolchain {
+  prefix: string;
+  llhttp: string;
+  /** The environment in which to run its programs. */
+  env: NodeJS.ProcessEnv;
+}
+
+// These would let the machine's own compilers, headers or libraries into a locked build.
+const foreignSettings = /^(CC|CXX|(C|CXX|CPP|LD)FLAGS|CPATH|C(PLUS)?_INCLUDE_PATH|(LD_)?LIBRARY_PATH|CONDA_.*)$/;
+
+export async function setUpToolchain(): Promise<Toolchain> {
+  if (!canBuildNative) throw new Error(`the host needs Linux x64, and this is ${process.platform} ${process.arch}.`);
+  const prefix = await installToolchain("build");
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !foreignSettings.test(name))),
+    PATH: [join(prefix, "bin"), process.env.PATH].join(delimiter),
+    CCACHE_DIR: inCache("ccache"),
+    // With paths relative to the clone, one clone's objects serve all others.
+    CCACHE_BASEDIR: inRepo(),
+    CCACHE_NOHASHDIR: "1",
+    // A fresh clone's files are all new, which would otherwise bypass the cache.
+    CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
+  };
+  return { prefix, llhttp: await installLlhttp(), env };
+}
+
+/** The path of a GCC or binutils program, such as `g++` or `strip`. */
+export function gnuTool({ prefix }: Toolchain, name: string): string {
+  return join(prefix, "bin", `${targetTriple}-${name}`);
+}

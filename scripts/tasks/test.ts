@@ -1,0 +1,18 @@
+import { runGoogleTest, runJest, type Totals } from "../checks/suites.js";
+import { writeIfChanged } from "../lib/files.js";
+import { inRepo } from "../lib/paths.js";
+import { buildNative } from "../native/build.js";
+import { main as buildJs } from "./build-js.js";
+
+/** Builds, then runs every suite. Arguments go to Jest, which then runs alone. */
+export async function main(jestArgs: string[]): Promise<void> {
+  const runsAll = jestArgs.length === 0;
+  await buildNative({ withTests: runsAll });
+  await buildJs();
+  const suites = [...(runsAll ? [await runGoogleTest()] : []), await runJest(jestArgs)];
+  const sum = (key: keyof Totals) => suites.reduce((total, suite) => total + suite[key], 0);
+  // For .ci/run, which adds its other failures.
+  writeIfChanged(inRepo("build/reports/totals"), `${sum("passed")} ${sum("failed")} ${sum("skipped")}\n`);
+  console.log(`tests: ${sum("passed")} passed, ${sum("failed")} failed, ${sum("skipped")} skipped`);
+  if (sum("failed") > 0) process.exitCode = 1;
+}

@@ -1,0 +1,119 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { inCache, inRepo } from "../../scripts/lib/paths.js";
+import { Folder, makeFreshClone } from "./installing.js";
+
+// Enough for a native build with nothing cached.
+const installTimeoutMs = 20 * 60_000;
+
+const handler = `import type { Config, Context } from "tfaas";
+
+export const config = { vars: { FLOOR: "30000" } } satisfies Config;
+
+export default async function (input: { income: number }, _ctx: Context) {
+  return { approved: input.income > 30_000 };
+}
+`;
+
+const typedUse = `import { connect, TfaasError } from "tfaas";
+import { bundle } from "tfaas/bundler";
+
+export async function deploy(): Promise<TfaasError["code"] | undefined> {
+  await (await connect()).deploy([await bundle("handler.ts")]);
+  // @ts-expect-error: this is an error only if the package's types were found.
+  await connect({ host: 443 });
+  return undefined;
+}
+`;
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tfaas-package-")));
+const home = join(scratch, "home");
+let clone: Folder;
+
+beforeAll(async () => {
+  clone = await makeFreshClone(join(scratch, "clone"), home);
+});
+
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+async function pack(): Promise<string> {
+  const [{ filename }] = JSON.parse(await clone.run("npm", "pack", "--json", "--pack-destination", scratch));
+  // What is installed must not lean on the clone's build.
+  for (const built of ["build", "dist", "node_modules"]) rmSync(join(clone.path, built), { recursive: true });
+  return join(scratch, filename);
+}
+
+describe.each([
+  { origin: "a tarball", locate: pack },
+  { origin: "git", locate: async () => `git+file://${clone.path}` },
+])("the package, installed from $origin", ({ origin, locate }) => {
+  const project = new Folder(join(scratch, `project from ${origin}`), home);
+  const native = join(project.path, "node_modules/tfaas/dist/native");
+  // With --no, npx never falls back to a package of this name in the registry.
+  const tfaas = (...args: string[]) => project.run("npx", "--no", "--", "tfaas", ...args);
+
+  beforeAll(async () => {
+    project.write("package.json", "{}");
+    project.write("handler.ts", handler);
+    await project.run("npm", "install", "--prefer-offline", await locate());
+  }, installTimeoutMs);
+
+  afterAll(async () => {
+    if (existsSync(join(project.path, ".tfaas"))) await tfaas("host", "stop");
+  });
+
+  it("deploys a function and calls it", async () => {
+    await tfaas("deploy", "handler.ts");
+    expect(JSON.parse(await tfaas("invoke", "handler", "--data", '{"income":52000}'))).toEqual({ approved: true });
+  });
+
+  it("gives one TfaasError class to import and require, in the SDK and the bundler", async () => {
+    project.write(
+      "load.mjs",
+      `import { createRequire } from "node:module";
+      import { TfaasError } from "tfaas";
+      import { bundle } from "tfaas/bundler";
+      const require = createRequire(import.meta.url);
+      const error = await bundle("missing.ts").catch((error) => error);
+      const same = [TfaasError === require("tfaas").TfaasError, bundle === require("tfaas/bundler").bundle];
+      console.log(JSON.stringify([...same, error instanceof TfaasError]));`,
+    );
+    expect(JSON.parse(await project.run("node", "load.mjs"))).toEqual([true, true, true]);
+  });
+
+  it("has types for ES modules and for CommonJS", async () => {
+    project.write("use.mts", typedUse);
+    project.write("use.cts", typedUse);
+    const options = ["--noEmit", "--strict", "--module", "node16", "--types", "node"];
+    const tsc = [inRepo("node_modules/typescript/bin/tsc"), ...options, "--typeRoots", inRepo("node_modules/@types")];
+    expect(await project.run("node", ...tsc, "handler.ts", "use.mts", "use.cts")).toBe("");
+  });
+
+  it("trusts the measurement of the enclave that it carries", async () => {
+    const measurement = createHash("sha256")
+      .update(readFileSync(join(native, "bin/tfaas-enclave")))
+      .digest("hex");
+    const release = JSON.stringify(join(native, "../generated/release.js"));
+    expect(await project.run("node", "-p", `require(${release}).shippedMeasurements.join()`)).toBe(`${measurement}\n`);
+  });
+
+  it.each(["tfaas-host", "tfaas-enclave"])("runs %s on its own libraries and glibc alone", async (program) => {
+    const loaded = (await project.run("ldd", join(native, "bin", program))).match(/\S+ => .*/g);
+    const foreign = loaded.filter((line) => !line.includes(native) && !/^lib(c|m|dl|rt|pthread)\.so/.test(line));
+    expect(foreign).toEqual([]);
+  });
+
+  it("carries its libraries' licences, and no path of the machine that built it", () => {
+    expect(readdirSync(join(native, "licenses"))).toEqual(expect.arrayContaining(["nodejs", "openssl", "llhttp"]));
+    const files = ["bin", "lib"].flatMap((folder) =>
+      readdirSync(join(native, folder)).map((name) => join(folder, name)),
+    );
+    const leaking = files.filter((file) => {
+      const bytes = readFileSync(join(native, file));
+      return bytes.includes(inCache()) || bytes.includes(clone.path);
+    });
+    expect(leaking).toEqual([]);
+  });
+});

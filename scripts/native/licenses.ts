@@ -9,12 +9,14 @@ interface InstalledPackage {
   extracted_package_dir: string;
 }
 
+const publicDomain = new Set(["libsqlite"]);
+
 /** The licence files of the code that ships, keyed by `<package>/<file>`. */
 export function licensesOf({ prefix, llhttp }: Toolchain, libraries: string[]): Map<string, string> {
   const shipped = new Set(libraries.map((library) => relative(realpathSync(prefix), realpathSync(library))));
   const licenses = new Map([["llhttp/LICENSE", join(llhttp, "LICENSE")]]);
   for (const { name, files, extracted_package_dir } of installedPackages(prefix)) {
-    if (!files.some((file) => shipped.has(file))) continue;
+    if (publicDomain.has(name) || !files.some((file) => shipped.has(file))) continue;
     const folders = ["info/licenses", "share/licenses"].map((folder) => join(extracted_package_dir, folder));
     const found = folders.flatMap((folder) => listFiles(folder).map((file) => ({ folder, file })));
     if (found.length === 0) throw new Error(`found no licence for ${name} in ${extracted_package_dir}.`);

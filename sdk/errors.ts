@@ -57,3 +57,14 @@ export class TfaasError extends Error {
     this.mayHaveRun = options.mayHaveRun ?? false;
   }
 }
+
+/** The words of anything thrown. Avoids `instanceof`, as Node's own errors come from another realm under Jest. */
+export function reasonOf(thrown: unknown): string {
+  const { message, code } = Object(thrown) as { message?: unknown; code?: unknown };
+  return [message, code].find((text): text is string => typeof text === "string" && text !== "") ?? String(thrown);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function systemCodeOf(thrown: unknown): string | undefined {
+  return (Object(thrown) as { code?: string }).code;
+}

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import type { bundle } from "../bundler/index.js";
+import { TfaasError } from "../sdk/errors.js";
+import { note } from "./output.js";
+import { UsageError } from "./usage.js";
+
+export type Built = Awaited<ReturnType<typeof bundle>>;
+
+export interface BundleOptions {
+  name?: string;
+  public?: boolean;
+}
+
+/** The arguments that decide a function's hash, which `build` and `deploy` must share. */
+export function addBundleArguments(command: Command): Command {
+  return command
+    .argument("<file...>", "a handler, in TypeScript or JavaScript")
+    .option("--name <name>", "the function's name (default: from its config, or its file's name)")
+    .option("--public", "let anyone call it");
+}
+
+export async function bundleAll(files: string[], options: BundleOptions): Promise<Built[]> {
+  if (options.name !== undefined && files.length > 1) {
+    throw new UsageError("--name names one function. Give one file, or set each name in its file's config.");
+  }
+  // Here, so that no other command pays for loading webpack.
+  const bundler = await import("../bundler/index.js");
+  const fileOf = new Map<string, string>();
+  const bundles: Built[] = [];
+  for (const file of files) {
+    note(`Building ${file}`);
+    const built = await bundler.bundle(file, { name: options.name, public: options.public });
+    for (const warning of built.warnings) note(`warning: ${warning}`);
+    const rival = fileOf.get(built.name);
+    if (rival !== undefined) {
+      const message = `${rival} and ${file} are both named "${built.name}". Set another name in the config of one.`;
+      throw new TfaasError("BAD_INPUT", message);
+    }
+    fileOf.set(built.name, file);
+    bundles.push(built);
+  }
+  return bundles;
+}

@@ -1,0 +1,65 @@
+import { writeFile } from "node:fs/promises";
+import type { Command } from "commander";
+import { reasonOf } from "../../sdk/errors.js";
+import { TfaasError, type Attestation, type FunctionDescription } from "../../sdk/index.js";
+import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
+import { printResult, table } from "../output.js";
+import { examples } from "../usage.js";
+
+// A function has no network and no state, so these are all.
+const DATA_LEAVES_BY = ["its output, to the caller", "what it throws, to its provider"];
+
+export function addAttest(program: Command): void {
+  connectedCommand(program, "attest")
+    .description("verify a host's enclave, and show what it proves")
+    .argument("[function]", "also show this function's manifest", functionArgument)
+    .option("--ca <file>", "write the realm's CA certificate there, for HTTPS callers")
+    .addHelpText("after", examples("tfaas attest", "tfaas attest score --ca realm.pem"))
+    .action(attest);
+}
+
+async function attest(nameOrId: string | undefined, options: ConnectionOptions & { ca?: string }, command: Command) {
+  await withClient(options, async (client) => {
+    const described = nameOrId === undefined ? undefined : await client.describe(nameOrId);
+    const { caCertificate, ...enclave } = client.attestation;
+    if (options.ca !== undefined) await writeCa(options.ca, caCertificate);
+    printResult(
+      command,
+      { ...enclave, host: client.host, function: described && { ...described, dataLeavesBy: DATA_LEAVES_BY } },
+      table([...enclaveRows(client.attestation), ...(described ? functionRows(described) : [])]),
+    );
+  });
+}
+
+function enclaveRows({ mode, engine, measurement, realm, council, tenants, tcbStatus }: Attestation): string[][] {
+  return [
+    ["mode", `${mode}: the operator can read and change everything`],
+    ["engine", engine],
+    ["measurement", measurement],
+    ["realm", realm],
+    ["council", council.keys.length === 0 ? "none" : `${council.threshold} of ${council.keys.join(", ")}`],
+    ["tenants", tenants],
+    ["TCB status", tcbStatus],
+  ];
+}
+
+function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
+  const list = (items: string[]) => items.join(", ") || "none";
+  return [
+    [],
+    ["function", id],
+    ["hash", hash],
+    ["callers", manifest.public ? "anyone" : "its provider"],
+    ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
+    ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
+    ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
+    ["built by", `tfaas ${manifest.tfaasVersion}`],
+    ["data leaves by", DATA_LEAVES_BY.join("; ")],
+  ];
+}
+
+async function writeCa(path: string, pem: string): Promise<void> {
+  await writeFile(path, pem).catch((cause: unknown) => {
+    throw new TfaasError("BAD_INPUT", `Cannot write ${path}: ${reasonOf(cause)}. Give --ca another path.`, { cause });
+  });
+}

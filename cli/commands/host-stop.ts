@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import { stopHost } from "../../sdk/host/stop.js";
+import { dataDirCommand, type DataDirOptions } from "../local-host.js";
+import { printResult } from "../output.js";
+import { examples } from "../usage.js";
+
+export function addHostStop(host: Command): void {
+  dataDirCommand(host, "stop")
+    .description("stop the host and its enclave; its functions stay deployed")
+    .addHelpText("after", examples("tfaas host stop"))
+    .action(stop);
+}
+
+async function stop({ dataDir }: DataDirOptions, command: Command): Promise<void> {
+  const stopped = await stopHost(dataDir);
+  printResult(command, { stopped }, stopped ? `Stopped the host in ${dataDir}` : `No host was running in ${dataDir}`);
+}

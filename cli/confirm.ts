@@ -1,0 +1,13 @@
+import { createInterface } from "node:readline";
+import { TfaasError } from "../sdk/errors.js";
+import { harmless } from "./output.js";
+
+/** Asks on the terminal, and throws unless the answer is yes. */
+export async function confirm(question: string): Promise<void> {
+  process.stderr.write(`${harmless(question)} [y/N] `);
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  const answer = await new Promise<string>((resolve) => lines.once("line", resolve).once("close", () => resolve("")));
+  lines.close();
+  if (!/^y(es)?$/i.test(answer.trim()))
+    throw new TfaasError("BAD_INPUT", "The answer was not yes, so nothing changed.");
+}

@@ -1,0 +1,60 @@
+import { Command, CommanderError } from "commander";
+import { reasonOf, TfaasError } from "../sdk/errors.js";
+import { packageVersion } from "../shared/package-root.js";
+import { addAttest } from "./commands/attest.js";
+import { addBuild } from "./commands/build.js";
+import { addDelete } from "./commands/delete.js";
+import { addDeploy } from "./commands/deploy.js";
+import { addHostStart } from "./commands/host-start.js";
+import { addHostStatus } from "./commands/host-status.js";
+import { addHostStop } from "./commands/host-stop.js";
+import { addInvoke } from "./commands/invoke.js";
+import { addList } from "./commands/list.js";
+import { addWhoami } from "./commands/whoami.js";
+import { note, printJson } from "./output.js";
+import { examples, UsageError } from "./usage.js";
+
+const EXIT_FAILED = 1;
+const EXIT_WRONG_USAGE = 2;
+
+/** Runs one command line, and gives its exit status. */
+export async function run(args: string[]): Promise<number> {
+  try {
+    await createProgram().parseAsync(args, { from: "user" });
+    return 0;
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
+    const error = asTfaasError(thrown);
+    const { code, message, requestId } = error;
+    // From the raw arguments, as they may be what failed to parse.
+    if (args.includes("--json")) printJson({ error: { code, message, requestId } });
+    else note(`error: ${message}\n  (${code}${requestId ? `, request ${requestId}` : ""})`);
+    return error instanceof UsageError ? EXIT_WRONG_USAGE : EXIT_FAILED;
+  }
+}
+
+function createProgram(): Command {
+  const program = new Command("tfaas")
+    .description("Serverless JavaScript for machines that nobody has to trust.")
+    .version(packageVersion)
+    .option("--json", "print one JSON value on stdout, for failures too")
+    .addHelpText("after", examples("tfaas deploy handler.ts", `tfaas invoke handler --data '{"income":52000}'`))
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .exitOverride();
+  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+
+  const host = program
+    .command("host")
+    .description("start, inspect and stop a host on this machine")
+    .addHelpText("after", examples("tfaas host status"));
+  for (const add of [addHostStart, addHostStatus, addHostStop]) add(host);
+  return program;
+}
+
+function asTfaasError(thrown: unknown): TfaasError {
+  if (thrown instanceof TfaasError) return thrown;
+  if (!(thrown instanceof CommanderError)) return new TfaasError("UNAVAILABLE", reasonOf(thrown), { cause: thrown });
+  const reason = thrown.code === "commander.help" ? "no command was given" : thrown.message.replace(/^error: /, "");
+  return new UsageError(`${reason}\nAdd --help to see the usage.`);
+}

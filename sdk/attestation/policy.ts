@@ -1,0 +1,49 @@
+import { refusal } from "./refusal.js";
+
+/** The fingerprint of "Intel SGX Root CA". */
+export const INTEL_ROOT = "44a0196b2b99f889b8e149e95b807a350e7424964399e885a7cbb8ccfab674d3";
+
+/** An emulated host that this user started. */
+export interface OwnHost {
+  /** The fingerprint of its development root. */
+  root: string;
+  /** The runtime that it was started with. */
+  measurement: string;
+}
+
+/** What a client is willing to talk to. */
+export interface TrustPolicy {
+  /** Empty unless the address is loopback. */
+  ownHosts: readonly OwnHost[];
+  insecureEmulated: boolean;
+  shippedMeasurements: readonly string[];
+  /** The caller's own list, which replaces all others. */
+  measurements: readonly string[] | undefined;
+}
+
+/** Throws unless the policy accepts this runtime under this root. */
+export function applyPolicy(policy: TrustPolicy, root: string, measurement: string): { isOwnHost: boolean } {
+  if (root === INTEL_ROOT) {
+    throw refusal(
+      "its quote is from SGX hardware, and this version of tfaas cannot verify hardware",
+      "Use the version of tfaas that the host runs.",
+    );
+  }
+  const ownHosts = policy.ownHosts.filter((host) => host.root === root);
+  if (ownHosts.length === 0 && !policy.insecureEmulated) {
+    throw refusal(
+      "it is not an emulated host that you started on this machine, and this version of tfaas cannot verify hardware",
+      "An emulated host hides nothing from its operator. To use it all the same, pass --insecure-emulated " +
+        "(insecureEmulated in the SDK).",
+    );
+  }
+  const accepted = policy.measurements ?? [...policy.shippedMeasurements, ...ownHosts.map((host) => host.measurement)];
+  if (!accepted.includes(measurement)) {
+    const wanted = policy.measurements ? policy.measurements.join(" or ") : "one that this version of tfaas shipped";
+    throw refusal(
+      `its runtime's measurement is ${measurement}, not ${wanted}`,
+      "If you trust that runtime, name it with --measurement (measurements in the SDK).",
+    );
+  }
+  return { isOwnHost: ownHosts.length > 0 };
+}

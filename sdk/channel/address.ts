@@ -1,0 +1,43 @@
+import { BlockList, isIP } from "node:net";
+import { TfaasError } from "../errors.js";
+
+const HTTPS_PORT = 443;
+// A host that listens on every interface is reached through loopback.
+const WILDCARDS = new Map([
+  ["0.0.0.0", "127.0.0.1"],
+  ["::", "::1"],
+]);
+
+const loopback = new BlockList();
+loopback.addSubnet("127.0.0.0", 8);
+loopback.addAddress("::1", "ipv6");
+
+export interface Address {
+  /** A name or a numeric address, without brackets. */
+  hostname: string;
+  port: number;
+}
+
+/** Reads `name[:port]` or an `https://` URL. */
+export function parseAddress(text: string): Address {
+  const spelled = text.includes("://") ? text : `https://${text}`;
+  const url = URL.canParse(spelled) ? new URL(spelled) : undefined;
+  if (url?.protocol !== "https:" || url.href !== `${url.origin}/` || url.port === "0") {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `${JSON.stringify(text)} is not a host. Give name[:port], an https:// URL with no path, or "local".`,
+    );
+  }
+  const hostname = url.hostname.replace(/^\[|\]$/g, "");
+  return { hostname: WILDCARDS.get(hostname) ?? hostname, port: url.port === "" ? HTTPS_PORT : Number(url.port) };
+}
+
+export function formatAddress({ hostname, port }: Address): string {
+  return `${isIP(hostname) === 6 ? `[${hostname}]` : hostname}:${port}`;
+}
+
+/** Judges the name as written: DNS must not be able to turn a remote host into a local one. */
+export function isLoopback(hostname: string): boolean {
+  const family = isIP(hostname);
+  return family === 0 ? hostname === "localhost" : loopback.check(hostname, family === 6 ? "ipv6" : "ipv4");
+}

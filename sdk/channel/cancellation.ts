@@ -1,0 +1,62 @@
+import { TfaasError } from "../errors.js";
+
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+// One listener for each signal, as Node warns of a leak when more than ten calls listen to the same one.
+const waiters = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Runs `callback` when `signal` aborts. Gives the function that stops waiting. */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  const callbacks = waiters.get(signal) ?? listenTo(signal);
+  callbacks.add(callback);
+  return () => callbacks.delete(callback);
+}
+
+function listenTo(signal: AbortSignal): Set<() => void> {
+  const callbacks = new Set<() => void>();
+  waiters.set(signal, callbacks);
+  signal.addEventListener("abort", () => callbacks.forEach((callback) => callback()), { once: true });
+  return callbacks;
+}
+
+export function abortError(signal: AbortSignal, mayHaveRun: boolean): TfaasError {
+  const cause: unknown = signal.reason;
+  const isTimeout = (Object(cause) as { name?: unknown }).name === "TimeoutError";
+  const what = isTimeout ? "No reply came within the time that the caller allowed." : "The caller aborted the request.";
+  const nextStep = mayHaveRun ? "It may have run, so repeat it only if that is safe." : "It is safe to try again.";
+  return new TfaasError(isTimeout ? "TIMEOUT" : "UNAVAILABLE", `${what} ${nextStep}`, { cause, mayHaveRun });
+}
+
+/** Stops waiting for `promise` when `signal` aborts, and leaves the work behind it to others. */
+export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (signal === undefined) return promise;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(abortError(signal, false));
+    if (signal.aborted) abort();
+    promise.finally(onAbort(signal, abort)).then(resolve, reject);
+  });
+}
+
+/** Runs `work` with a signal that follows `signal`, and also aborts after `timeoutMs`. */
+export async function withTimeout<T>(
+  timeoutMs: number,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  if (!(typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
+    throw new TfaasError("BAD_INPUT", `timeoutMs is ${timeoutMs}. Give a number from 1 to ${MAX_TIMEOUT_MS}.`);
+  }
+  if (signal?.aborted) throw abortError(signal, false);
+  const controller = new AbortController();
+  const timer = setTimeout(
+    () => controller.abort(new DOMException(`${timeoutMs} ms passed`, "TimeoutError")),
+    timeoutMs,
+  );
+  const stopFollowing = signal && onAbort(signal, () => controller.abort(signal.reason));
+  try {
+    return await work(controller.signal);
+  } finally {
+    clearTimeout(timer);
+    stopFollowing?.();
+  }
+}

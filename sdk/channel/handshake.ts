@@ -1,0 +1,78 @@
+import { verifyEvidence, type VerifiedEnclave } from "../attestation/evidence.js";
+import type { TrustPolicy } from "../attestation/policy.js";
+import { refusal } from "../attestation/refusal.js";
+import { TfaasError } from "../errors.js";
+import { transcript } from "../protocol/crypto.js";
+import type { ProviderKey } from "../protocol/provider-key.js";
+import { expectReply } from "../protocol/replies.js";
+import { formatAddress, type Address } from "./address.js";
+import { withTimeout } from "./cancellation.js";
+import { Connection } from "./connection.js";
+import { dial, exporterOf } from "./dial.js";
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+
+/** Where to connect, and what to accept there. */
+export interface Destination {
+  address: Address;
+  policy: TrustPolicy;
+}
+
+/** A connection to a verified enclave, which knows the provider. */
+export interface Channel extends VerifiedEnclave {
+  connection: Connection;
+  /** `host:port` */
+  peer: string;
+}
+
+export interface HandshakeOptions {
+  key: ProviderKey;
+  /** On reconnecting: the enclave whose realm the new one must share. */
+  previous: VerifiedEnclave | undefined;
+  signal: AbortSignal;
+}
+
+export function openChannel(destination: Destination, options: HandshakeOptions): Promise<Channel> {
+  return withTimeout(HANDSHAKE_TIMEOUT_MS, options.signal, async (signal) => {
+    try {
+      return await shakeHands(destination, { ...options, signal });
+    } catch (cause) {
+      if (!signal.aborted || options.signal.aborted) throw cause;
+      const peer = formatAddress(destination.address);
+      const message = `${peer} did not attest within ${HANDSHAKE_TIMEOUT_MS / 1000} s. Check that it is a tfaas host.`;
+      throw new TfaasError("UNAVAILABLE", message, { cause });
+    }
+  });
+}
+
+async function shakeHands({ address, policy }: Destination, options: HandshakeOptions): Promise<Channel> {
+  const { key, previous, signal } = options;
+  const peer = formatAddress(address);
+  const socket = await dial(address, signal);
+  const connection = new Connection(socket, peer);
+  try {
+    const binding = { nonce: crypto.getRandomValues(new Uint8Array(32)), exporter: exporterOf(socket) };
+    const attest = { case: "attest", value: { nonce: binding.nonce } } as const;
+    const evidence = expectReply(await connection.send({ message: attest, readOnly: true }, signal), "evidence");
+    const enclave = await verifyEvidence(evidence, binding, policy);
+    if (previous) checkSameRealm(previous, enclave);
+
+    // Only now may the peer learn who is calling.
+    const signature = await key.sign(transcript("tfaas/1 provider proof", enclave.attestation.realm, binding.exporter));
+    const authenticate = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
+    expectReply(await connection.send({ message: authenticate, readOnly: true }, signal), "done");
+    return { ...enclave, connection, peer };
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}
+
+// A realm's id is only as good as the root that vouches for it, so both must stay.
+function checkSameRealm(previous: VerifiedEnclave, next: VerifiedEnclave): void {
+  if (next.attestation.realm === previous.attestation.realm && next.root === previous.root) return;
+  throw refusal(
+    `it no longer serves the realm that this client first attested, ${previous.attestation.realm}`,
+    "If its data was reset on purpose, call connect() again.",
+  );
+}

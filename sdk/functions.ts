@@ -1,0 +1,62 @@
+/**
+ * A built function, as `bundle` from `tfaas/bundler` gives it.
+ *
+ * @example
+ * await client.deploy([await bundle("score.ts")]);
+ */
+export interface Bundle {
+  manifest: Uint8Array;
+  code: Uint8Array;
+  sourceMap: Uint8Array;
+}
+
+/**
+ * Where a deployed function is, and which code it runs.
+ *
+ * @example
+ * const [{ id, hash }] = await client.deploy([await bundle("score.ts")]);
+ */
+export interface Deployment {
+  name: string;
+  /** `<provider>/<name>` */
+  id: string;
+  /** `sha256:` and 64 hex digits. */
+  hash: string;
+  /** For HTTPS callers. */
+  url: string;
+}
+
+/**
+ * One of the provider's functions.
+ *
+ * @example
+ * const open = (await client.list()).filter((listed) => listed.public);
+ */
+export interface ListedFunction extends Deployment {
+  public: boolean;
+  /** ISO 8601, by the host's clock. */
+  deployedAt: string;
+}
+
+/**
+ * A function's hash, and the manifest that it covers.
+ *
+ * @example
+ * const { hash, manifest } = await client.describe("score");
+ */
+export interface FunctionDescription {
+  name: string;
+  id: string;
+  hash: string;
+  manifest: {
+    tfaasVersion: string;
+    codeSha256: string;
+    public: boolean;
+    memoryMb: number;
+    cpuMs: number;
+    timeoutMs: number;
+    vars: Record<string, string>;
+    /** The npm packages with code in the bundle. */
+    dependencies: { name: string; version: string }[];
+  };
+}

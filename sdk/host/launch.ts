@@ -1,0 +1,87 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { reasonOf, TfaasError } from "../errors.js";
+import { nativeProgram } from "./programs.js";
+
+const EXIT_FOLDER_BUSY = 3;
+const READY_TIMEOUT_MS = 60_000;
+
+export interface HostProcess {
+  child: ChildProcess;
+  /** How it ended: "exit status 1", "SIGKILL", or `undefined` for a clean stop. */
+  ended: Promise<string | undefined>;
+}
+
+/**
+ * Runs `tfaas-host` once, until it is ready. Gives `undefined` if another host holds the folder.
+ * An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it.
+ */
+export async function launch(dataDir: string, args: string[], isAttached: boolean): Promise<HostProcess | undefined> {
+  const program = nativeProgram("tfaas-host");
+  const logPath = join(dataDir, "host.log");
+  const log = isAttached ? undefined : openSync(logPath, "a", 0o600);
+  const logStart = log === undefined ? 0 : fstatSync(log).size;
+  const child = spawn(program, ["--data-dir", dataDir, ...args], {
+    cwd: dataDir,
+    // The host is untrusted, and the environment may hold TFAAS_KEY.
+    env: {},
+    detached: !isAttached,
+    stdio: ["ignore", "pipe", log ?? "inherit"],
+  });
+  if (log !== undefined) closeSync(log);
+  const ended = endOf(child);
+  if (isAttached) tieToThisProcess(child);
+
+  const report = await firstReport(child);
+  if (report.address !== undefined) {
+    if (!isAttached) child.unref();
+    return { child, ended };
+  }
+  const ending = await ended;
+  if (child.exitCode === EXIT_FOLDER_BUSY) return undefined;
+  const logged = isAttached ? "" : readFileSync(logPath).subarray(logStart).toString().trim().slice(-2_000);
+  const reason = report.error ?? `it ended before it was ready (${ending ?? "stopped"}). ${logged}`;
+  throw new TfaasError(
+    "UNAVAILABLE",
+    `The host did not start: ${reason.trim()}${isAttached ? "" : `\nIts log is ${logPath}`}`,
+  );
+}
+
+function endOf(child: ChildProcess): HostProcess["ended"] {
+  return new Promise((resolve) => {
+    child.on("error", (error) => resolve(reasonOf(error)));
+    child.on("exit", (code, signal) => resolve(signal ?? (code === 0 ? undefined : `exit status ${code}`)));
+  });
+}
+
+/** The one line that a host prints. Empty if it dies first. */
+async function firstReport(child: ChildProcess): Promise<{ address?: string; error?: string }> {
+  let isLate = false;
+  const timer = setTimeout(() => (isLate = child.kill("SIGKILL")), READY_TIMEOUT_MS);
+  try {
+    for await (const line of child.stdout ? createInterface(child.stdout) : []) {
+      return JSON.parse(line) as { address?: string; error?: string };
+    }
+    return isLate ? { error: `it was not ready within ${READY_TIMEOUT_MS / 1000} s.` } : {};
+  } catch (error) {
+    child.kill("SIGKILL");
+    return { error: `its report is malformed (${reasonOf(error)}). Install tfaas again.` };
+  } finally {
+    clearTimeout(timer);
+    child.stdout?.destroy();
+  }
+}
+
+/** No handler runs when this process is killed, but its pipes close: a shell waits for that, and stops the host. */
+function tieToThisProcess(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  const guard = spawn("/bin/sh", ["-c", 'read -r _; kill "$0"', String(child.pid)], {
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  guard.on("error", () => child.kill());
+  child.on("exit", () => guard.kill("SIGKILL"));
+}

@@ -1,0 +1,70 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fingerprintOf } from "../attestation/certificates.js";
+import { formatAddress, isLoopback, type Address } from "../channel/address.js";
+import { TfaasError } from "../errors.js";
+import { loadProviderKey } from "../home/key-file.js";
+import { claimFolder, recordRun } from "../home/own-hosts.js";
+import { prepareDataFolder } from "./data-folder.js";
+import { launch, type HostProcess } from "./launch.js";
+import { emulatedMeasurement, nativeProgram } from "./programs.js";
+import { hostStatus, type HostStatus } from "./status.js";
+
+const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
+const BUSY_TIMEOUT_MS = 60_000;
+const BUSY_POLL_MS = 100;
+
+export interface StartOptions {
+  dataDir: string;
+  listen?: Address | undefined;
+  /** Further names for the certificate of a new realm. */
+  tlsNames?: readonly string[] | undefined;
+  /** Whether the host logs to this process's stderr, and ends with it. */
+  attached?: boolean | undefined;
+}
+
+export interface StartedHost {
+  status: HostStatus;
+  /** Absent if the host was running already. */
+  launched: HostProcess | undefined;
+}
+
+/** Makes sure that an emulated host runs in the folder. The host's own lock decides between racing starts. */
+export async function startHost(options: StartOptions): Promise<StartedHost> {
+  // Before the folder is made, so that a machine that cannot run a host is left as it was.
+  nativeProgram("tfaas-host");
+  nativeProgram("tfaas-enclave");
+  const dataDir = prepareDataFolder(options.dataDir);
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+
+  let launched: HostProcess | undefined;
+  let status: HostStatus | undefined;
+  while ((status = hostStatus(dataDir)) === undefined) {
+    if (launched) {
+      launched.child.kill();
+      throw new TfaasError("UNAVAILABLE", `The host started, but left no status in ${dataDir}. See its log.`);
+    }
+    if (Date.now() > deadline) {
+      throw new TfaasError(
+        "UNAVAILABLE",
+        `Another process holds ${join(dataDir, "host.lock")} but serves nothing. End it.`,
+      );
+    }
+    claimFolder(dataDir);
+    launched = await launch(dataDir, await hostArguments(options), options.attached ?? false);
+    if (!launched) await sleep(BUSY_POLL_MS);
+  }
+
+  recordRun(dataDir, `${status.pids.host}@${status.startTicks}`, () => ({
+    root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
+    measurement: emulatedMeasurement(),
+  }));
+  return { status, launched };
+}
+
+async function hostArguments({ listen = ANY_LOOPBACK_PORT, tlsNames = [] }: StartOptions): Promise<string[]> {
+  const args = ["--listen", formatAddress(listen), ...tlsNames.flatMap((name) => ["--tls-name", name])];
+  // Whoever can deploy can use the machine, so a host that others can reach admits only this user.
+  return isLoopback(listen.hostname) ? args : [...args, "--admit", (await loadProviderKey()).provider];
+}

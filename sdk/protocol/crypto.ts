@@ -1,0 +1,38 @@
+import { concatBytes, encodeText, viewOf } from "./bytes.js";
+
+export const P256 = { name: "ECDSA", namedCurve: "P-256" } as const;
+export const ECDSA_SHA256 = { name: "ECDSA", hash: "SHA-256" } as const;
+
+/** Each hash and signature has its own label, so that none can stand in for another. */
+type Label =
+  "tfaas/1 claims" | "tfaas/1 channel binding" | "tfaas/1 provider id" | "tfaas/1 provider proof" | "tfaas/1 function";
+
+/** The label and the fields, each behind its length. */
+export function transcript(label: Label, ...fields: (string | Uint8Array)[]): Uint8Array {
+  return concatBytes(
+    [label, ...fields].flatMap((field) => {
+      const bytes = typeof field === "string" ? encodeText(field) : field;
+      const length = new Uint8Array(4);
+      viewOf(length).setUint32(0, bytes.length);
+      return [length, bytes];
+    }),
+  );
+}
+
+export async function sha256(bytes: Uint8Array): Promise<Uint8Array> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes.slice()));
+}
+
+/** `publicKey` is an uncompressed P-256 point. A malformed key verifies nothing. */
+export async function verifySignature(
+  publicKey: Uint8Array,
+  signature: Uint8Array,
+  message: Uint8Array,
+): Promise<boolean> {
+  try {
+    const key = await crypto.subtle.importKey("raw", publicKey.slice(), P256, false, ["verify"]);
+    return await crypto.subtle.verify(ECDSA_SHA256, key, signature.slice(), message.slice());
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,50 @@
+import { TfaasError } from "../errors.js";
+import { fromHex, toHex } from "./bytes.js";
+import { sha256, transcript } from "./crypto.js";
+
+const FUNCTION = /^(?:([0-9a-f]{32})\/)?([a-z0-9-]{1,63})$/;
+
+export interface FunctionId {
+  provider: string;
+  name: string;
+  /** `<provider>/<name>` */
+  text: string;
+}
+
+/** A bare name is one of `ownProvider`'s functions. */
+export function parseFunctionId(nameOrId: string, ownProvider: string): FunctionId {
+  const [, provider = ownProvider, name] = (typeof nameOrId === "string" && FUNCTION.exec(nameOrId)) || [];
+  if (name === undefined) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `${JSON.stringify(nameOrId)} is not a function's name or id. A name is at most 63 lower-case letters, ` +
+        `digits and "-", and an id is <provider>/<name>. "tfaas list" shows yours.`,
+    );
+  }
+  return { provider, name, text: `${provider}/${name}` };
+}
+
+export async function providerIdOf(firstPublicKey: Uint8Array): Promise<string> {
+  const digest = await sha256(transcript("tfaas/1 provider id", firstPublicKey));
+  return toHex(digest.subarray(0, 16));
+}
+
+export const formatHash = (hash: Uint8Array): string => `sha256:${toHex(hash)}`;
+
+/** The hash that a caller insists on, as the wire has it: empty for `"any"`. */
+export function parseHashPin(pin: string): Uint8Array {
+  if (pin === "any") return new Uint8Array();
+  if (/^sha256:[0-9a-f]{64}$/i.test(pin)) return fromHex(pin.slice("sha256:".length));
+  throw new TfaasError(
+    "BAD_INPUT",
+    `${JSON.stringify(pin)} is not a hash. Give "sha256:" and 64 hex digits, as "tfaas build" prints, or "any".`,
+  );
+}
+
+export function parseMeasurement(measurement: string): string {
+  if (/^[0-9a-f]{64}$/i.test(measurement)) return measurement.toLowerCase();
+  throw new TfaasError(
+    "BAD_INPUT",
+    `${JSON.stringify(measurement)} is not a measurement. Give 64 hex digits, as "tfaas attest" prints.`,
+  );
+}

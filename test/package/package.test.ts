@@ -39,7 +39,8 @@ beforeAll(async () => {
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 async function pack(): Promise<string> {
-  const [{ filename }] = JSON.parse(await clone.run("npm", "pack", "--json", "--pack-destination", scratch));
+  // Nothing but the name may reach stdout, or `npm install $(npm pack)` would break.
+  const filename = (await clone.run("npm", "pack", "--pack-destination", scratch)).trimEnd();
   // What is installed must not lean on the clone's build.
   for (const built of ["build", "dist", "node_modules"]) rmSync(join(clone.path, built), { recursive: true });
   return join(scratch, filename);

@@ -35,6 +35,8 @@ export function diagnose(compilation: Compilation, modules: Modules): { errors: 
   const errors = compilation.errors.map(explain);
   const warnings: Problem[] = [];
   for (const report of compilation.warnings as Report[]) {
+    // Named imports of JSON work, and TypeScript allows them.
+    if (report.message.startsWith("Should not import the named export")) continue;
     const problem = explain(report);
     if (report.name === "ModuleNotFoundError") {
       warnings.push({
@@ -49,7 +51,7 @@ export function diagnose(compilation: Compilation, modules: Modules): { errors: 
 }
 
 function isMissingExport(report: Report): boolean {
-  return /was not found in|Should not import the named export|Can't import the named export/.test(report.message);
+  return /was not found in|Can't import the named export/.test(report.message);
 }
 
 /** Packages probe for exports that may be absent, and decorator metadata mentions types as values. */

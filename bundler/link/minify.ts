@@ -1,12 +1,18 @@
 // Drops comments, white space and unused code, which an isolate would scan at each cold start.
-// Nothing is renamed or inlined, so every frame and every name in an error is the user's own.
+// Only webpack's own names are shortened and nothing is inlined, so each frame of a stack, and each name
+// in a message, is the user's.
 import { minify as swcMinify } from "@swc/core";
 
+const WORD = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const WEBPACK_NAME = /__webpack_|__unused_webpack_|__WEBPACK_/;
+
 export async function minify(code: string): Promise<{ code: string; map: string }> {
+  const reserved = [...new Set(code.match(WORD))].filter((word) => !WEBPACK_NAME.test(word));
   const output = await swcMinify(code, {
     module: false,
     ecma: 2022,
-    mangle: false,
+    // With `mangle: false`, swc would rename a class that shares its name with a global: Map to Map1.
+    mangle: { reserved, keep_fnames: true, keep_classnames: true },
     compress: {
       defaults: false,
       unused: true,
@@ -16,8 +22,7 @@ export async function minify(code: string): Promise<{ code: string; map: string 
       keep_classnames: true,
       keep_fargs: true,
     },
-    // V8 stores a source with even one wide character at two bytes for each.
-    format: { asciiOnly: true, comments: false },
+    format: { comments: false },
     sourceMap: true,
     inlineSourcesContent: false,
   });

@@ -11,7 +11,7 @@ export function modulesPlugin(modules: Modules) {
     compiler.hooks.compilation.tap(PLUGIN, (compilation, { normalModuleFactory }) => {
       normalModuleFactory.hooks.beforeResolve.tap(PLUGIN, (data) => {
         const kind = data.dependencyType === "esm" ? "import" : "require";
-        const type = data.attributes?.type as string | undefined;
+        const type = data.attributes?.type;
         data.request = modules.resolve(data.context, data.request, kind, type);
       });
 
@@ -42,10 +42,15 @@ export function modulesPlugin(modules: Modules) {
 /** What webpack needs to honour `sideEffects` in a package.json. */
 function sideEffectsData({ files, sources }: Modules, url: string): object {
   const file = files.get(url)?.file;
-  const scope = file && sources.project.scopeOf(dirname(file.path));
+  if (!file) return {};
+  // The nearest package.json may be a stub, in dist/esm say, that only sets "type".
+  const scope = [dirname(file.path), file.package?.directory]
+    .map((directory) => (directory === undefined ? undefined : sources.project.scopeOf(directory)))
+    .find((each) => each?.json.sideEffects !== undefined);
   if (!scope) return {};
   return {
-    descriptionFileData: { sideEffects: scope.json.sideEffects },
+    descriptionFileData: scope.json,
+    descriptionFileRoot: scope.directory,
     relativePath: `./${portablePath(scope.directory, file.path)}`,
   };
 }

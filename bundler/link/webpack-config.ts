@@ -33,7 +33,6 @@ export function webpackConfig(modules: Modules, nodeEnv: string): Configuration 
       defaultRules: ["javascript/auto", "javascript/esm", "json"].map((type) => ({ mimetype: type, type })),
       parser: {
         javascript: {
-          dynamicImportMode: "eager",
           anonymousDefaultExportName: true,
           importExportsPresence: "warn",
           // A re-exported type looks just like a missing export.
@@ -54,6 +53,8 @@ export function webpackConfig(modules: Modules, nodeEnv: string): Configuration 
       concatenateModules: false,
       avoidEntryIife: false,
       mangleExports: false,
+      // A package whose constants were inlined would be missing from the manifest.
+      inlineExports: false,
       minimize: false,
       splitChunks: false,
       realContentHash: false,

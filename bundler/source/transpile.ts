@@ -63,12 +63,16 @@ function swcOptions(text: string, path: string, tsconfig: CompilerOptions): Opti
         ...(tsconfig.experimentalDecorators
           ? { legacyDecorator: true, decoratorMetadata: tsconfig.emitDecoratorMetadata ?? false }
           : { decoratorVersion: "2022-03" }),
-        useDefineForClassFields: !isTypeScript || (tsconfig.useDefineForClassFields ?? true),
+        useDefineForClassFields: !isTypeScript || definesClassFields(tsconfig),
         verbatimModuleSyntax: tsconfig.verbatimModuleSyntax ?? false,
         react: jsxOptions(tsconfig),
       },
     },
   };
+}
+
+function definesClassFields({ useDefineForClassFields, target = "esnext" }: CompilerOptions): boolean {
+  return useDefineForClassFields ?? !/^es(3|5|6|201\d|202[01])$/i.test(target);
 }
 
 function jsxOptions({ jsx, jsxFactory, jsxFragmentFactory, jsxImportSource }: CompilerOptions): ReactConfig {

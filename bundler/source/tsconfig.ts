@@ -1,8 +1,10 @@
 // Finds the tsconfig.json that governs a file.
 import { dirname } from "node:path";
 import { createPathsMatcher, findTsconfig, parseTsconfig, type TsConfigJson } from "get-tsconfig";
-import { fail, messageOf } from "../problem.js";
+import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
+import { fail, messageOf, ProblemError } from "../problem.js";
 import { portablePath, type SourceFile } from "./project.js";
+import { decodeText, lineAt, readBytes } from "./text.js";
 
 export interface Tsconfig {
   options: TsConfigJson.CompilerOptions;
@@ -28,12 +30,42 @@ export class Tsconfigs {
   private read(path: string | undefined): Tsconfig {
     if (path === undefined) return NO_TSCONFIG;
     const file = portablePath(this.projectRoot, path);
+    const files = new CheckedFiles(this.projectRoot);
     try {
-      const config = parseTsconfig(path);
+      const config = parseTsconfig(path, files);
       const matcher = createPathsMatcher({ path, config });
       return { options: config.compilerOptions ?? {}, candidatesFor: matcher ?? (() => []) };
     } catch (error) {
+      if (files.error) throw files.error;
       fail(messageOf(error), "Fix the file, or install the package that it extends.", { file });
     }
+  }
+}
+
+/**
+ * get-tsconfig reads only UTF-8, and silently skips what it cannot parse. It asks its cache before it
+ * reads each file of an `extends` chain, so this cache does the reading for it.
+ */
+class CheckedFiles extends Map<string, string> {
+  /** Kept, as get-tsconfig replaces what a read throws with an error of its own. */
+  error: ProblemError | undefined;
+
+  constructor(private readonly projectRoot: string) {
+    super();
+  }
+
+  override get(key: string): string | undefined {
+    const path = /^readFileSync:(.*):utf8$/s.exec(key)?.[1];
+    if (path === undefined) return super.get(key);
+    const file = portablePath(this.projectRoot, path);
+    const text = decodeText(readBytes(path, file));
+    const errors: ParseError[] = [];
+    parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const [first] = errors;
+    if (!first) return text;
+    const place = { file, line: lineAt(text, first.offset) };
+    const cause = `invalid JSON: ${printParseErrorCode(first.error)}`;
+    this.error = new ProblemError({ cause, nextStep: "Fix the file, and build again.", place });
+    throw this.error;
   }
 }

@@ -1,0 +1,51 @@
+import { dirname } from "node:path";
+import { bundle } from "../index.js";
+import { failure, installed, write, type Files } from "../test-support.js";
+
+const importing = (request: string) => `type A = 1;\nimport value from "${request}";\nexport default () => value;`;
+
+it("gives the place, the chain and the next step", async () => {
+  const files = {
+    "score.ts": importing("pdf-tools"),
+    ...installed("pdf-tools", { "index.js": '\n\nmodule.exports = require("node:child_process");' }),
+  };
+  expect((await failure(files)).split("\n")).toEqual([
+    'node_modules/pdf-tools/index.js:3: imports "node:child_process", a module of Node that this version of tfaas does not offer',
+    "  score.ts -> node_modules/pdf-tools/index.js -> node:child_process",
+    "  Use a pure JavaScript or WebAssembly package instead. See docs/functions.md.",
+  ]);
+});
+
+it.each<[string, Files, RegExp]>([
+  ["@scope/gone/deep", {}, /^f.ts:2: .*cannot be found.*npm install @scope\/gone$/s],
+  ["./gone.js", {}, /^f.ts:2: imports ".\/gone.js", which cannot be found/],
+  ["events", installed("events", { "index.js": "" }), /^f.ts:2: imports "events", a module of Node/],
+  ["https://example.com/a.js", {}, /neither a file nor a package/],
+  ["./a.js", { "a.ts": "\n\n\n\nconst = 1;\n\n" }, /^a.ts:5: syntax error: .*\n {2}f.ts -> a.ts\n/],
+  ["pkg", installed("pkg", { "index.js": "\n\n}" }), /^node_modules\/pkg\/index.js:3: syntax error.*f.ts -> /s],
+  ["./a.json", { "a.json": '{\n"a": 1,\n}' }, /^a.json:3: invalid JSON/],
+  ["./a.wasm", { "a.wasm": "text" }, /^a.wasm: .*magic word/],
+  ["./a.png", { "a.png": "" }, /kind of file.*type: "bytes"/s],
+  ["./a.js", { "a.ts": "export const other = 1;" }, /^f.ts:3: export 'default' .* was not found in '.\/a.js'/],
+  ["pkg", installed("pkg", { "index.js": 'require("./a.node");', "a.node": "" }), /index.js:1: .*native addon/],
+  ["pkg", installed("pkg", { "index.js": 'require("bindings")("a");' }), /native addon/],
+  ["\\u001b[2J", {}, /^f.ts:2: imports "\\u001b\[2J"/],
+])("explains a failing import of %s (%#)", async (request, files, message) => {
+  expect(await failure({ "f.ts": importing(request), ...files })).toMatch(message);
+});
+
+it("gives the line of a syntax error in the handler's file", async () => {
+  expect(await failure({ "f.ts": "\n\n\nexport default () => {\n  return 1 +;\n};" })).toMatch(/^f.ts:5: syntax error/);
+});
+
+it("reports every problem, in order", async () => {
+  const message = await failure({ "f.ts": 'import "b";\nimport "a";\nexport default () => 1;' });
+  expect(message.match(/^f.ts:\d: imports "."/gm)).toEqual(['f.ts:1: imports "b"', 'f.ts:2: imports "a"']);
+});
+
+it("says what is wrong with the path that it is given", async () => {
+  const path = write({ "notes.txt": "" });
+  await expect(bundle(`${path}.ts`)).rejects.toThrow("cannot find the file");
+  await expect(bundle(dirname(path))).rejects.toThrow("is not a file");
+  await expect(bundle(path)).rejects.toThrow("is not JavaScript or TypeScript");
+});

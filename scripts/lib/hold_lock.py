@@ -1,7 +1,10 @@
 """Takes a file lock, says so on stdout, and holds it until stdin closes. Node has no flock of its own."""
 
 import fcntl
+import signal
 import sys
+
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback.
 
 with open(sys.argv[1], "a") as lock:
     try:

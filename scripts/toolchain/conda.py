@@ -7,6 +7,7 @@
 import asyncio
 import json
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -49,6 +50,7 @@ async def install(name: str, prefix: str, cache: str) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no traceback.
     asyncio.run({"lock": lock, "install": install}[sys.argv[1]](*sys.argv[2:]))
     # rattler's worker threads can crash the interpreter while it shuts down.
     sys.stdout.flush()

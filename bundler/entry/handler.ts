@@ -2,7 +2,7 @@
 import type { AnyNode } from "acorn";
 import { fail } from "../problem.js";
 import type { Exports, Value } from "./exports.js";
-import { keyOf, pathOf } from "./script.js";
+import { keyOf, pathOf, type Script } from "./script.js";
 
 /** In the order in which the enclave looks, after `module.exports` itself. */
 const HANDLER_EXPORTS = ["default", "handler", "main"];
@@ -49,6 +49,7 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
     fail(`the export "${wrong.name}" is not a function${hint}`, EXPORT_A_FUNCTION, wrong.script.placeOf(wrong.node));
   }
   if (open) return "";
+  refuseMixedExports(script);
   const found = [...named.keys()].filter((name) => name !== "__esModule").map((name) => `"${name}"`);
   fail(
     `no handler is exported: expected "default", "handler" or "main", and found ${found.join(", ") || "nothing"}`,
@@ -75,4 +76,14 @@ function refuseWorker({ node, script }: Value): void {
 function refuseGenerator({ node, script }: Value): void {
   if (!("generator" in node && node.generator)) return;
   fail("this version of tfaas does not run generators", "Return the values in an array.", script.placeOf(node));
+}
+
+function refuseMixedExports(script: Script): void {
+  if (!script.isModule) return;
+  for (const node of script.program.body) {
+    if (node.type !== "ExpressionStatement" || node.expression.type !== "AssignmentExpression") continue;
+    if (!/^(module\.)?exports\b/.test(pathOf(node.expression.left).join("."))) continue;
+    const cause = "CommonJS exports do not work in a file with import, export or top-level await";
+    fail(cause, EXPORT_A_FUNCTION, script.placeOf(node));
+  }
 }

@@ -1,6 +1,6 @@
 // A parsed file, with its types stripped, and what its top-level names stand for.
 import { parse, type AnyNode, type Options, type Program } from "acorn";
-import { recursive } from "acorn-walk";
+import { recursive, simple } from "acorn-walk";
 import { fail, messageOf, type Place } from "../problem.js";
 import type { SourceFile } from "../source/project.js";
 import type { Sources } from "../source/sources.js";
@@ -26,7 +26,12 @@ export class Script {
   }
 
   get isModule(): boolean {
-    return this.program.body.some(({ type }) => /^(Import|Export)/.test(type));
+    const { program } = this;
+    if (program.body.some(({ type }) => /^(Import|Export)/.test(type))) return true;
+    let found = false;
+    recursive(program, undefined, { Function: () => undefined, AwaitExpression: () => (found = true) });
+    simple(program, { MetaProperty: ({ meta }) => (found ||= meta.name === "import") });
+    return found;
   }
 
   placeOf(node: AnyNode): Place {

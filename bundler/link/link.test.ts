@@ -41,6 +41,11 @@ it.each(["class Map {}", "function Map() {}", "const Map = () => {};", "let Map;
   },
 );
 
+it("calls an anonymous handler default in a stack", async () => {
+  const built = await build({ "f.js": "export default function () { throw new Error(); }" });
+  await expect(call(built)).rejects.toHaveProperty("stack", expect.stringContaining("at default (tfaas:bundle:"));
+});
+
 it("keeps the names of variables in messages", async () => {
   const built = await build({ "f.js": "export default (applicant) => applicant.rate();" });
   await expect(call(built, {})).rejects.toThrow("applicant.rate is not a function");

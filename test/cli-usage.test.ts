@@ -1,0 +1,103 @@
+// All that the command does without a host.
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { COMMAND, Sandbox } from "./support/sandbox.js";
+
+const sandbox = new Sandbox();
+afterEach(() => expect(existsSync(sandbox.dataDir)).toBe(false));
+afterAll(() => sandbox.dispose());
+
+const COMMANDS = [
+  "deploy",
+  "invoke",
+  "build",
+  "attest",
+  "list",
+  "delete",
+  "whoami",
+  "host start",
+  "host status",
+  "host stop",
+];
+
+it.each(COMMANDS)("%s has help with an example", async (command) => {
+  const { status, stdout } = await sandbox.tfaas([...command.split(" "), "--help"]);
+  expect([status, stdout]).toEqual([0, expect.stringContaining(`$ tfaas ${command}`)]);
+});
+
+it("loads no webpack for --help", async () => {
+  const spy = sandbox.write("spy.cjs", 'process.on("exit", () => console.error(Object.keys(require.cache).join()));');
+  const { stderr } = await sandbox.run(process.execPath, ["--require", spy, COMMAND, "deploy", "--help"]);
+  expect(stderr).toContain("commander");
+  expect(stderr).not.toMatch(/node_modules\/(webpack|@swc)/);
+});
+
+it.each([
+  ["", "no command"],
+  ["deplyo", "Did you mean deploy?"],
+  ["invoke", "missing required argument"],
+  ["invoke f --dat 1", "unknown option"],
+  ["invoke handler.ts", "not a function's name"],
+  ["invoke f --data {income:1}", "--data is not JSON"],
+  ["invoke f --hash abc", "not a hash"],
+  ["list --measurement abc", "not a measurement"],
+  ["list --host http://127.0.0.1:1", "not a host"],
+  ["deploy a.ts b.ts --name one", "--name names one function"],
+  ["host start --mode sgx", 'Its only mode is "emulated"'],
+  ["host start --listen 8443", "numeric address and a port"],
+  ["host start --listen 0.0.0.0:0", "--mode emulated"],
+])("`tfaas %s` is wrong usage", async (line, cause) => {
+  const { status, value } = await sandbox.json(line.split(" ").filter(Boolean));
+  expect([status, value]).toEqual([2, { error: { code: "BAD_INPUT", message: expect.stringContaining(cause) } }]);
+});
+
+it("does not take an empty TFAAS_HOST for the local host", async () => {
+  const outcome = await sandbox.tfaas(["list"], { env: { TFAAS_HOST: "" } });
+  expect(outcome).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining("TFAAS_HOST is empty") });
+});
+
+it("starts no host for a build that fails", async () => {
+  sandbox.write("broken.ts", "export default (");
+  const { status, value } = await sandbox.json(["deploy", "broken.ts"]);
+  expect([status, value.error]).toEqual([1, { code: "BUILD_FAILED", message: expect.stringContaining("broken.ts") }]);
+});
+
+it("writes a build to --out without touching the source", async () => {
+  const source = sandbox.write("here/one.js", "export default () => 1;");
+  expect((await sandbox.tfaas(["build", source, "--out", "here"])).stdout).toMatch(/^one {2}sha256:/);
+  const files = ["one.bundle.js", "one.bundle.js.map", "one.js", "one.manifest"];
+  expect(readdirSync(join(sandbox.dir, "here")).sort()).toEqual(files);
+});
+
+it("says that a host needs Linux x64", async () => {
+  const mac = sandbox.write("mac.cjs", 'Object.defineProperty(process, "platform", { value: "darwin" });');
+  const outcome = await sandbox.run(process.execPath, ["--require", mac, COMMAND, "list"]);
+  expect(outcome).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("only on Linux x64, and this is darwin"),
+  });
+});
+
+describe("the provider's key", () => {
+  const env = { TFAAS_HOME: join(sandbox.root, "new-home") };
+  const path = join(env.TFAAS_HOME, "provider.key");
+
+  it("is made once, privately, however many commands race for it, and travels as TFAAS_KEY", async () => {
+    const racers = await Promise.all(Array.from({ length: 6 }, () => sandbox.json(["whoami"], { env })));
+    const elsewhere = await sandbox.json(["whoami"], { env: { TFAAS_KEY: readFileSync(path, "utf8") } });
+    expect(new Set([...racers, elsewhere].map(({ value }) => value.provider)).size).toBe(1);
+    expect(elsewhere.value).toEqual({ provider: expect.stringMatching(/^[0-9a-f]{32}$/), keySource: "TFAAS_KEY" });
+    expect(statSync(path).mode & 0o777).toBe(0o600);
+    expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);
+  });
+
+  it("is refused, and not printed, when TFAAS_KEY is empty or cut short", async () => {
+    await sandbox.tfaas(["whoami"], { env });
+    const line = readFileSync(path, "utf8");
+    for (const TFAAS_KEY of ["", line.slice(0, -20)]) {
+      const { status, stderr } = await sandbox.tfaas(["whoami"], { env: { TFAAS_KEY } });
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/TFAAS_KEY is (empty|damaged)/)]);
+      expect(stderr).not.toContain(line.slice(50, 70));
+    }
+  });
+});

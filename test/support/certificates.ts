@@ -1,0 +1,52 @@
+import { KeyObject, type webcrypto } from "node:crypto";
+import { BasicConstraintsExtension, X509CertificateGenerator } from "@peculiar/x509";
+import { ECDSA_SHA256, P256 } from "../../sdk/protocol/crypto.js";
+
+const DAY_MS = 86_400_000;
+
+export interface Signer {
+  keys: webcrypto.CryptoKeyPair;
+  publicKey: Buffer;
+  sign(message: Uint8Array): Promise<Buffer>;
+}
+
+export interface Certified extends Signer {
+  name: string;
+  pem: string;
+}
+
+export async function makeSigner(): Promise<Signer> {
+  const keys = await crypto.subtle.generateKey(P256, true, ["sign", "verify"]);
+  return {
+    keys,
+    publicKey: Buffer.from(await crypto.subtle.exportKey("raw", keys.publicKey)),
+    sign: async (message) => Buffer.from(await crypto.subtle.sign(ECDSA_SHA256, keys.privateKey, message)),
+  };
+}
+
+/** A certificate that is self-signed unless it has an issuer, and valid over these days from now. */
+export async function certify(
+  name: string,
+  { issuer, ca = false, days = [-1, 1] }: { issuer?: Certified; ca?: boolean; days?: [number, number] } = {},
+): Promise<Certified> {
+  const signer = await makeSigner();
+  const certificate = await X509CertificateGenerator.create(
+    {
+      subject: `CN=${name}`,
+      issuer: `CN=${issuer?.name ?? name}`,
+      notBefore: new Date(Date.now() + days[0] * DAY_MS),
+      notAfter: new Date(Date.now() + days[1] * DAY_MS),
+      signingAlgorithm: ECDSA_SHA256,
+      publicKey: signer.keys.publicKey,
+      signingKey: (issuer ?? signer).keys.privateKey,
+      extensions: [new BasicConstraintsExtension(ca)],
+    },
+    crypto,
+  );
+  return { ...signer, name, pem: `${certificate.toString("pem")}\n` };
+}
+
+export async function tlsIdentity(): Promise<{ key: string | Buffer; cert: string }> {
+  const { keys, pem } = await certify("localhost");
+  return { key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }), cert: pem };
+}

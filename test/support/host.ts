@@ -1,0 +1,92 @@
+import { fromBinary, toBinary } from "@bufbuild/protobuf";
+import { bundle } from "../../bundler/index.js";
+import { ManifestSchema } from "../../generated/tfaas/manifest_pb.js";
+import { startHost } from "../../sdk/host/start.js";
+import { hostStatus, type HostStatus } from "../../sdk/host/status.js";
+import { stopHost } from "../../sdk/host/stop.js";
+import { connect, type Bundle, type Client, type ConnectOptions, type Deployment } from "../../sdk/index.js";
+import { generateKeyLine } from "../../sdk/protocol/provider-key.js";
+import { Sandbox } from "./sandbox.js";
+
+/** A real host and enclave in a sandbox of their own, with the owner's client. */
+export class TestHost {
+  sandbox!: Sandbox;
+  client!: Client;
+  readonly #clients: Client[] = [];
+
+  get status(): HostStatus {
+    const status = hostStatus(this.sandbox.dataDir);
+    if (!status) throw new Error("The test's host is not running");
+    return status;
+  }
+
+  get port(): number {
+    return Number(this.status.address.split(":").at(-1));
+  }
+
+  async setUp(): Promise<void> {
+    this.sandbox = new Sandbox();
+    await this.start();
+    this.client = await this.connect();
+  }
+
+  async tearDown(): Promise<void> {
+    await Promise.all(this.#clients.splice(0).map((client) => client.close()));
+    await this.sandbox.dispose();
+  }
+
+  async start(): Promise<void> {
+    await startHost({ dataDir: this.sandbox.dataDir });
+  }
+
+  async stop(): Promise<void> {
+    await stopHost(this.sandbox.dataDir);
+  }
+
+  /** Connects as code in the project's folder would: to the local host, unless `options` name another. */
+  async connect(options?: ConnectOptions): Promise<Client> {
+    const before = process.cwd();
+    process.chdir(this.sandbox.dir);
+    const connecting = connect(options);
+    process.chdir(before);
+    const client = await connecting;
+    this.#clients.push(client);
+    return client;
+  }
+
+  async connectAsStranger(): Promise<Client> {
+    return this.connect({ key: await generateKeyLine() });
+  }
+
+  build(file: string, source: string) {
+    return bundle(this.sandbox.write(file, source));
+  }
+
+  /** Deploys each source under its file's stem. */
+  async deploy(sources: Record<string, string>): Promise<Deployment[]> {
+    const bundles = [];
+    for (const [file, source] of Object.entries(sources)) bundles.push(await this.build(file, source));
+    return this.client.deploy(bundles);
+  }
+}
+
+/** One host for all of a suite's tests, with these functions deployed. */
+export function useHost(sources?: Record<string, string>): TestHost {
+  const host = new TestHost();
+  beforeAll(async () => {
+    await host.setUp();
+    if (sources) await host.deploy(sources);
+  });
+  afterAll(() => host.tearDown());
+  return host;
+}
+
+/** The same code under another name, without the time that a build takes. */
+export function renamed(built: Bundle, name: string): Bundle {
+  return { ...built, manifest: toBinary(ManifestSchema, { ...fromBinary(ManifestSchema, built.manifest), name }) };
+}
+
+export const ECHO = "export default (input: unknown) => input;";
+export const PUBLIC_ECHO = `export const config = { public: true };\n${ECHO}`;
+export const COUNTER = "let calls = 0;\nexport default () => ++calls;";
+export const SLEEPER = "export default (ms: number) => new Promise((resolve) => setTimeout(() => resolve(ms), ms));";

@@ -1,0 +1,2 @@
+tfaas_library(boundary)
+target_link_libraries(boundary PUBLIC boundary-messages Threads::Threads)

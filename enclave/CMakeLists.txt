@@ -1,0 +1,19 @@
+find_package(OpenSSL 3 REQUIRED)
+find_package(utf8_range CONFIG REQUIRED)
+# V8 alone is used from this library: no Node.js environment is ever made.
+find_path(V8_INCLUDE_DIR v8.h PATH_SUFFIXES node REQUIRED)
+file(GLOB LIBNODE ${V8_INCLUDE_DIR}/../../lib/libnode.so.*)
+
+add_library(llhttp STATIC ${TFAAS_LLHTTP_DIR}/src/api.c ${TFAAS_LLHTTP_DIR}/src/http.c ${TFAAS_LLHTTP_DIR}/src/llhttp.c)
+target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
+
+tfaas_library(enclave)
+target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity ${LIBNODE})
+
+# Only engine/ can include V8's headers. V8 is built without RTTI, which its subclasses must then do without too.
+file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cc)
+set_source_files_properties(${engine_sources} PROPERTIES
+  COMPILE_OPTIONS "-isystem${V8_INCLUDE_DIR};-fno-rtti;--embed-dir=${TFAAS_API_DIR}")
+
+add_executable(tfaas-enclave main.cc)
+target_link_libraries(tfaas-enclave PRIVATE enclave)

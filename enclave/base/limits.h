@@ -1,0 +1,18 @@
+// The bounds on what callers and providers send. docs/functions.md states them for users.
+#pragma once
+
+#include <cstddef>
+
+namespace tfaas {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+inline constexpr size_t kMaxHeaderBytes = 64 * kKiB;
+inline constexpr size_t kMaxValueBytes = 32 * kMiB;  // One input or output.
+inline constexpr size_t kMaxBundleBytes = 32 * kMiB;
+inline constexpr size_t kMaxManifestBytes = 256 * kKiB;
+inline constexpr size_t kMaxDeployBytes = 128 * kMiB;
+inline constexpr size_t kMaxWaitingCalls = 1024;  // For each function.
+
+}  // namespace tfaas

@@ -1,0 +1,42 @@
+// Expected failures are values. Exceptions are for starting up, and for broken invariants.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "tfaas/channel.pb.h"
+
+namespace tfaas {
+
+struct Failure {
+  proto::ErrorCode code;
+  // For the caller: the cause, and the next step.
+  std::string message;
+  bool may_have_run = false;
+  // Of what a function threw. Only ever set for its owner.
+  std::string stack;
+};
+
+inline Failure bad_input(std::string message) { return {proto::ERROR_CODE_BAD_INPUT, std::move(message)}; }
+inline Failure too_large(std::string message) { return {proto::ERROR_CODE_TOO_LARGE, std::move(message)}; }
+inline Failure unauthorized(std::string message) { return {proto::ERROR_CODE_UNAUTHORIZED, std::move(message)}; }
+
+struct Ok {};
+
+template <typename T = Ok>
+class [[nodiscard]] Result {
+ public:
+  Result(T value) : state_(std::move(value)) {}
+  Result(Failure failure) : state_(std::move(failure)) {}
+
+  explicit operator bool() const { return state_.index() == 0; }
+  T& operator*() { return std::get<T>(state_); }
+  T* operator->() { return &std::get<T>(state_); }
+  [[nodiscard]] const Failure& failure() const { return std::get<Failure>(state_); }
+
+ private:
+  std::variant<T, Failure> state_;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,37 @@
+// The way in for a call, whichever protocol brought it: admit(), then append_input(), then submit().
+#pragma once
+
+#include <string>
+
+#include "enclave/registry/registry.h"
+#include "enclave/scheduler/scheduler.h"
+
+namespace tfaas {
+
+struct CallRequest {
+  std::string provider;  // Empty for a caller who has proved nothing.
+  std::string function_id;
+  Bytes hash;  // Empty for any.
+  bool input_is_json = true;
+  uint64_t declared_input_bytes = 0;
+};
+
+class Gateway {
+ public:
+  Gateway(Registry& registry, Scheduler& scheduler) : registry_(registry), scheduler_(scheduler) {}
+
+  CallRef new_call(Responder& responder, uint32_t stream);
+  // The responder gets on_admitted() or a failure: at once, if the function is loaded.
+  void admit(const CallRef& call, CallRequest request);
+  // Both do nothing for a call that has had its result.
+  static void append_input(Call& call, ByteView bytes);
+  void submit(CallRef call);
+
+ private:
+  Registry& registry_;
+  Scheduler& scheduler_;
+  // Request ids are random, as a counter would show one tenant the others' traffic.
+  std::string random_hex_;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,44 @@
+#include "enclave/channel/management.h"
+
+#include "enclave/base/limits.h"
+
+namespace tfaas {
+
+Result<> admit_management(const Registry& registry, const std::string& provider, const proto::ClientFrame& request,
+                          size_t payload_bytes) {
+  if (provider.empty() && !request.has_describe()) return unauthorized("This needs a provider's key. Connect with one.");
+  if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
+  if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
+  return registry.may_deploy(provider);
+}
+
+Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request, Bytes payload) {
+  ManagementReply reply;
+  reply.header.mutable_done();
+  if (request.has_deploy()) {
+    proto::Bundles bundles;
+    if (!bundles.ParseFromString(std::exchange(payload, {}))) co_return bad_input("The deploy's payload is malformed.");
+    auto deployed = co_await registry->deploy(provider, std::move(bundles));
+    if (!deployed) co_return deployed.failure();
+  } else if (request.has_delete_function()) {
+    auto removed = co_await registry->remove(provider, request.delete_function().name());
+    if (!removed) co_return removed.failure();
+  } else if (request.has_list_functions()) {
+    auto page = co_await registry->list(provider, request.list_functions().after_name());
+    if (!page) co_return page.failure();
+    *reply.header.mutable_function_list() = std::move(*page);
+  } else if (request.has_describe()) {
+    auto function = co_await registry->find(provider, request.describe().function_id());
+    if (!function) co_return function.failure();
+    *reply.header.mutable_function_info()->mutable_signed_manifest() = (*function)->signed_manifest;
+  } else if (request.has_get_source_map()) {
+    auto map = co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());
+    if (!map) co_return map.failure();
+    reply.payload = std::move(*map);
+  } else {
+    co_return bad_input("This host does not know that request. Use the host's version of tfaas.");
+  }
+  co_return reply;
+}
+
+}  // namespace tfaas

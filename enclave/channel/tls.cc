@@ -1,0 +1,92 @@
+#include "enclave/channel/tls.h"
+
+#include <utility>
+
+namespace tfaas {
+namespace {
+
+using crypto::attempt;
+using crypto::must;
+
+int select_protocol(SSL*, const unsigned char** chosen, unsigned char* chosen_length, const unsigned char* offered,
+                    unsigned offered_length, void*) {
+  constexpr std::string_view kOurs = "\x07tfaas/1\x08http/1.1\x08http/1.0";
+  const int status = SSL_select_next_proto(const_cast<unsigned char**>(chosen), chosen_length, unsigned_data(kOurs),
+                                           kOurs.size(), offered, offered_length);
+  return status == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
+}
+
+}  // namespace
+
+TlsContext make_server_context(const crypto::Certificate& certificate, const crypto::SigningKey& key) {
+  TlsContext owned(must(SSL_CTX_new(TLS_server_method())));
+  SSL_CTX* context = owned.get();
+  must(SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) == 1);
+  must(SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256") == 1);
+  SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_PRIORITIZE_CHACHA);
+  // No resumption, and so no 0-RTT data for the host to replay.
+  must(SSL_CTX_set_num_tickets(context, 0) == 1);
+  SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
+  SSL_CTX_set_alpn_select_cb(context, select_protocol, nullptr);
+  must(SSL_CTX_use_certificate(context, certificate.get()) == 1);
+  must(SSL_CTX_use_PrivateKey(context, key.get()) == 1);
+  return owned;
+}
+
+Tls::Tls(const TlsContext& context) : ssl_(must(SSL_new(context.get()))) {
+  SSL_set_bio(ssl_.get(), must(BIO_new(BIO_s_mem())), must(BIO_new(BIO_s_mem())));
+  SSL_set_accept_state(ssl_.get());
+}
+
+void Tls::add_ciphertext(ByteView bytes) {
+  const int size = static_cast<int>(bytes.size());
+  must(BIO_write(SSL_get_rbio(ssl_.get()), bytes.data(), size) == size);
+}
+
+size_t Tls::unread_ciphertext_bytes() const { return BIO_ctrl_pending(SSL_get_rbio(ssl_.get())); }
+
+std::optional<ByteView> Tls::decrypt(std::span<char> buffer) {
+  if (has_failed_) return std::nullopt;
+  if (unread_ciphertext_bytes() == 0 && SSL_pending(ssl_.get()) == 0) return ByteView();
+  size_t count = 0;
+  if (SSL_read_ex(ssl_.get(), buffer.data(), buffer.size(), &count) == 1) return ByteView(buffer.data(), count);
+  const int error = SSL_get_error(ssl_.get(), 0);
+  if (error == SSL_ERROR_WANT_READ) return ByteView();
+  has_failed_ = !attempt(error == SSL_ERROR_ZERO_RETURN);
+  return std::nullopt;
+}
+
+void Tls::encrypt(ByteView plaintext) {
+  size_t count = 0;
+  has_failed_ = has_failed_ || !attempt(SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &count) == 1);
+}
+
+void Tls::close() {
+  if (!std::exchange(has_failed_, true)) attempt(SSL_shutdown(ssl_.get()) >= 0);
+}
+
+ByteView Tls::take_ciphertext(std::span<char> buffer) {
+  size_t count = 0;
+  BIO_read_ex(SSL_get_wbio(ssl_.get()), buffer.data(), buffer.size(), &count);
+  return {buffer.data(), count};
+}
+
+bool Tls::has_ciphertext() const { return BIO_ctrl_pending(SSL_get_wbio(ssl_.get())) > 0; }
+
+std::string_view Tls::protocol() const {
+  const unsigned char* name = nullptr;
+  unsigned length = 0;
+  SSL_get0_alpn_selected(ssl_.get(), &name, &length);
+  return {reinterpret_cast<const char*>(name), length};
+}
+
+Bytes Tls::exporter() const {
+  constexpr std::string_view kLabel = "EXPORTER-tfaas/1";
+  Bytes material(32, '\0');
+  must(SSL_export_keying_material(ssl_.get(), writable_data(material), material.size(), kLabel.data(), kLabel.size(),
+                                  nullptr, 0, 0) == 1);
+  return material;
+}
+
+}  // namespace tfaas

@@ -1,0 +1,26 @@
+// The realm's suite: SHA-256, HKDF and AES-GCM, all from OpenSSL.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+
+#include "enclave/base/bytes.h"
+
+namespace tfaas::crypto {
+
+inline constexpr size_t kKeyBytes = 32;
+inline constexpr size_t kHashBytes = 32;
+
+Bytes random_bytes(size_t count);
+Bytes sha256(ByteView data);
+Bytes hmac_sha256(ByteView key, ByteView data);
+Bytes derive(ByteView secret, ByteView label, size_t size_bytes = kKeyBytes);
+
+// Joins a label and fields so that no two different lists give the same bytes.
+Bytes transcript(std::initializer_list<ByteView> fields);
+
+// Each message gets a key of its own, from a random salt, so that no count of messages wears a key out.
+Bytes encrypt(ByteView key, ByteView context, ByteView plaintext);
+std::optional<Bytes> decrypt(ByteView key, ByteView context, ByteView ciphertext);
+
+}  // namespace tfaas::crypto

@@ -1,0 +1,77 @@
+#include "enclave/enclave.h"
+
+#include <cstdlib>
+
+#include "enclave/identity/authority.h"
+#include "enclave/identity/realm.h"
+
+namespace tfaas {
+
+void exit_with_reason(boundary::Link& link, const std::string& reason) {
+  proto::EnclaveMessage message;
+  message.mutable_fatal()->set_reason(reason);
+  link.send_message(message.SerializeAsString());
+  link.flush();
+  // Other threads may be running JavaScript, so no destructor is safe.
+  std::_Exit(EXIT_FAILURE);
+}
+
+Enclave::Enclave(boundary::Link& link, const Platform& platform, engine::Engine& engine)
+    : link_(link), platform_(platform), engine_(engine) {}
+
+void Enclave::drain() {
+  if (!link_.drain(*this)) exit_with_reason(link_, "the host broke the ring's protocol");
+}
+
+void Enclave::flush() {
+  if (server_) server_->advance();
+  link_.flush();
+}
+
+void Enclave::on_socket_bytes(uint64_t connection, ByteView bytes) {
+  if (server_) server_->on_ciphertext(connection, bytes);
+}
+
+bool Enclave::on_message(ByteView serialized) {
+  proto::HostMessage message;
+  if (!message.ParseFromString(serialized)) return false;
+  if (message.has_store_reply()) {
+    store_.on_reply(std::move(*message.mutable_store_reply()));
+  } else if (message.has_start() && !start_) {
+    start_ = std::make_unique<proto::Start>(message.start());
+    open_realm(start_.get(), platform_.sealing_key(), &store_).then([this](Result<proto::RealmSecrets> realm) {
+      if (!realm) exit_with_reason(link_, realm.failure().message);
+      serve(*realm, *start_);
+    });
+  } else if (message.has_opened() && server_) {
+    server_->open(message.opened().connection());
+  } else if (message.has_closed() && server_) {
+    server_->forget(message.closed().connection());
+  } else if (message.has_credit() && server_) {
+    server_->add_credit(message.credit().connection(), message.credit().bytes());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
+  records_ = std::make_unique<Records>(store_, realm.master_secret(), realm.epoch());
+  registry_ = std::make_unique<Registry>(
+      *records_, clock_,
+      Registry::Settings{.realm = realm.id(),
+                         .admitted_providers = {start.admitted_providers().begin(), start.admitted_providers().end()},
+                         .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
+  attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());
+
+  const auto tls_key = crypto::SigningKey::generate();
+  TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
+  HostLink& host = *this;
+  server_ = std::make_unique<Server>(host, std::move(tls), *attester_, *registry_, scheduler_);
+
+  proto::EnclaveMessage message;
+  message.mutable_ready();
+  send(message);
+}
+
+}  // namespace tfaas

@@ -1,0 +1,48 @@
+// Puts the enclave's parts together, and routes what the host sends to them. Runs under the enclave's lock.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "boundary/link.h"
+#include "enclave/channel/server.h"
+#include "enclave/scheduler/thread_pool.h"
+
+namespace tfaas {
+
+// Tells the host why no run of the enclave can succeed, and exits.
+[[noreturn]] void exit_with_reason(boundary::Link& link, const std::string& reason);
+
+class Enclave : public Frontend, private HostLink, private boundary::Receiver {
+ public:
+  Enclave(boundary::Link& link, const Platform& platform, engine::Engine& engine);
+
+  [[noreturn]] void run() { ThreadPool(*this, scheduler_, clock_).run(); }
+
+  void drain() override;
+  void flush() override;
+  bool prepare_to_sleep() override { return link_.prepare_to_sleep(); }
+
+ private:
+  void send(const proto::EnclaveMessage& message) override { link_.send_message(message.SerializeAsString()); }
+  void send_socket_bytes(uint64_t connection, ByteView bytes) override { link_.send_socket_bytes(connection, bytes); }
+  void on_socket_bytes(uint64_t connection, ByteView bytes) override;
+  bool on_message(ByteView serialized) override;
+  void serve(const proto::RealmSecrets& realm, const proto::Start& start);
+
+  boundary::Link& link_;
+  const Platform& platform_;
+  engine::Engine& engine_;
+  Clock clock_;
+  HostStore store_{*this};
+  Scheduler scheduler_{engine_, clock_};
+  std::unique_ptr<proto::Start> start_;
+
+  // These need the realm's secrets.
+  std::unique_ptr<Records> records_;
+  std::unique_ptr<Registry> registry_;
+  std::unique_ptr<Attester> attester_;
+  std::unique_ptr<Server> server_;
+};
+
+}  // namespace tfaas

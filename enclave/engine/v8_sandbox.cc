@@ -1,0 +1,156 @@
+#include "enclave/engine/v8_sandbox.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+#include "enclave/base/limits.h"
+#include "enclave/engine/natives.h"
+#include "enclave/engine/values.h"
+
+namespace tfaas::engine {
+namespace {
+
+constexpr uint32_t kSandboxSlot = 0;
+
+// All that a thread needs to use an isolate that another thread may have used last.
+struct Entered {
+  explicit Entered(v8::Isolate* isolate) : locker(isolate), scope(isolate), handles(isolate) {}
+
+  v8::Locker locker;
+  v8::Isolate::Scope scope;
+  v8::HandleScope handles;
+};
+
+}  // namespace
+
+V8Sandbox::V8Sandbox(const v8::StartupData& snapshot, FunctionRef function)
+    : function_(std::move(function)), memory_limit_bytes_(function_->manifest.memory_mb() * kMiB) {
+  v8::Isolate::CreateParams parameters;
+  parameters.snapshot_blob = &snapshot;
+  parameters.external_references = native_addresses();
+  parameters.array_buffer_allocator = &buffers_;
+  parameters.allow_atomics_wait = false;
+  parameters.constraints.set_max_old_generation_size_in_bytes(memory_limit_bytes_);
+  // The young generation starts small, and grows only for a function that needs it.
+  parameters.constraints.set_initial_young_generation_size_in_bytes(768 * kKiB);
+  parameters.constraints.set_max_young_generation_size_in_bytes(std::min(memory_limit_bytes_ * 3 / 8, 48 * kMiB));
+  parameters.constraints.set_code_range_size_in_bytes(64 * kMiB);
+  isolate_->SetData(kSandboxSlot, this);
+  v8::Isolate::Initialize(isolate_, parameters);
+
+  const Entered entered(isolate_);
+  watch_isolate();
+  const v8::Local<v8::Context> context = v8::Context::New(isolate_);
+  context_.Reset(isolate_, context);
+  for (size_t i = 0; i < hooks_.size(); ++i) {
+    hooks_[i].Reset(isolate_, context->GetDataFromSnapshotOnce<v8::Function>(i).ToLocalChecked());
+  }
+}
+
+V8Sandbox::~V8Sandbox() {
+  {
+    const Entered entered(isolate_);
+    while (tasks_->take()) continue;
+    for (auto& hook : hooks_) hook.Reset();
+    context_.Reset();
+  }
+  isolate_->Dispose();
+}
+
+V8Sandbox* V8Sandbox::of(v8::Isolate* isolate) {
+  return isolate != nullptr ? static_cast<V8Sandbox*>(isolate->GetData(kSandboxSlot)) : nullptr;
+}
+
+void V8Sandbox::watch_isolate() {
+  isolate_->SetMicrotasksPolicy(v8::MicrotasksPolicy::kExplicit);
+  // With no listener, V8 prints an uncaught error's text, which would hand it to the host.
+  isolate_->AddMessageListener([](v8::Local<v8::Message>, v8::Local<v8::Value>) {});
+  isolate_->AddNearHeapLimitCallback(
+      [](void* self, size_t limit_bytes, size_t) { return static_cast<V8Sandbox*>(self)->on_heap_limit(limit_bytes); },
+      this);
+  // If this handler returned, V8 would abort the process, and every other tenant with it.
+  isolate_->SetOOMErrorHandler([](const char*, const v8::OOMDetails&) {
+    of(v8::Isolate::GetCurrent())->health_ = Health::kParked;
+    while (true) std::this_thread::sleep_for(std::chrono::hours(24));
+  });
+  isolate_->SetPromiseRejectCallback([](v8::PromiseRejectMessage message) {
+    const bool is_unhandled = message.GetEvent() == v8::kPromiseRejectWithNoHandler;
+    if (!is_unhandled && message.GetEvent() != v8::kPromiseHandlerAddedAfterReject) return;
+    v8::Isolate* isolate = v8::Isolate::GetCurrent();
+    std::array<v8::Local<v8::Value>, 3> arguments{message.GetPromise(), v8::Boolean::New(isolate, is_unhandled),
+                                                  v8::Undefined(isolate)};
+    if (is_unhandled) arguments[2] = message.GetValue();
+    of(isolate)->saw_rejection_ = true;
+    of(isolate)->call_hook(kOnRejection, arguments);
+  });
+}
+
+void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
+  const Entered entered(isolate_);
+  const v8::Context::Scope in_context(context_.Get(isolate_));
+  now_ms_ = event.now_ms;
+  effects_ = &effects;
+  effect_bytes_ = 0;
+
+  std::array<v8::Local<v8::Value>, 4> arguments{v8::Integer::New(isolate_, static_cast<int>(event.kind)),
+                                                v8::Number::New(isolate_, static_cast<double>(event.call)),
+                                                to_v8(isolate_, event.text)};
+  if (event.data_is_text) {
+    arguments[3] = to_v8(isolate_, event.data);
+  } else if (!to_v8_bytes(isolate_, event.data).ToLocal(&arguments[3])) {
+    return run_out_of_memory();
+  }
+  call_hook(kOnEvent, arguments);
+  run_until_idle();
+  if (buffers_.refused_last()) run_out_of_memory();
+}
+
+void V8Sandbox::call_hook(Hook hook, std::span<v8::Local<v8::Value>> arguments) {
+  if (is_interrupted_) return;
+  const v8::TryCatch ignored(isolate_);
+  std::ignore = hooks_[hook].Get(isolate_)->Call(context_.Get(isolate_), v8::Undefined(isolate_),
+                                                 static_cast<int>(arguments.size()), arguments.data());
+}
+
+// V8 forgets an interruption once the stack has unwound, so each step asks our own flag first.
+void V8Sandbox::run_until_idle() {
+  while (!is_interrupted_) {
+    isolate_->PerformMicrotaskCheckpoint();
+    if (is_interrupted_) return;
+    if (std::exchange(saw_rejection_, false)) {
+      call_hook(kAfterRejections, {});
+    } else if (const std::unique_ptr<v8::Task> task = tasks_->take()) {
+      task->Run();
+    } else {
+      return;
+    }
+  }
+}
+
+void V8Sandbox::emit(Effect effect) {
+  // Effects are held outside the heap, so a function could otherwise pile them up without limit.
+  effect_bytes_ += sizeof effect + effect.text.size() + effect.data.size();
+  if (effect_bytes_ > memory_limit_bytes_ + kMaxValueBytes) return run_out_of_memory();
+  effects_->push_back(std::move(effect));
+}
+
+void V8Sandbox::interrupt() {
+  is_interrupted_ = true;
+  isolate_->TerminateExecution();
+}
+
+void V8Sandbox::run_out_of_memory() {
+  health_ = Health::kOutOfMemory;
+  interrupt();
+}
+
+// Lends room to unwind in. An allocation that is still too large ends in the handler that parks.
+size_t V8Sandbox::on_heap_limit(size_t limit_bytes) {
+  run_out_of_memory();
+  return std::max(limit_bytes, (2 * memory_limit_bytes_) + (2 * kMaxValueBytes));
+}
+
+}  // namespace tfaas::engine

@@ -1,0 +1,51 @@
+#include "enclave/engine/values.h"
+
+#include <algorithm>
+
+namespace tfaas::engine {
+
+v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8) {
+  return v8::String::NewFromUtf8(isolate, utf8.data(), v8::NewStringType::kNormal, static_cast<int>(utf8.size()))
+      .ToLocalChecked();
+}
+
+v8::MaybeLocal<v8::Uint8Array> to_v8_bytes(v8::Isolate* isolate, ByteView bytes) {
+  v8::Local<v8::ArrayBuffer> buffer;
+  if (!v8::ArrayBuffer::MaybeNew(isolate, bytes.size(), v8::BackingStoreInitializationMode::kUninitialized)
+           .ToLocal(&buffer)) {
+    return {};
+  }
+  std::ranges::copy(bytes, static_cast<char*>(buffer->Data()));
+  return v8::Uint8Array::New(buffer, 0, bytes.size());
+}
+
+std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, size_t max_bytes) {
+  Bytes bytes;
+  if (value->IsString()) {
+    const auto text = value.As<v8::String>();
+    // Measuring flattens the string, so rule out the huge ones first.
+    if (static_cast<size_t>(text->Length()) > max_bytes) return std::nullopt;
+    const size_t size_bytes = text->Utf8LengthV2(isolate);
+    if (size_bytes > max_bytes) return std::nullopt;
+    bytes.resize(size_bytes);
+    text->WriteUtf8V2(isolate, bytes.data(), bytes.size(), v8::String::WriteFlags::kReplaceInvalidUtf8);
+  } else if (value->IsArrayBufferView()) {
+    const auto view = value.As<v8::ArrayBufferView>();
+    if (view->ByteLength() > max_bytes) return std::nullopt;
+    bytes.resize(view->ByteLength());
+    view->CopyContents(bytes.data(), bytes.size());
+  }
+  return bytes;
+}
+
+v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, ByteView script_name, v8::Local<v8::String> body,
+                                     std::initializer_list<ByteView> parameter_names,
+                                     v8::ScriptCompiler::CompileOptions options) {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  v8::LocalVector<v8::String> parameters(isolate);
+  for (const ByteView name : parameter_names) parameters.push_back(to_v8(isolate, name));
+  v8::ScriptCompiler::Source source(body, v8::ScriptOrigin(to_v8(isolate, script_name)));
+  return v8::ScriptCompiler::CompileFunction(context, &source, parameters.size(), parameters.data(), 0, nullptr, options);
+}
+
+}  // namespace tfaas::engine

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "enclave/crypto/signing_key.h"
+#include "enclave/platform/platform.h"
+#include "tfaas/attestation.pb.h"
+#include "tfaas/stored.pb.h"
+
+namespace tfaas {
+
+// This run's node key, and the quote that ties it to the runtime and the realm. One quote serves every
+// connection, as a signature by the node key makes each use of it fresh.
+class Attester {
+ public:
+  Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine);
+
+  [[nodiscard]] proto::Evidence evidence_for(ByteView nonce, ByteView exporter) const;
+  [[nodiscard]] const std::string& realm() const { return realm_; }
+
+ private:
+  std::string realm_;
+  crypto::SigningKey node_key_ = crypto::SigningKey::generate();
+  proto::Evidence unbound_evidence_;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,82 @@
+#include "enclave/identity/authority.h"
+
+#include <openssl/x509v3.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace tfaas {
+namespace {
+
+constexpr size_t kMaxOperatorNames = 32;
+
+crypto::SigningKey authority_key(const proto::RealmSecrets& realm) {
+  return crypto::SigningKey::derive(realm.master_secret(), "tfaas/1 certificate authority");
+}
+
+bool is_ip_address(const std::string& name) {
+  if (name.find_first_not_of("0123456789abcdef.:") != std::string::npos) return false;
+  const crypto::Owned<ASN1_OCTET_STRING, ASN1_OCTET_STRING_free> address(a2i_IPADDRESS(name.c_str()));
+  return crypto::attempt(address != nullptr);
+}
+
+bool is_host_name(const std::string& name) {
+  const auto is_label = [](const auto& label) { return !label.empty() && label.size() <= 63; };
+  return !name.empty() && name.size() <= 253 &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos &&
+         std::ranges::all_of(std::views::split(name, '.'), is_label);
+}
+
+std::string constraint_for(const std::string& name) {
+  if (!is_ip_address(name)) return "permitted;DNS:" + name;
+  const bool is_v6 = name.find(':') != std::string::npos;
+  return "permitted;IP:" + name + (is_v6 ? "/ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff" : "/255.255.255.255");
+}
+
+}  // namespace
+
+Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::string>& operator_names) {
+  const auto is_name = [](const std::string& name) { return is_ip_address(name) || is_host_name(name); };
+  if (operator_names.size() > kMaxOperatorNames || !std::ranges::all_of(operator_names, is_name)) {
+    return bad_input("--tls-name takes a lower-case host name or an IP address, at most 32 times.");
+  }
+  std::set<std::string> names{"localhost", "127.0.0.1", "::1", realm.id() + ".tfaas.internal"};
+  names.insert(operator_names.begin(), operator_names.end());
+  std::string constraints = "critical";
+  for (const std::string& name : names) {
+    realm.add_tls_names(name);
+    constraints += "," + constraint_for(name);
+  }
+  const crypto::SigningKey key = authority_key(realm);
+  realm.set_ca_certificate(crypto::to_pem(crypto::issue_certificate(
+      {.common_name = "tfaas realm " + realm.id(),
+       .key = key,
+       .not_before_s = kReleaseUnixS,
+       .extensions = {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
+                      {NID_key_usage, "critical,keyCertSign"},
+                      {NID_name_constraints, constraints}}},
+      nullptr, key)));
+  return Ok{};
+}
+
+crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key, Time now) {
+  constexpr int64_t kDayS = 86'400;
+  std::string names;
+  for (const std::string& name : realm.tls_names()) {
+    names += (names.empty() ? "" : ",") + std::string(is_ip_address(name) ? "IP:" : "DNS:") + name;
+  }
+  // A day early for callers whose clocks lag, and no longer than Apple's clients accept.
+  const int64_t start_s = (to_unix_ms(now) / 1000) - kDayS;
+  return crypto::issue_certificate({.common_name = "tfaas node",
+                                    .key = key,
+                                    .not_before_s = start_s,
+                                    .not_after_s = start_s + (824 * kDayS),
+                                    .extensions = {{NID_basic_constraints, "critical,CA:FALSE"},
+                                                   {NID_key_usage, "critical,digitalSignature"},
+                                                   {NID_ext_key_usage, "serverAuth"},
+                                                   {NID_subject_alt_name, names}}},
+                                   crypto::from_pem(realm.ca_certificate()).get(), authority_key(realm));
+}
+
+}  // namespace tfaas

@@ -1,0 +1,20 @@
+// The realm's certificate authority, for callers that do not attest. Its names are fixed when the realm
+// is made, and are in its name constraints, so that trusting it never means trusting it for anyone else's.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "enclave/base/result.h"
+#include "enclave/crypto/certificate.h"
+#include "enclave/platform/clock.h"
+#include "tfaas/stored.pb.h"
+
+namespace tfaas {
+
+// Fills in a new realm's names and CA certificate.
+Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::string>& operator_names);
+
+crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key, Time now);
+
+}  // namespace tfaas

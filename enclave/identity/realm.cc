@@ -1,0 +1,69 @@
+#include "enclave/identity/realm.h"
+
+#include "enclave/crypto/symmetric.h"
+#include "enclave/identity/authority.h"
+#include "enclave/storage/tree.h"
+
+namespace tfaas {
+namespace {
+
+constexpr uint32_t kFormatVersion = 1;
+constexpr ByteView kSealingContext = "tfaas/1 sealed realm";
+
+Bytes seal(const proto::RealmSecrets& realm, ByteView sealing_key) {
+  proto::SealedRealm sealed;
+  sealed.set_format_version(kFormatVersion);
+  sealed.set_ciphertext(crypto::encrypt(sealing_key, kSealingContext, realm.SerializeAsString()));
+  return sealed.SerializeAsString();
+}
+
+Result<proto::RealmSecrets> unseal(ByteView stored, ByteView sealing_key) {
+  proto::SealedRealm sealed;
+  proto::RealmSecrets realm;
+  if (sealed.ParseFromString(stored) && sealed.format_version() == kFormatVersion) {
+    const std::optional<Bytes> plaintext = crypto::decrypt(sealing_key, kSealingContext, sealed.ciphertext());
+    if (plaintext && realm.ParseFromString(*plaintext)) return realm;
+  }
+  return Failure{proto::ERROR_CODE_INTEGRITY,
+                 "cannot unseal realm.sealed: it was changed, the sealing key is not the one that sealed it, or a newer "
+                 "tfaas wrote it. Restore the data folder from a copy, or start a new realm in an empty one."};
+}
+
+Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
+  auto registry = co_await store->get(Bytes(Records::kRegistryPlace));
+  if (!registry) co_return registry.failure();
+  if (registry->has_value()) {
+    co_return Failure{proto::ERROR_CODE_INTEGRITY,
+                      "the store belongs to a realm, but realm.sealed is missing. Restore that file from a copy, or "
+                      "start a new realm in an empty data folder."};
+  }
+  proto::RealmSecrets realm;
+  realm.set_id(to_hex(crypto::random_bytes(16)));
+  realm.set_epoch(1);
+  realm.set_master_secret(crypto::random_bytes(crypto::kKeyBytes));
+  auto founded = found_authority(realm, {start->tls_names().begin(), start->tls_names().end()});
+  if (!founded) co_return founded.failure();
+  auto saved = co_await store->save_sealed_realm(seal(realm, sealing_key));
+  if (!saved) co_return saved.failure();
+  co_return realm;
+}
+
+}  // namespace
+
+// The secret is saved before the registry is written, and again after. So a crash at any step leaves
+// something that the next run can finish, and a store that is emptied later never passes for a new one.
+Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
+  Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), sealing_key);
+  if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealing_key, store);
+  if (!realm || realm->has_registry()) co_return realm;
+
+  Records records(*store, realm->master_secret(), realm->epoch());
+  auto created = co_await Tree(records, Records::kRegistryPlace).create();
+  if (!created) co_return created.failure();
+  realm->set_has_registry(true);
+  auto saved = co_await store->save_sealed_realm(seal(*realm, sealing_key));
+  if (!saved) co_return saved.failure();
+  co_return realm;
+}
+
+}  // namespace tfaas

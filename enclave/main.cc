@@ -1,0 +1,45 @@
+#include <openssl/crypto.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include "boundary/mapping.h"
+#include "enclave/enclave.h"
+#include "enclave/platform/doorbell.h"
+
+namespace {
+
+// A function computes the same on every machine, and no file of the operator's configures the cryptography.
+void ignore_machine_settings() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
+  clearenv();
+  setenv("TZ", "UTC", 1);
+  setenv("LC_ALL", "en_US", 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
+
+[[noreturn]] void run(std::span<char*> arguments) {
+  using namespace tfaas;
+  const boundary::Mapping memory = boundary::map_shared_memory(boundary::kSharedMemoryFd);
+  const auto link = std::make_unique<boundary::Link>(*memory, boundary::Side::kEnclave, ring_host_doorbell);
+  try {
+    const std::unique_ptr<Platform> platform = open_platform(arguments);
+    const std::unique_ptr<engine::Engine> engine = engine::start_engine();
+    Enclave(*link, *platform, *engine).run();
+  } catch (const std::exception& error) {
+    exit_with_reason(*link, error.what());
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  ignore_machine_settings();
+  try {
+    run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << ". tfaas-host starts this program: see `tfaas host start --help`.\n";
+    return EXIT_FAILURE;
+  }
+}

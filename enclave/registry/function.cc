@@ -1,0 +1,74 @@
+#include "enclave/registry/function.h"
+
+#include <algorithm>
+
+#include "enclave/base/limits.h"
+#include "enclave/crypto/signing_key.h"
+#include "enclave/crypto/symmetric.h"
+#include "enclave/identity/provider.h"
+
+namespace tfaas {
+namespace {
+
+constexpr size_t kProviderIdLength = 32;
+
+bool is_function_name(std::string_view name) {
+  const auto is_allowed = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-'; };
+  return !name.empty() && name.size() <= 63 && std::ranges::all_of(name, is_allowed);
+}
+
+bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
+  const auto is_known = [](const auto& message) { return message.unknown_fields().empty(); };
+  const auto is_out_of_order = [](const auto& left, const auto& right) { return left.name() >= right.name(); };
+  return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
+         std::ranges::all_of(manifest.dependencies(), is_known) &&
+         std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
+         manifest.SerializeAsString() == bytes;
+}
+
+bool has_limits_in_range(const proto::Manifest& manifest) {
+  const auto is_time_limit = [](uint32_t ms) { return ms >= 1 && ms <= 900'000; };
+  return manifest.memory_mb() >= 8 && manifest.memory_mb() <= 4096 && is_time_limit(manifest.cpu_ms()) &&
+         is_time_limit(manifest.timeout_ms());
+}
+
+}  // namespace
+
+bool is_function_id(std::string_view text) {
+  return text.find('/') == kProviderIdLength && from_hex(text.substr(0, kProviderIdLength)) &&
+         is_function_name(text.substr(kProviderIdLength + 1));
+}
+
+bool is_owner(std::string_view provider, std::string_view function_id) {
+  return !provider.empty() && function_id.substr(0, function_id.find('/')) == provider;
+}
+
+Result<Function> assemble_function(std::string_view provider, proto::SignedManifest signed_manifest, Bytes code) {
+  const Bytes& bytes = signed_manifest.manifest();
+  if (bytes.size() > kMaxManifestBytes) return too_large("A function's config is at most 256 KiB. Shorten its vars.");
+  if (code.size() > kMaxBundleBytes) return too_large("A bundle is at most 32 MiB. Import less.");
+
+  proto::Manifest manifest;
+  if (!manifest.ParseFromString(bytes) || !is_canonical(manifest, bytes)) {
+    return bad_input("This host does not understand the function's manifest. Deploy with the host's version of tfaas.");
+  }
+  if (!is_function_name(manifest.name())) {
+    return bad_input("A function's name is 1 to 63 lower-case letters, digits and dashes.");
+  }
+  if (!has_limits_in_range(manifest)) return bad_input("memoryMb is 8 to 4096; cpuMs and timeoutMs are 1 to 900000.");
+  if (crypto::sha256(code) != manifest.code_sha256()) return bad_input("The code is not the one that its manifest names.");
+
+  return Function{.id = std::string(provider) + "/" + manifest.name(),
+                  .hash = crypto::sha256(bytes),
+                  .signed_manifest = std::move(signed_manifest),
+                  .manifest = std::move(manifest),
+                  .code = std::move(code)};
+}
+
+bool is_signed_by(const Function& function, std::string_view provider, std::string_view realm) {
+  const Bytes& key = function.signed_manifest.public_key();
+  const Bytes message = crypto::transcript({"tfaas/1 function", realm, function.id, function.hash});
+  return provider_id_of(key) == provider && crypto::verify_signature(key, message, function.signed_manifest.signature());
+}
+
+}  // namespace tfaas

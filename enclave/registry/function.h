@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "enclave/base/bytes.h"
+#include "enclave/base/result.h"
+#include "tfaas/manifest.pb.h"
+
+namespace tfaas {
+
+// One version of a function. It never changes, so any thread may read it.
+struct Function {
+  std::string id;
+  Bytes hash;
+  proto::SignedManifest signed_manifest;
+  proto::Manifest manifest;
+  Bytes code;
+};
+
+using FunctionRef = std::shared_ptr<const Function>;
+
+bool is_function_id(std::string_view text);
+// `provider` is empty for a caller who has proved nothing.
+bool is_owner(std::string_view provider, std::string_view function_id);
+
+// Checks that the manifest is one that this runtime can honour, and that it names this code.
+Result<Function> assemble_function(std::string_view provider, proto::SignedManifest signed_manifest, Bytes code);
+
+bool is_signed_by(const Function& function, std::string_view provider, std::string_view realm);
+
+}  // namespace tfaas

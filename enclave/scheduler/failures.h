@@ -1,0 +1,17 @@
+// What a caller is told when a function does not deliver.
+#pragma once
+
+#include "enclave/scheduler/call.h"
+
+namespace tfaas {
+
+Failure overloaded();
+Failure timed_out(const Call& call, bool has_started);
+Failure out_of_cpu(const Function& function);
+Failure out_of_memory(const Function& function);
+Failure instance_ended();
+Failure output_too_large();
+// What was thrown may hold anything that the function knows, so only its owner sees it.
+Failure function_threw(const Call& call, const std::string& message, const std::string& stack);
+
+}  // namespace tfaas

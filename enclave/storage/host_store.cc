@@ -1,0 +1,63 @@
+#include "enclave/storage/host_store.h"
+
+#include <algorithm>
+
+namespace tfaas {
+namespace {
+
+Failure store_failure(const proto::StoreReply& reply) {
+  if (reply.is_damaged()) return tampered("the store's files are damaged");
+  // The host's words reach a user's terminal.
+  std::string reason = reply.error().substr(0, 200);
+  std::ranges::replace_if(reason, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return {proto::ERROR_CODE_UNAVAILABLE,
+          "The host's store failed (the host says: " + reason + "). Try again, or tell its operator."};
+}
+
+}  // namespace
+
+Failure tampered(const std::string& what) {
+  return {proto::ERROR_CODE_INTEGRITY,
+          "Stored data was changed or lost: " + what +
+              ". Deploy the function again; if that fails too, the operator must restore the data folder from a copy."};
+}
+
+Task<Result<std::optional<Bytes>>> HostStore::get(Bytes name) {
+  proto::StoreRequest request;
+  request.set_get(std::move(name));
+  proto::StoreReply reply = co_await send(std::move(request));
+  if (!reply.error().empty()) co_return store_failure(reply);
+  co_return reply.has_value() ? std::optional(std::move(*reply.mutable_value())) : std::nullopt;
+}
+
+Task<Result<>> HostStore::commit(proto::Commit commit) {
+  proto::StoreRequest request;
+  *request.mutable_commit() = std::move(commit);
+  return write(std::move(request));
+}
+
+Task<Result<>> HostStore::save_sealed_realm(Bytes sealed) {
+  proto::StoreRequest request;
+  request.set_save_sealed_realm(std::move(sealed));
+  return write(std::move(request));
+}
+
+Task<Result<>> HostStore::write(proto::StoreRequest request) {
+  const proto::StoreReply reply = co_await send(std::move(request));
+  if (!reply.error().empty()) co_return store_failure(reply);
+  co_return Ok{};
+}
+
+Task<proto::StoreReply> HostStore::send(proto::StoreRequest request) {
+  request.set_id(++last_id_);
+  proto::EnclaveMessage message;
+  *message.mutable_store_request() = std::move(request);
+  host_.send(message);
+  return pending_[last_id_];
+}
+
+void HostStore::on_reply(proto::StoreReply reply) {
+  if (auto request = pending_.extract(reply.id())) request.mapped().resolve(std::move(reply));
+}
+
+}  // namespace tfaas

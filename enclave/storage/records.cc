@@ -1,0 +1,88 @@
+#include "enclave/storage/records.h"
+
+#include <vector>
+
+#include "enclave/base/limits.h"
+#include "enclave/crypto/symmetric.h"
+
+namespace tfaas {
+namespace {
+
+constexpr uint32_t kFormatVersion = 1;
+constexpr size_t kPlaceBytes = 24;
+constexpr size_t kPieceBytes = 512 * kKiB;
+
+Bytes context_of(const proto::Record& record, ByteView place) {
+  return crypto::transcript(
+      {"tfaas/1 record", std::to_string(record.format_version()), std::to_string(record.epoch()), place});
+}
+
+}  // namespace
+
+Records::Records(HostStore& store, ByteView master_secret, uint32_t epoch)
+    : store_(store),
+      epoch_(epoch),
+      naming_key_(crypto::derive(master_secret, "tfaas/1 record names")),
+      encryption_key_(crypto::derive(master_secret, "tfaas/1 record encryption")) {}
+
+Bytes Records::name_of(ByteView place) const {
+  return place == kRegistryPlace ? Bytes(place) : crypto::hmac_sha256(naming_key_, place);
+}
+
+Task<Result<Bytes>> Records::read(Bytes place) {
+  auto stored = co_await store_.get(name_of(place));
+  if (!stored) co_return stored.failure();
+  const std::optional<Bytes>& value = *stored;
+  if (!value) co_return tampered("a record is missing");
+  proto::Record record;
+  std::optional<Bytes> plaintext;
+  if (record.ParseFromString(*value) && record.format_version() == kFormatVersion) {
+    plaintext = crypto::decrypt(encryption_key_, context_of(record, place), record.ciphertext());
+  }
+  if (!plaintext) co_return tampered("a record is not what the enclave wrote");
+  co_return std::move(*plaintext);
+}
+
+Task<Result<Bytes>> Records::read_blob(proto::Blob blob) {
+  std::vector<Task<Result<Bytes>>> reads;
+  for (const Bytes& place : blob.pieces()) reads.push_back(read(place));
+  Bytes value;
+  for (const auto& pending : reads) {
+    auto piece = co_await pending;
+    if (!piece) co_return piece.failure();
+    value += *piece;
+  }
+  co_return value;
+}
+
+void Records::Batch::put(ByteView place, ByteView plaintext) {
+  proto::Record record;
+  record.set_format_version(kFormatVersion);
+  record.set_epoch(records_.epoch_);
+  record.set_ciphertext(crypto::encrypt(records_.encryption_key_, context_of(record, place), plaintext));
+  proto::Put& put = *commit_.add_puts();
+  put.set_name(records_.name_of(place));
+  put.set_value(record.SerializeAsString());
+}
+
+Bytes Records::Batch::add(ByteView plaintext) {
+  Bytes place = crypto::random_bytes(kPlaceBytes);
+  put(place, plaintext);
+  return place;
+}
+
+void Records::Batch::remove(ByteView place) { commit_.add_deletes(records_.name_of(place)); }
+
+proto::Blob Records::Batch::add_blob(ByteView value) {
+  proto::Blob blob;
+  for (size_t offset = 0; offset < value.size(); offset += kPieceBytes) {
+    blob.add_pieces(add(value.substr(offset, kPieceBytes)));
+  }
+  return blob;
+}
+
+void Records::Batch::remove_blob(const proto::Blob& blob) {
+  for (const Bytes& place : blob.pieces()) remove(place);
+}
+
+}  // namespace tfaas

@@ -1,0 +1,52 @@
+// Encrypted records in the host's store, each bound to its place.
+#pragma once
+
+#include <cstdint>
+
+#include "enclave/storage/host_store.h"
+#include "tfaas/stored.pb.h"
+
+namespace tfaas {
+
+class Records {
+ public:
+  // The one place whose name is no keyed hash: an enclave without the realm's keys must be able to
+  // tell that a store is in use.
+  static constexpr ByteView kRegistryPlace = "registry";
+
+  // Writes and removals that take effect together, or not at all.
+  class Batch {
+   public:
+    explicit Batch(const Records& records) : records_(records) {}
+
+    void put(ByteView place, ByteView plaintext);
+    // Returns a new random place, which is never written again. So whoever names it has named its contents.
+    Bytes add(ByteView plaintext);
+    void remove(ByteView place);
+
+    proto::Blob add_blob(ByteView value);
+    void remove_blob(const proto::Blob& blob);
+
+   private:
+    friend Records;
+    const Records& records_;
+    proto::Commit commit_;
+  };
+
+  Records(HostStore& store, ByteView master_secret, uint32_t epoch);
+
+  // INTEGRITY unless the record is there, and is one that this realm wrote at this place.
+  Task<Result<Bytes>> read(Bytes place);
+  Task<Result<Bytes>> read_blob(proto::Blob blob);
+  Task<Result<>> commit(Batch batch) { return store_.commit(std::move(batch.commit_)); }
+
+ private:
+  [[nodiscard]] Bytes name_of(ByteView place) const;
+
+  HostStore& store_;
+  uint32_t epoch_;
+  Bytes naming_key_;
+  Bytes encryption_key_;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+
+#include "boundary/files.h"
+
+namespace tfaas::host {
+
+struct FolderInUse : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A host's files, held for as long as this object lives. The kernel frees the lock if the host dies.
+class DataFolder {
+ public:
+  explicit DataFolder(std::filesystem::path path);
+  ~DataFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path store() const { return path_ / "store.sqlite"; }
+  [[nodiscard]] std::filesystem::path sealed_realm() const { return path_ / "realm.sealed"; }
+
+  // Tells `tfaas host status` where this host is. Returns the JSON that it wrote.
+  [[nodiscard]] std::string publish_status(const std::string& address, int enclave_pid) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path status() const { return path_ / "host.json"; }
+
+  std::filesystem::path path_;
+  boundary::FileDescriptor lock_;
+};
+
+}  // namespace tfaas::host

@@ -1,0 +1,108 @@
+#include "host/enclave_process.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <tuple>
+
+#include "host/log.h"
+
+namespace tfaas::host {
+namespace {
+
+boundary::FileDescriptor make_memory_file() {
+  boundary::FileDescriptor file(memfd_create("tfaas-rings", MFD_CLOEXEC), "cannot make the rings");
+  if (ftruncate(file.get(), sizeof(boundary::SharedMemory)) != 0) boundary::throw_errno("cannot size the rings");
+  return file;
+}
+
+uv_stdio_container_t inherit(int fd) { return {.flags = UV_INHERIT_FD, .data = {.fd = fd}}; }
+
+}  // namespace
+
+EnclaveProcess::Pipe EnclaveProcess::Pipe::open() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) boundary::throw_errno("cannot make a doorbell");
+  return {{ends[0], "doorbell"}, {ends[1], "doorbell"}};
+}
+
+EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& data_dir, boundary::Receiver& receiver,
+                               std::function<void(const std::string&)> on_exit)
+    : receiver_(receiver),
+      on_exit_(std::move(on_exit)),
+      memory_file_(make_memory_file()),
+      memory_(boundary::map_shared_memory(memory_file_.get())),
+      link_(*memory_, boundary::Side::kHost, [this] { std::ignore = write(enclave_doorbell_.write_end.get(), "!", 1); }),
+      doorbell_watcher_(loop, this, uv_poll_init, host_doorbell_.read_end.get()),
+      before_sleep_(loop, this, uv_prepare_init),
+      keep_awake_(loop, this, uv_idle_init) {
+  spawn(loop, data_dir);
+  uv_poll_start(doorbell_watcher_.get(), UV_READABLE, [](uv_poll_t* watcher, int, int) {
+    std::array<char, 64> rings{};
+    std::ignore = read(owner_of<EnclaveProcess>(watcher)->host_doorbell_.read_end.get(), rings.data(), rings.size());
+  });
+  // Once for each turn of the loop, so that all of a turn's socket reads share one ring of the doorbell.
+  uv_prepare_start(before_sleep_.get(), [](uv_prepare_t* hook) { owner_of<EnclaveProcess>(hook)->exchange(); });
+}
+
+void EnclaveProcess::spawn(uv_loop_t& loop, const std::filesystem::path& data_dir) {
+  std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tfaas-enclave");
+  std::string mode = "emulated";
+  std::string folder = data_dir;
+  std::array<char*, 4> arguments{program.data(), mode.data(), folder.data(), nullptr};
+  // Nothing in the operator's environment, such as a locale or a time zone, may change what a function computes.
+  std::array<char*, 1> environment{};
+  std::array descriptors{inherit(enclave_doorbell_.read_end.get()), inherit(host_doorbell_.write_end.get()),
+                         inherit(STDERR_FILENO), inherit(memory_file_.get())};
+  static_assert(descriptors.size() == boundary::kSharedMemoryFd + 1);
+  const uv_process_options_t options{
+      .exit_cb = [](uv_process_t* process, int64_t status,
+                    int signal) { owner_of<EnclaveProcess>(process)->on_process_exit(status, signal); },
+      .file = program.c_str(),
+      .args = arguments.data(),
+      .env = environment.data(),
+      // Its own process group, so that Ctrl-C reaches the host alone, which then ends it.
+      .flags = UV_PROCESS_DETACHED,
+      .stdio_count = static_cast<int>(descriptors.size()),
+      .stdio = descriptors.data()};
+  // A handle must be closed even when spawning fails.
+  int status = 0;
+  process_.emplace(loop, this, [&](uv_loop_t* on_loop, uv_process_t* process) {
+    status = uv_spawn(on_loop, process, &options);
+    return 0;
+  });
+  check_uv(status, "cannot run " + program);
+}
+
+void EnclaveProcess::exchange() {
+  if (is_broken_) return;
+  link_.stay_awake();
+  // Before the drain too, so that the enclave works while this process writes to sockets.
+  link_.flush();
+  if (!link_.drain(receiver_)) {
+    log("error", "the enclave broke the ring's protocol");
+    is_broken_ = true;
+    kill();
+    return;
+  }
+  link_.flush();
+  if (link_.prepare_to_sleep()) {
+    uv_idle_stop(keep_awake_.get());
+  } else {
+    uv_idle_start(keep_awake_.get(), [](uv_idle_t*) {});
+  }
+}
+
+void EnclaveProcess::kill() { uv_process_kill(process_->get(), SIGKILL); }
+
+void EnclaveProcess::on_process_exit(int64_t status, int signal) {
+  // Its last message may say why.
+  exchange();
+  const auto on_exit = std::move(on_exit_);
+  on_exit(signal != 0 ? "was ended by signal " + std::to_string(signal) : "exited with status " + std::to_string(status));
+}
+
+}  // namespace tfaas::host

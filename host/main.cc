@@ -1,0 +1,45 @@
+// Prints one line of JSON on stdout for whoever started it: its status once it serves, or why it cannot.
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <iostream>
+#include <tuple>
+
+#include "boundary/json.h"
+#include "host/host.h"
+#include "host/log.h"
+
+namespace {
+
+constexpr int kExitFailed = 1;
+constexpr int kExitFolderInUse = 3;
+
+void allow_many_connections() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+int report(const std::exception& error, int status) {
+  tfaas::host::log("error", error.what());
+  std::cout << R"({"error":)" << tfaas::boundary::json_string(error.what()) << "}\n" << std::flush;
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  umask(077);
+  allow_many_connections();
+  try {
+    tfaas::host::Host(*uv_default_loop(), tfaas::host::parse_options({argv + 1, argv + argc})).run();
+    return 0;
+  } catch (const tfaas::host::FolderInUse& error) {
+    return report(error, kExitFolderInUse);
+  } catch (const std::exception& error) {
+    return report(error, kExitFailed);
+  }
+}

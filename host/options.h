@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/address.h"
+
+namespace tfaas::host {
+
+struct Options {
+  std::filesystem::path data_dir;
+  Address listen;
+  std::vector<std::string> tls_names;
+  std::vector<std::string> admitted_providers;
+};
+
+// Throws on wrong usage.
+Options parse_options(std::span<char*> arguments);
+
+}  // namespace tfaas::host

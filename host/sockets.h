@@ -1,0 +1,40 @@
+// Moves ciphertext between TCP sockets and one run of the enclave, within each connection's credit.
+#pragma once
+
+#include <uv.h>
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+
+#include "boundary/layout.h"
+#include "host/enclave_process.h"
+
+namespace tfaas::host {
+
+class Sockets {
+ public:
+  Sockets(uv_loop_t& loop, EnclaveProcess& enclave);
+  ~Sockets();
+
+  void accept(uv_stream_t* listener);
+
+  // What the enclave asks for. Each does nothing for a connection that has gone meanwhile.
+  void write(uint64_t connection, std::string_view bytes);
+  void add_credit(uint64_t connection, size_t bytes);
+  void close(uint64_t connection);
+
+ private:
+  class Socket;
+
+  Socket* find(uint64_t connection);
+
+  uv_loop_t& loop_;
+  EnclaveProcess& enclave_;
+  uint64_t last_id_ = 0;
+  std::unordered_map<uint64_t, std::unique_ptr<Socket>> sockets_;
+  std::array<char, boundary::kMaxRecordBytes> read_buffer_{};
+};
+
+}  // namespace tfaas::host

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "tfaas/boundary.pb.h"
+
+namespace tfaas::host {
+
+struct StoreDamaged : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Opaque records by opaque names. Every method blocks, and throws on failure. One thread at a time.
+class SqliteStore {
+ public:
+  explicit SqliteStore(const std::filesystem::path& path);
+
+  std::optional<std::string> get(const std::string& name);
+  void commit(const proto::Commit& commit);
+
+ private:
+  struct Release {
+    void operator()(sqlite3* database) const { sqlite3_close(database); }
+    void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+  };
+  using Statement = std::unique_ptr<sqlite3_stmt, Release>;
+
+  void check(int status) const;
+  void execute(const char* sql);
+  Statement prepare(const char* sql);
+  // The first column of the first row, if there is one.
+  std::optional<std::string> run(const Statement& statement, std::initializer_list<std::string_view> parameters);
+
+  std::string path_;
+  std::unique_ptr<sqlite3, Release> database_;
+  Statement get_, put_, delete_;
+};
+
+}  // namespace tfaas::host

@@ -1,0 +1,45 @@
+// Carries out the enclave's store requests in order, off the loop, so that a slow disk stalls no socket.
+// The public methods and the callbacks run on the loop; one batch at a time runs on libuv's pool.
+#pragma once
+
+#include <uv.h>
+
+#include <functional>
+#include <vector>
+
+#include "host/data_folder.h"
+#include "host/sqlite_store.h"
+#include "tfaas/boundary.pb.h"
+
+namespace tfaas::host {
+
+class StoreQueue {
+ public:
+  using Callback = std::function<void(proto::StoreReply)>;
+
+  StoreQueue(uv_loop_t& loop, const DataFolder& folder);
+
+  void submit(proto::StoreRequest request, Callback on_reply);
+  // Calls back once all earlier requests are done.
+  void after_pending(const std::function<void()>& callback);
+
+ private:
+  struct Job {
+    proto::StoreRequest request;
+    Callback on_reply;
+    proto::StoreReply reply;
+  };
+
+  void start_batch();
+  void finish_batch();
+  void carry_out(const proto::StoreRequest& request, proto::StoreReply& reply);
+
+  uv_loop_t& loop_;
+  const DataFolder& folder_;
+  SqliteStore store_;
+  uv_work_t work_{};
+  std::vector<Job> waiting_;
+  std::vector<Job> running_;
+};
+
+}  // namespace tfaas::host

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <uv.h>
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+namespace tfaas::host {
+
+inline void check_uv(int status, const std::string& action) {
+  if (status < 0) throw std::runtime_error(action + ": " + uv_strerror(status));
+}
+
+// Owns a libuv handle, whose memory must outlive its owner until the loop has closed it.
+template <typename Handle>
+class UvHandle {
+ public:
+  template <typename Init, typename... Arguments>
+  UvHandle(uv_loop_t& loop, void* owner, Init init, Arguments... arguments) {
+    auto handle = std::make_unique<Handle>();
+    check_uv(init(&loop, handle.get(), arguments...), "cannot make an event source");
+    handle->data = owner;
+    handle_ = handle.release();
+  }
+  UvHandle(const UvHandle&) = delete;
+  UvHandle& operator=(const UvHandle&) = delete;
+  ~UvHandle() {
+    handle_->data = nullptr;
+    uv_close(reinterpret_cast<uv_handle_t*>(handle_), [](uv_handle_t* closed) { delete reinterpret_cast<Handle*>(closed); });
+  }
+
+  [[nodiscard]] Handle* get() const { return handle_; }
+  [[nodiscard]] uv_stream_t* stream() const { return reinterpret_cast<uv_stream_t*>(handle_); }
+
+ private:
+  Handle* handle_ = nullptr;
+};
+
+// Null once the UvHandle is gone, which only a request's callback can see.
+template <typename Owner, typename Handle>
+Owner* owner_of(const Handle* handle) {
+  return static_cast<Owner*>(handle->data);
+}
+
+}  // namespace tfaas::host

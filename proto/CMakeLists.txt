@@ -1,0 +1,14 @@
+find_package(protobuf CONFIG REQUIRED)
+
+function(tfaas_messages name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/tfaas/)
+  add_library(${name} STATIC ${ARGN})
+  protobuf_generate(TARGET ${name} IMPORT_DIRS ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${name} PRIVATE -w)
+  target_link_libraries(${name} PUBLIC protobuf::libprotobuf-lite)
+endfunction()
+
+# Two libraries, so that the host cannot even name the messages that hold keys or plaintext.
+tfaas_messages(boundary-messages boundary.proto)
+tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto)

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync, rmSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { inRepo } from "../lib/paths.js";
 import { capture, progress, run } from "../lib/processes.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
@@ -47,6 +47,7 @@ function definitions(toolchain: Toolchain): string[] {
     CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
     CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
     TFAAS_LLHTTP_DIR: toolchain.llhttp,
-    TFAAS_API_DIR: inRepo("build/api"),
+    // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
+    "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
   }).map(([name, value]) => `-D${name}=${value}`);
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import dns from "node:dns";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Evidence } from "../generated/tfaas/attestation_pb.js";
@@ -108,6 +109,15 @@ it("sends nothing to an emulated host that another user started, until told to a
   process.env["TFAAS_HOME"] = otherHome();
   await expectEnclaveRefused("--insecure-emulated", options);
   expect(await call({ ...options, insecureEmulated: true })).toEqual(expect.any(Number));
+});
+
+it("does not take its own host for a remote one whose name resolves to loopback", async () => {
+  const { lookup } = dns;
+  const resolver = jest.spyOn(dns, "lookup").mockImplementation((_, ...rest) => lookup("127.0.0.1", ...rest));
+  const error = await failureOf(call({ host: `production.invalid:${host.port}` })).finally(() =>
+    resolver.mockRestore(),
+  );
+  expect(error).toMatchObject({ code: "ATTESTATION_FAILED", message: expect.stringContaining("--insecure-emulated") });
 });
 
 it("does not adopt a local host that another user started", async () => {

@@ -88,18 +88,19 @@ describe("a reply", () => {
     expect((await pinned("sha256:oops")).status).toBe(400);
   });
 
-  it.each([
-    ["JSON cut short", '{"income":'],
-    ["JSON nested past the limit", "[".repeat(1_001) + "]".repeat(1_001)],
-  ])("to %s is BAD_INPUT", async (_, body) => {
-    const reply = await call("open", body);
-    expect([400, 413]).toContain(reply.status);
-    expect(jsonOf(reply).error.code).toBe(reply.status === 400 ? "BAD_INPUT" : "TOO_LARGE");
+  it("to JSON cut short is BAD_INPUT", async () => {
+    const reply = await call("open", '{"income":');
+    expect([reply.status, jsonOf(reply).error.code]).toEqual([400, "BAD_INPUT"]);
+  });
+
+  it("to JSON nested more than 1,000 deep is TOO_LARGE", async () => {
+    const nested = (depth: number) => call("open", "[".repeat(depth) + "]".repeat(depth));
+    expect([(await nested(1_000)).status, (await nested(1_001)).status]).toEqual([200, 413]);
   });
 
   it("to another method than POST is an error that names POST", async () => {
     const reply = await call("open", "", { method: "GET" });
-    expect([400, 405]).toContain(reply.status);
+    expect(reply.status).toBe(400);
     expect(jsonOf(reply).error).toMatchObject({ code: "BAD_INPUT", message: expect.stringContaining("POST") });
   });
 });
@@ -144,7 +145,7 @@ describe("a connection", () => {
 
   it.each([
     ["a body past 32 MiB", () => head("open", `Content-Length: ${32 * 1024 * 1024 + 1}`), /413/],
-    ["headers past 64 KiB", () => head("open", `Padding: ${"x".repeat(70_000)}`), /413|431/],
+    ["headers past 64 KiB", () => head("open", `Padding: ${"x".repeat(70_000)}`), /413/],
     ["two lengths", () => head("open", "Content-Length: 1", "Transfer-Encoding: chunked"), /400/],
     ["what is not HTTP", () => "\u0001 hello\r\n\r\n", /400/],
   ])("refuses %s", async (_, request, status) => {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { nativeProgram } from "../sdk/host/programs.js";
+import type { Bundle } from "../sdk/index.js";
 import { failureOf } from "./support/failure.js";
 import { ECHO, SLEEPER, useHost } from "./support/host.js";
 import { cpuTicksOf, mappingsOf, readsAndWritesOf } from "./support/processes.js";
@@ -43,7 +44,7 @@ it("answers a thousand calls in flight on one connection, each with its own outp
 
 it("drops no call while a function is redeployed, and serves each version once it is acknowledged", async () => {
   const source = (version: number) => `export default () => new Promise((done) => setTimeout(done, 3, ${version}));`;
-  const versions = [];
+  const versions: Bundle[] = [];
   for (const version of range(6)) versions.push(await host.build("moving.ts", source(version)));
   await host.client.deploy([versions[0]]);
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { formatAddress, isLoopback, type Address } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
+import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
@@ -37,12 +38,17 @@ async function start(options: StartOptions, command: Command): Promise<void> {
   const { status, launched } = await startHost({ dataDir, listen, tlsNames: options.tlsName, attached: foreground });
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
-  if (!(launched && foreground)) return printStatus(command, status);
-
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => launched.child.kill("SIGTERM"));
+  const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
   printStatus(command, status);
-  const failure = await launched.ended;
-  if (failure !== undefined) throw new TfaasError("UNAVAILABLE", `The host ended (${failure}). Its log is above.`);
+  await serving;
+}
+
+async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill("SIGTERM"));
+  const failure = await ended;
+  // Ctrl-C reaches the host directly too, so our signal may be what ends a host that was already stopping.
+  if (failure === undefined || child.killed) return;
+  throw new TfaasError("UNAVAILABLE", `The host ended (${failure}). Its log is above.`);
 }
 
 /** A host that is already there must not pass for one with the options just given. */

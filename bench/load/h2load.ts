@@ -10,14 +10,17 @@ import type { Load, LoadResult } from "./load.js";
 // The only one offered, so that all servers do the same cryptography.
 const cipher = "TLS_AES_128_GCM_SHA256";
 const graceMs = 60_000;
-const firstRunCalls = 1000;
+// Enough for a JIT to settle.
+const firstRunCalls = 20_000;
+// With fewer, the handshakes would show in the CPU time and in the p99, and most for the slowest server.
+const leastCallsPerConnection = 250;
 
 /** Gives a function that applies a load over HTTPS/1.1 with keep-alive. */
 export function h2loadDriver(server: Server, load: Load): () => Promise<LoadResult> {
   // h2load's own --duration can hang as it ends, so each run takes a count, from the speed of the run before.
   let calls = firstRunCalls;
   return async () => {
-    const result = await runH2load(server, load, Math.max(calls, load.concurrency));
+    const result = await runH2load(server, load, Math.max(calls, leastCallsPerConnection * load.concurrency));
     calls = Math.ceil((result.latenciesUs.length / result.seconds) * (load.durationMs / 1000));
     return result;
   };

@@ -12,9 +12,6 @@ import type { Contender } from "./scenario.js";
 const echo = "(input) => input";
 const input = { id: 48213, name: "Ada Lovelace", income: 52000, tags: ["new", "verified"], score: 0.875 };
 
-// Unrecorded. The first sizes the runs, and the second lets every JIT settle.
-const warmUpRuns = 2;
-
 export const echoMetrics = {
   requestsPerCpuSecond: { label: "requests per second of server CPU", better: "higher" },
   requestsPerSecond: { label: "requests per second", better: "higher" },
@@ -34,7 +31,8 @@ export async function echoContenders(concurrency: number, durationMs: number): P
   }
   const server = await (await tfaas.install([echo])).start();
   contenders.push(contender("tfaas SDK", false, server, () => driveWithSdk(server, load)));
-  for (let run = 0; run < warmUpRuns; run++) for (const { measure } of contenders) await measure();
+  // Unrecorded, to warm each server and to size its runs.
+  for (const { measure } of contenders) await measure();
   return contenders;
 }
 

@@ -10,10 +10,12 @@ target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
 tfaas_library(enclave)
 target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity ${LIBNODE})
 
-# Only engine/ can include V8's headers. V8 is built without RTTI, which its subclasses must then do without too.
+# Only engine/ can include V8's headers.
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cc)
 set_source_files_properties(${engine_sources} PROPERTIES
-  COMPILE_OPTIONS "-isystem${V8_INCLUDE_DIR};-fno-rtti;--embed-dir=${TFAAS_API_DIR}")
+  COMPILE_OPTIONS "-isystem${V8_INCLUDE_DIR};--embed-dir=${TFAAS_API_DIR}")
+# V8 is built without RTTI, so the files that subclass its types must be too.
+set_property(SOURCE engine/v8_platform.cc engine/v8_sandbox.cc engine/values.cc APPEND PROPERTY COMPILE_OPTIONS -fno-rtti)
 
 add_executable(tfaas-enclave main.cc)
 target_link_libraries(tfaas-enclave PRIVATE enclave)

@@ -1,20 +1,99 @@
-import { build } from "esbuild";
-import { writeIfChanged } from "./lib/files.js";
+import { isBuiltin } from "node:module";
+import { dirname, relative, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { transform } from "@swc/core";
+import { build, type Plugin } from "esbuild";
+import { listFiles, writeIfChanged } from "./lib/files.js";
 import { inRepo } from "./lib/paths.js";
 
-/** Bundles enclave/api/ into the script that the enclave embeds. */
+const apiFolder = inRepo("enclave/api");
+
+/**
+ * Builds the archive of modules that the enclave embeds: one for each file of enclave/api/, named like
+ * "web/url", and one for each npm package that those import, named like "npm/events".
+ */
 export async function buildApi(): Promise<void> {
+  const sources = listFiles(apiFolder).filter((file) => /(?<!\.test|\.d)\.ts$/.test(file));
+  const packages = new Set<string>();
+  const modules = await buildModules(
+    sources.map((file) => ({ in: file, out: moduleName(file) })),
+    ownModules(packages),
+  );
+  const entries = [...packages].map((name) => ({ in: name, out: `npm/${name}` }));
+  modules.push(...(await buildModules(entries, packageModules)));
+  writeIfChanged(inRepo("build/api/modules.bin"), modules.sort().join(""));
+}
+
+async function buildModules(entryPoints: { in: string; out: string }[], plugin: Plugin): Promise<string[]> {
+  if (entryPoints.length === 0) return [];
+  const outdir = inRepo("build/api");
   const { outputFiles } = await build({
-    absWorkingDir: inRepo("enclave/api"),
-    entryPoints: ["bootstrap.ts"],
-    outdir: inRepo("build/api"),
+    absWorkingDir: inRepo(),
+    entryPoints,
+    outdir,
+    plugins: [plugin],
     bundle: true,
     write: false,
-    platform: "neutral",
-    format: "iife",
-    // Each isolate holds the text, but names stay, for stack traces.
+    platform: "browser",
+    format: "cjs",
+    define: { "process.env.NODE_ENV": '"production"' },
+    // Names stay, as classes and stack traces show them.
     minifyWhitespace: true,
     minifySyntax: true,
+    legalComments: "none",
+    logOverride: { "commonjs-variable-in-esm": "silent" },
   });
-  for (const { path, contents } of outputFiles) writeIfChanged(path, contents);
+  return outputFiles.map(({ path, text }) => `${relative(outdir, path).replace(/\.js$/, "")}\0${text}\0`);
+}
+
+function moduleName(file: string): string {
+  return relative(apiFolder, file).replace(/\.[jt]s$/, "");
+}
+
+function ownModules(packages: Set<string>): Plugin {
+  return {
+    name: "own modules",
+    setup(bundler) {
+      bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({ contents: await toLazyCommonJs(path) }));
+      bundler.onResolve({ filter: /./ }, ({ path, importer, kind }) => {
+        if (kind === "entry-point") return undefined;
+        if (path.startsWith(".")) return { path: moduleName(resolve(dirname(importer), path)), external: true };
+        packages.add(path);
+        return { path: `npm/${path}`, external: true };
+      });
+    },
+  };
+}
+
+/** A package's imports of Node's modules get ours. Its other imports are bundled into it. */
+const packageModules: Plugin = {
+  name: "package modules",
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ path, kind, namespace }) => {
+      const name = path.replace(/^node:|\/$/g, "");
+      return kind !== "entry-point" && namespace === "file" && isBuiltin(name)
+        ? { path: name, namespace: "builtin" }
+        : namespace === "builtin"
+          ? { path, external: true }
+          : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require("node/builtins").requireBuiltin(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+/** An import of anything outside core/ is put off until its value is first used. */
+async function toLazyCommonJs(file: string): Promise<string> {
+  const source = readFileSync(file, "utf8");
+  const lazy = [...source.matchAll(/\bfrom "([^"]+)";/g)]
+    .map((match) => match[1] ?? "")
+    .filter((path) => !path.startsWith(".") || !moduleName(resolve(dirname(file), path)).startsWith("core/"));
+  const { code } = await transform(source, {
+    filename: file,
+    swcrc: false,
+    jsc: { parser: { syntax: "typescript" }, target: "esnext" },
+    module: { type: "commonjs", lazy },
+  });
+  return code;
 }

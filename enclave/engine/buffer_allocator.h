@@ -7,7 +7,7 @@
 
 namespace tfaas::engine {
 
-// Holds one isolate's array buffers, which live outside its heap, to a limit.
+// Holds what one isolate keeps outside its heap to a limit.
 class BufferAllocator : public v8::ArrayBuffer::Allocator {
  public:
   explicit BufferAllocator(size_t limit_bytes) : limit_bytes_(limit_bytes) {}
@@ -17,20 +17,27 @@ class BufferAllocator : public v8::ArrayBuffer::Allocator {
     return charge(size_bytes) ? std::malloc(size_bytes) : nullptr;
   }
   void Free(void* data, size_t size_bytes) override {
-    used_bytes_ -= size_bytes;
+    refund(size_bytes);
     std::free(data);
   }
+
+  bool charge(size_t size_bytes) {
+    // V8 moves tiny arrays out of the heap on demand, and cannot survive a refusal there. The heap's own
+    // limit bounds how many there can be.
+    constexpr size_t kLargestHeapArrayBytes = 64;
+    if (size_bytes > kLargestHeapArrayBytes) {
+      refused_last_ = size_bytes > limit_bytes_ || used_bytes_ > limit_bytes_ - size_bytes;
+      if (refused_last_) return false;
+    }
+    used_bytes_ += size_bytes;
+    return true;
+  }
+  void refund(size_t size_bytes) { used_bytes_ -= size_bytes; }
 
   // V8 collects garbage and tries again after a refusal, so only the last answer counts.
   [[nodiscard]] bool refused_last() const { return refused_last_; }
 
  private:
-  bool charge(size_t size_bytes) {
-    refused_last_ = size_bytes > limit_bytes_ - used_bytes_;
-    if (!refused_last_) used_bytes_ += size_bytes;
-    return !refused_last_;
-  }
-
   size_t limit_bytes_;
   std::atomic<size_t> used_bytes_ = 0;
   bool refused_last_ = false;

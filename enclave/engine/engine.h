@@ -1,5 +1,5 @@
 // The one interface between a function and the world. An event is all that it can observe, and an effect
-// is all that it can cause. enclave/api/protocol.ts is the other side.
+// is all that it can cause. enclave/api/core/protocol.ts is the other side.
 #pragma once
 
 #include <cstdint>

@@ -1,10 +1,11 @@
 #include "enclave/engine/natives.h"
 
-#include <algorithm>
 #include <array>
 #include <vector>
 
 #include "enclave/base/limits.h"
+#include "enclave/engine/api_modules.h"
+#include "enclave/engine/op_binding.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
 
@@ -12,17 +13,6 @@ namespace tfaas::engine {
 namespace {
 
 using Arguments = v8::FunctionCallbackInfo<v8::Value>;
-
-// Lets V8 read a function's code in place. The sandbox holds the function for longer than its isolate.
-class BorrowedText : public v8::String::ExternalOneByteStringResource {
- public:
-  explicit BorrowedText(ByteView text) : text_(text) {}
-  [[nodiscard]] const char* data() const override { return text_.data(); }
-  [[nodiscard]] size_t length() const override { return text_.size(); }
-
- private:
-  ByteView text_;
-};
 
 void emit(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
@@ -38,15 +28,27 @@ void emit(const Arguments& arguments) {
                                 .data_is_too_large = data_is_too_large});
 }
 
+template <typename T>
+void return_unless_thrown(const Arguments& arguments, v8::MaybeLocal<T> result) {
+  if (!result.IsEmpty()) arguments.GetReturnValue().Set(result.ToLocalChecked());
+}
+
+std::string name_in(const Arguments& arguments) { return from_v8(arguments.GetIsolate(), arguments[0], kKiB).value_or(""); }
+
 void compile_bundle(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
-  const Bytes& code = V8Sandbox::of(isolate)->function().code;
-  const bool is_ascii = std::ranges::all_of(code, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-  const v8::Local<v8::String> body =
-      is_ascii ? v8::String::NewExternalOneByte(isolate, new BorrowedText(code)).ToLocalChecked() : to_v8(isolate, code);
-  v8::Local<v8::Function> bundle;
-  if (compile(isolate->GetCurrentContext(), "tfaas:bundle", body, {"module", "exports", "require"}).ToLocal(&bundle)) {
-    arguments.GetReturnValue().Set(bundle);
+  // The sandbox holds the function for longer than its isolate.
+  const v8::Local<v8::String> body = borrow_text(isolate, V8Sandbox::of(isolate)->function().code);
+  return_unless_thrown(arguments, compile(isolate->GetCurrentContext(), "tfaas:bundle", body, {"module", "exports", "require"}));
+}
+
+void compile_module(const Arguments& arguments) {
+  return_unless_thrown(arguments, compile_api_module(arguments.GetIsolate()->GetCurrentContext(), name_in(arguments)));
+}
+
+void find_op(const Arguments& arguments) {
+  if (const ops::Op* op = ops::find_op(name_in(arguments))) {
+    return_unless_thrown(arguments, bind_op(arguments.GetIsolate()->GetCurrentContext(), *op));
   }
 }
 
@@ -68,8 +70,13 @@ struct Native {
   v8::FunctionCallback callback;
 };
 
-constexpr std::array kNatives{Native{"emit", emit}, Native{"compileBundle", compile_bundle},
-                              Native{"readManifest", read_manifest}};
+constexpr std::array kNatives{
+    Native{"emit", emit},
+    Native{"compileBundle", compile_bundle},
+    Native{"compileModule", compile_module},
+    Native{"findOp", find_op},
+    Native{"readManifest", read_manifest},
+};
 
 }  // namespace
 
@@ -82,6 +89,19 @@ v8::Local<v8::Object> make_natives(v8::Local<v8::Context> context) {
     natives->Set(context, to_v8(isolate, name), function->GetFunction(context).ToLocalChecked()).Check();
   }
   return natives;
+}
+
+v8::MaybeLocal<v8::Function> compile_api_module(v8::Local<v8::Context> context, std::string_view name) {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  const std::string script_name = "tfaas:runtime/" + std::string(name);
+  const std::optional<std::string_view> source = find_api_module(name);
+  if (!source) {
+    isolate->ThrowError(to_v8(isolate, "There is no " + script_name));
+    return {};
+  }
+  // What the snapshot holds is compiled once for all isolates. The rest is compiled as it is used.
+  const auto options = V8Sandbox::of(isolate) == nullptr ? v8::ScriptCompiler::kEagerCompile : v8::ScriptCompiler::kNoCompileOptions;
+  return compile(context, script_name, borrow_text(isolate, *source), {"natives", "module", "exports", "require"}, options);
 }
 
 const intptr_t* native_addresses() {

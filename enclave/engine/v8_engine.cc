@@ -1,7 +1,6 @@
 #include <v8.h>
 
-#include <span>
-#include <stdexcept>
+#include <algorithm>
 
 #include "enclave/crypto/symmetric.h"
 #include "enclave/engine/engine.h"
@@ -20,10 +19,6 @@ constexpr const char* kFlags =
     "--no-memory-reducer --no-incremental-marking-task "
     // The cache is keyed by source text, which would keep an eval's text alive and uncounted.
     "--no-compilation-cache";
-
-constexpr unsigned char kBootstrap[] = {
-#embed <bootstrap.js>
-};
 
 bool fill_with_entropy(unsigned char* buffer, size_t length) {
   const Bytes bytes = crypto::random_bytes(length);
@@ -46,8 +41,7 @@ v8::StartupData take_snapshot() {
     const v8::Context::Scope entered(context);
     const v8::Local<v8::Object> natives = make_natives(context);
     v8::Local<v8::Value> argument = natives;
-    const ByteView source(reinterpret_cast<const char*>(kBootstrap), sizeof kBootstrap);
-    compile(context, "tfaas:runtime", to_v8(isolate, source), {"natives"}, v8::ScriptCompiler::kEagerCompile)
+    compile_api_module(context, "bootstrap")
         .ToLocalChecked()
         ->Call(context, v8::Undefined(isolate), 1, &argument)
         .ToLocalChecked();

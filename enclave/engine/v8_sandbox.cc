@@ -56,6 +56,7 @@ V8Sandbox::~V8Sandbox() {
     while (tasks_->take()) continue;
     for (auto& hook : hooks_) hook.Reset();
     context_.Reset();
+    resources_.clear();
   }
   isolate_->Dispose();
 }
@@ -103,9 +104,25 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   } else if (!to_v8_bytes(isolate_, event.data).ToLocal(&arguments[3])) {
     return run_out_of_memory();
   }
+  const auto began = std::chrono::steady_clock::now();
   call_hook(kOnEvent, arguments);
   run_until_idle();
   if (buffers_.refused_last()) run_out_of_memory();
+  // Filling megabytes takes longer than this, so quick events skip the cost of looking.
+  if (std::chrono::steady_clock::now() - began > std::chrono::milliseconds(1)) check_heap_size();
+}
+
+// V8 grants one large object of any size, and holds it to the limit only if it survives a collection.
+void V8Sandbox::check_heap_size() {
+  for (size_t i = 0; i < isolate_->NumberOfHeapSpaces(); ++i) {
+    v8::HeapSpaceStatistics space;
+    if (isolate_->GetHeapSpaceStatistics(&space, i)) can_hold(space.space_used_size());
+  }
+}
+
+bool V8Sandbox::can_hold(size_t size_bytes) {
+  if (size_bytes > memory_limit_bytes_) run_out_of_memory();
+  return size_bytes <= memory_limit_bytes_;
 }
 
 void V8Sandbox::call_hook(Hook hook, std::span<v8::Local<v8::Value>> arguments) {

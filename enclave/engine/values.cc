@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace tfaas::engine {
+namespace {
+
+class BorrowedText : public v8::String::ExternalOneByteStringResource {
+ public:
+  explicit BorrowedText(ByteView text) : text_(text) {}
+  [[nodiscard]] const char* data() const override { return text_.data(); }
+  [[nodiscard]] size_t length() const override { return text_.size(); }
+
+ private:
+  ByteView text_;
+};
+
+}  // namespace
+
+v8::Local<v8::String> borrow_text(v8::Isolate* isolate, ByteView utf8) {
+  const bool is_ascii = std::ranges::all_of(utf8, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  if (!is_ascii || utf8.empty()) return to_v8(isolate, utf8);
+  return v8::String::NewExternalOneByte(isolate, new BorrowedText(utf8)).ToLocalChecked();
+}
 
 v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8) {
   return v8::String::NewFromUtf8(isolate, utf8.data(), v8::NewStringType::kNormal, static_cast<int>(utf8.size()))

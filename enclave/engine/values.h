@@ -12,6 +12,8 @@ namespace tfaas::engine {
 
 // `utf8` is far shorter than V8's longest string, as all limits are.
 v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8);
+// Lets V8 read ASCII in place, so `utf8` must outlive the isolate.
+v8::Local<v8::String> borrow_text(v8::Isolate* isolate, ByteView utf8);
 // Empty if the function has no room for it.
 v8::MaybeLocal<v8::Uint8Array> to_v8_bytes(v8::Isolate* isolate, ByteView bytes);
 

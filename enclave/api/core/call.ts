@@ -1,7 +1,7 @@
 import { describeThrown } from "./describe-thrown.js";
 import { type Data, EffectKind } from "./protocol.js";
 
-const { emit, getContinuationPreservedEmbedderData, setContinuationPreservedEmbedderData } = natives;
+const { emit } = natives;
 // Taken now, as a function's code may replace what is on the globals.
 const { stringify } = JSON;
 export const { now } = Date;
@@ -21,15 +21,6 @@ export class Call {
 
   static find(id: number): Call | undefined {
     return callsInFlight.get(id);
-  }
-
-  /** The call whose code is running. V8 carries it across `await`. */
-  static current(): Call | undefined {
-    return getContinuationPreservedEmbedderData() as Call | undefined;
-  }
-
-  static enter(call: Call | undefined): void {
-    setContinuationPreservedEmbedderData(call);
   }
 
   succeed(output: unknown): void {

@@ -1,12 +1,12 @@
 // The function's side of enclave/engine/engine.h, which documents each event and effect.
 
-export const enum EventKind {
+export enum EventKind {
   Call,
   Wake,
   Expire,
 }
 
-export const enum EffectKind {
+export enum EffectKind {
   Return,
   Throw,
   RefuseInput,
@@ -14,23 +14,30 @@ export const enum EffectKind {
 }
 
 export type Data = string | Uint8Array;
-export type Bundle = (module: { exports: unknown }, exports: unknown, require: (name: string) => unknown) => void;
+export type Module = (natives: Natives, module: { exports: unknown }, exports: unknown, require: Require) => void;
+export type Require = (name: string) => unknown;
+export type Bundle = (module: { exports: unknown }, exports: unknown, require: Require) => void;
 
 /** See enclave/engine/natives.cc. */
 export interface Natives {
   emit: (kind: EffectKind, call: number, number: number, text: string, data?: Data) => void;
   compileBundle: () => Bundle;
+  compileModule: (name: string) => Module;
+  findOp: (name: string) => unknown;
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
   getContinuationPreservedEmbedderData: () => unknown;
   setContinuationPreservedEmbedderData: (data: unknown) => void;
 
-  // Set by bootstrap.ts, and called by the engine.
+  /** Set by bootstrap.ts. Loads a module by its path, such as "web/url". */
+  load: Require;
+
+  // Set by main.ts, and called by the engine.
   onEvent: (kind: EventKind, call: number, text: string, data: Data) => void;
   onRejection: (promise: Promise<unknown>, isUnhandled: boolean, reason: unknown) => void;
   afterRejections: () => void;
 }
 
 declare global {
-  /** A parameter of the script, not a global: a function's code cannot name it. */
+  /** A parameter of each module, not a global: a function's code cannot name it. */
   const natives: Natives;
 }

@@ -1,26 +1,16 @@
 // Loads the function's bundle, and gives each shape of handler one form.
-import { Call, now } from "./call.js";
+import { requireBuiltin } from "../node/builtins.js";
+import { type Call, now } from "./call.js";
+import { type Manifest, readManifest } from "./manifest.js";
 
 export type Handler = (input: unknown, call: Call) => unknown;
 type Exported = (...args: unknown[]) => unknown;
 
-interface Manifest {
-  name: string;
-  memoryMb: number;
-  timeoutMs: number;
-}
-
-export const process = { env: {} as Record<string, string> };
-
 export async function loadHandler(): Promise<Handler> {
-  const [name, memoryMb, timeoutMs, ...vars] = natives.readManifest();
-  process.env = Object.fromEntries(vars);
   const module = { exports: {} as unknown };
-  natives.compileBundle()(module, module.exports, (id) => {
-    throw new Error(`Cannot find module "${id}": it is not in the function's bundle`);
-  });
+  natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.
-  return adapt(await module.exports, { name, memoryMb, timeoutMs });
+  return adapt(await module.exports, readManifest());
 }
 
 function adapt(exports: unknown, manifest: Manifest): Handler {

@@ -1,9 +1,10 @@
-import { Call } from "./call.js";
+import type { Call } from "./call.js";
+import { currentScope } from "./scope.js";
 
 const unhandled = new Map<Promise<unknown>, { call: Call; reason: unknown }>();
 
 export function trackRejection(promise: Promise<unknown>, isUnhandled: boolean, reason: unknown): void {
-  const call = Call.current();
+  const call = currentScope()?.call;
   if (!isUnhandled) unhandled.delete(promise);
   else if (call) unhandled.set(promise, { call, reason });
 }

@@ -1,0 +1,27 @@
+import { timerGlobals } from "./timers.js";
+
+/** Each module's exports that are also globals. It is loaded when one of them is first read. */
+const lazyGlobals: Record<string, string[]> = {
+  "node/process": ["process"],
+};
+
+export function installGlobals(): void {
+  Object.assign(globalThis, timerGlobals, { global: globalThis, self: globalThis });
+  for (const [module, names] of Object.entries(lazyGlobals)) {
+    for (const name of names) defineLazily(name, module);
+  }
+  // It would wait on a list that all isolates share, and on a timer that no scheduler sees.
+  Reflect.deleteProperty(Atomics, "waitAsync");
+}
+
+function defineLazily(name: string, module: string): void {
+  const set = (value: unknown) => {
+    Reflect.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+  };
+  const get = () => {
+    const value = (natives.load(module) as Record<string, unknown>)[name];
+    set(value);
+    return value;
+  };
+  Object.defineProperty(globalThis, name, { get, set, configurable: true });
+}

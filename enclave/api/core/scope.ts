@@ -1,0 +1,11 @@
+import type { Call } from "./call.js";
+
+/** What running code belongs to. V8 carries it across `await`, and timers carry it to their callbacks. */
+export interface Scope {
+  readonly call?: Call | undefined;
+  /** Each AsyncLocalStorage's value. */
+  readonly stores?: ReadonlyMap<object, unknown>;
+}
+
+export const currentScope = natives.getContinuationPreservedEmbedderData as () => Scope | undefined;
+export const enterScope: (scope: Scope | undefined) => void = natives.setContinuationPreservedEmbedderData;

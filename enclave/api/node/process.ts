@@ -1,0 +1,3 @@
+import { readManifest } from "../core/manifest.js";
+
+export const process = { env: readManifest().vars };

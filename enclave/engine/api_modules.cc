@@ -1,0 +1,36 @@
+#include "enclave/engine/api_modules.h"
+
+#include <map>
+
+namespace tfaas::engine {
+namespace {
+
+// Each module's name, then its source, each ended by a zero byte.
+constexpr unsigned char kArchive[] = {
+#embed <modules.bin>
+};
+
+std::map<std::string_view, std::string_view> index_archive() {
+  std::string_view rest(reinterpret_cast<const char*>(kArchive), sizeof kArchive);
+  const auto take_field = [&] {
+    const std::string_view field = rest.substr(0, rest.find('\0'));
+    rest.remove_prefix(field.size() + 1);
+    return field;
+  };
+  std::map<std::string_view, std::string_view> modules;
+  while (!rest.empty()) {
+    const std::string_view name = take_field();
+    modules[name] = take_field();
+  }
+  return modules;
+}
+
+}  // namespace
+
+std::optional<std::string_view> find_api_module(std::string_view name) {
+  static const auto modules = index_archive();
+  const auto found = modules.find(name);
+  return found == modules.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace tfaas::engine

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace tfaas::engine {
+
+// The JavaScript built from a file of enclave/api/, such as "web/url". It is part of the measured program.
+std::optional<std::string_view> find_api_module(std::string_view name);
+
+}  // namespace tfaas::engine

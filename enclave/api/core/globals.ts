@@ -3,6 +3,10 @@ import { timerGlobals } from "./timers.js";
 /** Each module's exports that are also globals. It is loaded when one of them is first read. */
 const lazyGlobals: Record<string, string[]> = {
   "node/process": ["process"],
+  "web/dom-exception": ["DOMException"],
+  "web/events/abort": ["AbortController", "AbortSignal"],
+  "web/events/event": ["Event"],
+  "web/events/event-target": ["EventTarget"],
 };
 
 export function installGlobals(): void {

@@ -3,10 +3,21 @@ import { timerGlobals } from "./timers.js";
 /** Each module's exports that are also globals. It is loaded when one of them is first read. */
 const lazyGlobals: Record<string, string[]> = {
   "node/process": ["process"],
+  "web/blob": ["Blob", "File"],
   "web/dom-exception": ["DOMException"],
   "web/events/abort": ["AbortController", "AbortSignal"],
   "web/events/event": ["Event"],
   "web/events/event-target": ["EventTarget"],
+  "web/form-data": ["FormData"],
+  "web/http/headers": ["Headers"],
+  "web/http/request": ["Request"],
+  "web/http/response": ["Response"],
+  "web/streams": [
+    ...["ReadableStream", "ReadableStreamDefaultReader", "ReadableStreamDefaultController"],
+    ...["ReadableStreamBYOBReader", "ReadableStreamBYOBRequest", "ReadableByteStreamController"],
+    ...["WritableStream", "WritableStreamDefaultWriter", "WritableStreamDefaultController"],
+    ...["TransformStream", "TransformStreamDefaultController", "ByteLengthQueuingStrategy", "CountQueuingStrategy"],
+  ],
 };
 
 export function installGlobals(): void {

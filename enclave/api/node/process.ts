@@ -1,3 +1,0 @@
-import { readManifest } from "../core/manifest.js";
-
-export const process = { env: readManifest().vars };

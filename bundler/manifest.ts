@@ -23,6 +23,7 @@ export function encodeManifest(
   checkSize("the source map", sourceMap, MAX_FILE_BYTES, shrink);
 
   const releases = new Map(packages.map(({ name, version }) => [`${name}@${version}`, { name, version }]));
+  const rules = new Map(config.egress.map((rule) => [JSON.stringify(rule), rule]));
   const message = create(ManifestSchema, {
     formatVersion: FORMAT_VERSION,
     tfaasVersion: packageVersion,
@@ -37,6 +38,10 @@ export function encodeManifest(
     dependencies: [...releases.values()].sort(
       (a, b) => compareText(a.name, b.name) || compareText(a.version, b.version),
     ),
+    egress: [...rules.values()].sort(
+      (a, b) => compareText(a.host, b.host) || a.port - b.port || Number(a.isPlain) - Number(b.isPlain),
+    ),
+    caCerts: [...new Set(config.caCerts)].sort(compareText),
   });
   const manifest = toBinary(ManifestSchema, message);
   checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");

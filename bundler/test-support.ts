@@ -52,7 +52,7 @@ export async function call({ code }: Bundle, input?: unknown, env: Record<string
     filename: "tfaas:bundle",
     parsingContext: createContext({ process: { env } }),
   });
-  body(module, module.exports, undefined);
+  body(module, module.exports, (id: string) => process.getBuiltinModule(id));
   const exports = (await module.exports) as Record<string, unknown>;
   const handler = [exports, exports.default, exports.handler, exports.main].find((each) => typeof each === "function");
   return JSON.parse(JSON.stringify(await handler?.(input)));

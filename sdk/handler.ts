@@ -17,6 +17,10 @@ export interface Config {
   timeoutMs?: number;
   /** Strings that are not secret, found in `process.env`. */
   vars?: Record<string, string>;
+  /** Hosts that `fetch` may reach: `name`, `*.name`, `name:port` or an IP address. TLS unless written `http://name`. */
+  egress?: readonly string[];
+  /** Further roots for `fetch`, as PEM certificates. */
+  caCerts?: readonly string[];
 }
 
 /**

@@ -65,7 +65,7 @@ it.each([
   ["{ cpuMs: 1, cpuMs: 2 }", /"cpuMs" twice/],
   ["{\n\n  memory: 64 }", /^f.ts:5: config has no key "memory"\n {2}Did you mean "memoryMb"/],
   ["{ toString: 1 }", /no key "toString"/],
-  ["{ egress: [] }", /config.egress is not offered by this version/],
+  ["{ secrets: [] }", /config.secrets is not offered by this version/],
   [`{ vars: { A: "${"x".repeat(300_000)}" } }`, /the limit is 256 KiB/],
 ])("refuses bad config %#", async (config, message) => {
   expect(await failure(withConfig(config))).toMatch(message);

@@ -1,5 +1,6 @@
 // The `config` export: its keys, their ranges and their defaults.
 import { closest, distance } from "fastest-levenshtein";
+import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
@@ -11,6 +12,8 @@ export interface Config {
   cpuMs: number;
   timeoutMs: number;
   vars: ReadonlyMap<string, string>;
+  egress: readonly EgressRule[];
+  caCerts: readonly string[];
 }
 
 const DEFAULTS: Config = {
@@ -20,6 +23,8 @@ const DEFAULTS: Config = {
   cpuMs: 10_000,
   timeoutMs: 30_000,
   vars: new Map(),
+  egress: [],
+  caCerts: [],
 };
 
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
@@ -29,10 +34,12 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
   vars: readVars,
+  egress: readEgress,
+  caCerts: readCaCerts,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt secrets egress caCerts calls freshContext tenancy kvScope kv crons record".split(" ");
+const NOT_OFFERED = "jwt secrets calls freshContext tenancy kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;

@@ -154,7 +154,7 @@ class ExportsReader {
   private readImported(script: Script, request: string, kind: ImportKind): Exports | undefined {
     try {
       const file = this.sources.resolver.resolve(script.file, request, kind);
-      return file && formatOf(file.path) === "script" ? this.read(file) : undefined;
+      return file && "path" in file && formatOf(file.path) === "script" ? this.read(file) : undefined;
     } catch (error) {
       // Linking meets the same problem, and reports it with its import chain.
       if (error instanceof ProblemError) return undefined;

@@ -1,4 +1,4 @@
-import { failure, installed, run } from "../test-support.js";
+import { build, failure, installed, run } from "../test-support.js";
 
 const impl = "export default (n) => n + 1; export const handler = (n) => n + 1;";
 
@@ -28,6 +28,21 @@ it.each([
   expect(await run({ [name]: source, "impl.js": impl }, 1)).toBe(2);
 });
 
+it.each([
+  "export default { async fetch() {} };",
+  "export default { fetch() {}, scheduled() {} };",
+  "const base = { fetch() {} }; export default { ...base };",
+  "class App {} const app = new App(); export default app;",
+  "class App {} module.exports = new App();",
+  "module.exports = { fetch() {} };",
+  "exports.fetch = () => {};",
+  "exports.default = { fetch() {} };",
+  "export default async function* () {}",
+  "exports.handler = function* () {};",
+])("accepts %s", async (source) => {
+  expect((await build({ "f.js": source })).warnings).toEqual([]);
+});
+
 it.each(["module", "commonjs"])("takes either module system in a package of type %s", async (type) => {
   const json = { "package.json": JSON.stringify({ type }) };
   expect(await run({ "f.js": "module.exports = () => 1;", ...json })).toBe(1);
@@ -52,11 +67,12 @@ it.each([
   ['import "./other.js";\nmodule.exports = () => 1;', /^f.ts:2: CommonJS exports do not work/],
   ["exports.main = () => import.meta.url;", /CommonJS exports do not work/],
   ["export default class A {}", /"default" is not a function/],
-  ["class App {}\nconst app = new App();\nexport default app;", /^f.ts:2: .*does not run fetch handlers/],
-  ["export default { async fetch() {} };", /does not run fetch handlers/],
-  ["module.exports = { fetch() {} };", /does not run fetch handlers/],
-  ["\n\nexport default async function* () {}", /^f.ts:3: .*does not run generators/],
-  ['export { stream as handler } from "./other.js";', /^other.ts:1: .*does not run generators/],
+  ["export default { fecth() {} };", /"default" is not a function, nor an object with "fetch"/],
+  ["export const handler = { fetch() {} };", /"handler" is not a function/],
+  ["export function fetch() {}", /no handler is exported.* found "fetch"/],
+  ["export default { scheduled() {} };", /does not run scheduled handlers/],
+  ["module.exports = { scheduled() {} };", /does not run scheduled handlers/],
+  ["export default { fetch() {} };\nexport const main = () => 2;", /^f.ts:2: "main" would never be called/],
   ["export default () => 1;\nexport const handler = () => 2;", /^f.ts:2: "handler" would never be called/],
 ])("fails the build of %j", async (source, message) => {
   expect(await failure({ "f.ts": source, "other.ts": "export function* stream() {}" })).toMatch(message);

@@ -6,10 +6,9 @@ import { keyOf, pathOf, type Script } from "./script.js";
 
 /** In the order in which the enclave looks, after `module.exports` itself. */
 const HANDLER_EXPORTS = ["default", "handler", "main"];
-const WORKER_METHODS = ["fetch", "scheduled"];
 const NEVER_CALLABLE = /^(Literal|TemplateLiteral|Class\w+|(Object|Array|Binary|Unary)Expression)$/;
 
-const EXPORT_A_FUNCTION = "Write `export default function (input, ctx) { ... }`. See docs/functions.md.";
+const EXPORT_A_FUNCTION = "Write `export default function (input, ctx) { ... }` or `export default { fetch }`. See docs/functions.md.";
 
 interface Candidate extends Value {
   name: string;
@@ -22,12 +21,12 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
     const value = named.get(name);
     if (value) candidates.push({ ...value, name });
   }
-  candidates.forEach(refuseWorker);
+  candidates.forEach(refuseScheduled);
 
-  const [handler, ...others] = candidates.filter(({ node }) => mayBeCallable(node));
+  const [handler, ...others] = candidates.filter((each) => mayBeCallable(each.node) || mayServeFetch(each, named));
   if (handler) {
-    refuseGenerator(handler);
-    const hidden = isFunction(handler.node) && others.find(({ node }) => isFunction(node) && node !== handler.node);
+    const isCertain = ({ node }: Value) => isFunction(node) || keysOf(node).includes("fetch");
+    const hidden = isCertain(handler) && others.find((each) => isCertain(each) && each.node !== handler.node);
     if (!hidden) return "";
     fail(
       `"${hidden.name}" would never be called, as "${handler.name}" is exported too`,
@@ -38,17 +37,16 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
 
   const main = script.bindings.get("main");
   if (main && mayBeCallable(main) && !named.has("main")) {
-    refuseGenerator({ node: main, script });
     return script.isModule ? "\nexport { main };" : "\n;module.exports.main = main;";
   }
 
   // A plain object in `module.exports` only holds the exports.
   const wrong = candidates.findLast(({ node }) => node !== whole?.node || node.type !== "ObjectExpression");
   if (wrong) {
-    const hint = wrong.node.type === "NewExpression" ? "; this version of tfaas does not run fetch handlers" : "";
+    const hint = wrong.name === "default" ? `, nor an object with "fetch"` : "";
     fail(`the export "${wrong.name}" is not a function${hint}`, EXPORT_A_FUNCTION, wrong.script.placeOf(wrong.node));
   }
-  if (open) return "";
+  if (open || (!script.isModule && named.has("fetch"))) return "";
   refuseMixedExports(script);
   const found = [...named.keys()].filter((name) => name !== "__esModule").map((name) => `"${name}"`);
   fail(
@@ -67,15 +65,23 @@ function mayBeCallable(node: AnyNode): boolean {
   return !NEVER_CALLABLE.test(node.type);
 }
 
-function refuseWorker({ node, script }: Value): void {
-  if (node.type !== "ObjectExpression") return;
-  const method = node.properties.map(keyOf).find((key) => key && WORKER_METHODS.includes(key));
-  if (method) fail(`this version of tfaas does not run ${method} handlers`, EXPORT_A_FUNCTION, script.placeOf(node));
+/** An app object, such as Hono's, or a literal that has `fetch` or may get it from a spread. */
+function mayServeFetch({ name, node }: Candidate, named: Exports["named"]): boolean {
+  // `module.exports` may be given its `fetch` afterwards.
+  if (name === "module.exports" && named.has("fetch")) return true;
+  if (node.type === "NewExpression") return name === "default" || name === "module.exports";
+  return keysOf(node).some((key) => name === "default" && (key === "fetch" || key === undefined));
 }
 
-function refuseGenerator({ node, script }: Value): void {
-  if (!("generator" in node && node.generator)) return;
-  fail("this version of tfaas does not run generators", "Return the values in an array.", script.placeOf(node));
+/** Undefined stands for a spread or a computed key. */
+function keysOf(node: AnyNode): (string | undefined)[] {
+  return node.type === "ObjectExpression" ? node.properties.map(keyOf) : [];
+}
+
+function refuseScheduled({ node, script }: Value): void {
+  const keys = keysOf(node);
+  if (!keys.includes("scheduled") || keys.includes("fetch") || keys.includes(undefined)) return;
+  fail("this version of tfaas does not run scheduled handlers", EXPORT_A_FUNCTION, script.placeOf(node));
 }
 
 function refuseMixedExports(script: Script): void {

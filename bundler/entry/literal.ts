@@ -39,6 +39,20 @@ export function readEntries(value: Value, what: string): Map<string, { key: Valu
   return entries;
 }
 
+export function readStrings(list: Value, what: string): { text: string; value: Value }[] {
+  const { node, script } = list;
+  const refuseKind = (value: Value) => refuse(value, `${what} must be an array of strings`, `Write it as ["..."].`);
+  if (node.type !== "ArrayExpression") {
+    readPrimitive(list, what);
+    return refuseKind(list);
+  }
+  return node.elements.map((element) => {
+    const value = { node: element ?? node, script };
+    const text = readPrimitive(value, what);
+    return typeof text === "string" ? { text, value } : refuseKind(value);
+  });
+}
+
 /** A change such as `config.public = true` would otherwise be silently ignored. */
 export function refuseLaterChanges({ node: object, script }: Value, what: string): void {
   const check = (target: AnyNode, node: AnyNode) => {
@@ -50,7 +64,9 @@ export function refuseLaterChanges({ node: object, script }: Value, what: string
     UpdateExpression: (node) => check(node.argument, node),
     CallExpression: (node) => {
       const [target] = node.arguments;
-      if (target && pathOf(node.callee).join(".") === "Object.assign") check(target, node);
+      const callee = pathOf(node.callee);
+      if (target && callee.join(".") === "Object.assign") check(target, node);
+      if (/^(push|pop|shift|unshift|splice|fill)$/.test(callee.at(-1) ?? "")) check(node.callee, node);
     },
   });
 }

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { bundle } from "../index.js";
-import { failure, installed, write, type Files } from "../test-support.js";
+import { build, failure, installed, write, type Files } from "../test-support.js";
 
 const importing = (request: string) => `type A = 1;\nimport value from "${request}";\nexport default () => value;`;
 
@@ -9,17 +9,17 @@ it("gives the place, the chain and the next step", async () => {
     "score.ts": importing("pdf-tools"),
     ...installed("pdf-tools", { "index.js": '\n\nmodule.exports = require("node:child_process");' }),
   };
-  expect((await failure(files)).split("\n")).toEqual([
-    'node_modules/pdf-tools/index.js:3: imports "node:child_process", a module of Node that this version of tfaas does not offer',
+  expect((await build(files)).warnings.flatMap((warning) => warning.split("\n"))).toEqual([
+    'node_modules/pdf-tools/index.js:3: imports "node:child_process", which an enclave cannot offer',
     "  score.ts -> node_modules/pdf-tools/index.js -> node:child_process",
-    "  Use a pure JavaScript or WebAssembly package instead. See docs/functions.md.",
+    "  The import works, and a use throws. See docs/compatibility.md.",
   ]);
 });
 
 it.each<[string, Files, RegExp]>([
   ["@scope/gone/deep", {}, /^f.ts:2: .*cannot be found.*npm install @scope\/gone$/s],
   ["./gone.js", {}, /^f.ts:2: imports ".\/gone.js", which cannot be found/],
-  ["events", installed("events", { "index.js": "" }), /^f.ts:2: imports "events", a module of Node/],
+  ["node:gone", {}, /^f.ts:2: imports "node:gone", which is not a module of Node/],
   ["https://example.com/a.js", {}, /neither a file nor a package/],
   ["./a.js", { "a.ts": "\n\n\n\nconst = 1;\n\n" }, /^a.ts:5: syntax error: .*\n {2}f.ts -> a.ts\n/],
   ["pkg", installed("pkg", { "index.js": "\n\n}" }), /^node_modules\/pkg\/index.js:3: syntax error.*f.ts -> /s],

@@ -1,9 +1,10 @@
 // Puts webpack's errors and warnings in our words, each with its place and its import chain.
-import type { Compilation, Module } from "webpack";
+import webpack, { type Compilation, type Module } from "webpack";
 import { compareText } from "../order.js";
 import { describeProblem, ProblemError, type Problem } from "../problem.js";
+import { UNAVAILABLE_BUILTINS } from "../source/node-builtins.js";
 import type { SourceFile } from "../source/project.js";
-import type { Modules } from "./modules.js";
+import { BUILTIN_URL, type Modules } from "./modules.js";
 
 /** The fields that webpack's many error classes have between them. */
 interface Report extends Error {
@@ -47,7 +48,29 @@ export function diagnose(compilation: Compilation, modules: Modules): { errors: 
       (isMissingExport(report) && isChecked(fileOf(report.module), modules) ? errors : warnings).push(problem);
     }
   }
+  warnings.push(...findUnavailableImports(compilation).map(explain));
   return { errors: inOrder(errors), warnings: inOrder(warnings) };
+}
+
+/** One report for each module of Node that an enclave cannot offer, from the first file that imports it. */
+function findUnavailableImports({ modules, moduleGraph, chunkGraph }: Compilation): Report[] {
+  const isBundled = (module: Module | null) => module !== null && chunkGraph.getNumberOfModuleChunks(module) > 0;
+  const reports = new Map<string, Report>();
+  for (const module of modules) {
+    const request = module instanceof webpack.ExternalModule ? module.userRequest : "";
+    if (!UNAVAILABLE_BUILTINS.has(request.slice(BUILTIN_URL.length))) continue;
+    const [first] = [...moduleGraph.getIncomingConnections(module)]
+      .filter(({ originModule }) => isBundled(originModule))
+      .sort((a, b) => compareText(a.originModule?.context ?? "", b.originModule?.context ?? ""));
+    if (!first) continue;
+    const error = new ProblemError({
+      cause: `imports "${request}", which an enclave cannot offer`,
+      nextStep: "The import works, and a use throws. See docs/compatibility.md.",
+    });
+    const loc = first.dependency?.loc;
+    reports.set(request, { name: "", message: "", error, module: first.originModule, loc: loc && "start" in loc ? loc : {} });
+  }
+  return [...reports.values()];
 }
 
 function isMissingExport(report: Report): boolean {

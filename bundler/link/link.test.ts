@@ -88,7 +88,7 @@ it("bundles the files that match a pattern in a named folder", async () => {
     "words/en.js": 'export default "yes";',
     "words/de.js": 'export { default } from "../ja.js";',
     "ja.js": 'export default "ja";',
-    "words/en.test.js": 'import "node:test";',
+    "words/en.test.js": 'import "gone";',
   });
   expect([await call(built, "en"), await call(built, "de"), built.warnings]).toEqual(["yes", "ja", []]);
 });
@@ -104,7 +104,7 @@ it.each(["require(name)", "await import(name)", 'require("./" + name)', "require
   },
 );
 
-it.each(['require("gone")', 'require("fs")', 'await import("node:fs")', 'require("./a.node")'])(
+it.each(['require("gone")', 'await import("node:gone")', 'require("./a.node")'])(
   "lets %s fail inside a try",
   async (expression) => {
     const source = `export default async () => { try { ${expression}; } catch (error) { return error.code; } };`;

@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import webpack, { type Compiler } from "webpack";
 import { portablePath } from "../source/project.js";
-import { SCHEME, type Modules } from "./modules.js";
+import { BUILTIN_URL, SCHEME, type Modules } from "./modules.js";
 
 const PLUGIN = "TfaasModules";
 
@@ -14,6 +14,10 @@ export function modulesPlugin(modules: Modules) {
         const type = data.attributes?.type;
         data.request = modules.resolve(data.context, data.request, kind, type);
       });
+
+      normalModuleFactory.hooks.factorize.tap(PLUGIN, ({ request }) =>
+        request.startsWith(BUILTIN_URL) ? new webpack.ExternalModule(request, "commonjs", request) : undefined,
+      );
 
       normalModuleFactory.hooks.resolveForScheme.for(SCHEME).tap(PLUGIN, (resource) => {
         // A module's context comes back with each of its imports, which tells us the importer.

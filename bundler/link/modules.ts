@@ -8,6 +8,8 @@ import { formatOf, type Format, type Loaded, type Sources } from "../source/sour
 
 export const SCHEME = "tfaas";
 export const START_URL = `${SCHEME}:start`;
+/** With a module's name after it. webpack leaves these to the enclave's `require`. */
+export const BUILTIN_URL = "node:";
 const EMPTY_URL = `${SCHEME}:empty`;
 const TYPES_URL = `${SCHEME}:types`;
 
@@ -40,6 +42,7 @@ export class Modules {
     importing?.imports.push({ request, kind });
     const file = this.sources.resolver.resolve(importer, request, kind);
     if (!file) return EMPTY_URL;
+    if ("builtin" in file) return BUILTIN_URL + file.builtin;
     const format = type === "text" || type === "bytes" || type === "json" ? type : formatOf(file.path);
     if (format) return this.add(file, format);
     fail(

@@ -1,24 +1,29 @@
-// What becomes of an import of one of Node's own modules.
-import { fail } from "../problem.js";
+// Node's own modules. None is bundled: the enclave's `require` gives them. A test holds these lists to the
+// enclave's. They are written out, as `module.builtinModules` would tie the hash to the version of Node that builds.
 
-// Written out, as `module.builtinModules` would tie the hash to the version of Node that builds.
-const UNPREFIXED_BUILTINS = new Set(
-  `_http_agent _http_client _http_common _http_incoming _http_outgoing _http_server _stream_duplex
-  _stream_passthrough _stream_readable _stream_transform _stream_wrap _stream_writable _tls_common
-  _tls_wrap assert assert/strict async_hooks buffer child_process cluster console constants crypto
-  dgram diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector
-  inspector/promises module net os path path/posix path/win32 perf_hooks process punycode querystring
-  readline readline/promises repl stream stream/consumers stream/promises stream/web string_decoder
-  sys timers timers/promises tls trace_events tty url util util/types v8 vm wasi worker_threads zlib`.split(/\s+/),
+export const OFFERED_BUILTINS: ReadonlySet<string> = new Set(
+  `_stream_duplex _stream_passthrough _stream_readable _stream_transform _stream_writable assert assert/strict
+  async_hooks buffer console constants crypto diagnostics_channel events http https module os path path/posix
+  path/win32 perf_hooks process punycode querystring readline readline/promises stream stream/consumers
+  stream/promises stream/web string_decoder sys timers timers/promises tty url util util/types zlib`.split(/\s+/),
 );
 
-export function isNodeBuiltin(request: string): boolean {
-  return request.startsWith("node:") || UNPREFIXED_BUILTINS.has(request);
+/** They can be imported, and throw when used. */
+export const UNAVAILABLE_BUILTINS: ReadonlySet<string> = new Set(
+  `child_process cluster dgram dns dns/promises domain fs fs/promises http2 inspector inspector/promises net repl
+  sqlite test tls trace_events v8 vm wasi worker_threads`.split(/\s+/),
+);
+
+/** Without the prefix, these are packages. */
+const PREFIX_ONLY = ["sqlite", "test"];
+
+export interface Builtin {
+  /** Without `node:`. */
+  builtin: string;
 }
 
-export function refuseNodeBuiltin(request: string): never {
-  fail(
-    `imports "${request}", a module of Node that this version of tfaas does not offer`,
-    "Use a pure JavaScript or WebAssembly package instead. See docs/functions.md.",
-  );
+export function findBuiltin(request: string): Builtin | undefined {
+  const builtin = request.replace(/^node:/, "");
+  const isKnown = OFFERED_BUILTINS.has(builtin) || UNAVAILABLE_BUILTINS.has(builtin);
+  return isKnown && !PREFIX_ONLY.includes(request) ? { builtin } : undefined;
 }

@@ -32,7 +32,7 @@ function differsIn(copy: Package, { file, format, imports }: BundledFile, source
     imports.some(({ request, kind }) =>
       disagree((each) => {
         const target = sources.resolver.resolve(each, request, kind);
-        return target && target.id;
+        return target && ("builtin" in target ? target.builtin : target.id);
       }),
     )
   );

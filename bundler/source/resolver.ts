@@ -4,17 +4,17 @@ import { dirname } from "node:path";
 import enhancedResolve, { type Resolver as FileResolver } from "enhanced-resolve";
 import { fail, messageOf } from "../problem.js";
 import { isAddonFile, isAddonLoader, refuseAddon } from "./native-addons.js";
-import { isNodeBuiltin, refuseNodeBuiltin } from "./node-builtins.js";
+import { findBuiltin, OFFERED_BUILTINS, type Builtin } from "./node-builtins.js";
 import type { Project, SourceFile } from "./project.js";
 import type { Tsconfigs } from "./tsconfig.js";
 
 export type ImportKind = "import" | "require";
 
-/** A file, or `false` where a package's `browser` field asks for an empty module. */
-export type Resolution = SourceFile | false;
+/** A file, a module of Node's, or `false` where a package's `browser` field asks for an empty module. */
+export type Resolution = SourceFile | Builtin | false;
 
 type Platform = "worker" | "browser" | "node" | "default";
-type Attempt = { found: string | false } | { error: string };
+type Attempt = { found: string | Builtin | false } | { error: string };
 
 const SCRIPT_EXTENSIONS = [".js", ".mjs", ".cjs", ".jsx"];
 const TYPESCRIPT_EXTENSIONS = [".ts", ".tsx", ".mts", ".cts"];
@@ -33,7 +33,7 @@ export class Resolver {
     if ("error" in attempt) {
       return isAddonFile(request) ? refuseAddon(request) : explainFailure(request, kind, attempt.error);
     }
-    if (attempt.found === false) return false;
+    if (typeof attempt.found !== "string") return attempt.found;
     if (isAddonFile(attempt.found)) refuseAddon(request);
     return this.project.identify(attempt.found);
   }
@@ -46,10 +46,11 @@ export class Resolver {
       const aliased = on("browser", candidate);
       if ("found" in aliased) return aliased;
     }
-    if (!this.isReplacedForBrowsers(importer, request)) {
-      if (isNodeBuiltin(request)) refuseNodeBuiltin(request);
-      if (isAddonLoader(request)) refuseAddon(request);
-    }
+    // A package that finds Node's `process` expects Node's modules too, whatever it gives to browsers.
+    const builtin = findBuiltin(request);
+    const isReplaced = this.isReplacedForBrowsers(importer, request);
+    if (builtin && (!isReplaced || OFFERED_BUILTINS.has(builtin.builtin))) return { found: builtin };
+    if (!isReplaced && isAddonLoader(request)) refuseAddon(request);
 
     // A package lists its conditions in its own order, so ours are ranked by trying them one by one.
     const [worker, plain] = [on("worker"), on("default")];
@@ -111,6 +112,9 @@ function explainFailure(request: string, kind: ImportKind, error: string): never
         `worker, browser, node, ${kind}, module, default`,
       `Check "exports" in its package.json; if that names built files, build the package first.`,
     );
+  }
+  if (request.startsWith("node:")) {
+    fail(`imports "${request}", which is not a module of Node that tfaas knows`, "See docs/compatibility.md.");
   }
   if (/^[a-z][a-z\d+.-]+:/i.test(request)) {
     fail(`imports "${request}", which is neither a file nor a package`, "Install it from npm, and import it by name.");

@@ -8,9 +8,11 @@
 
 namespace tfaas::ops {
 
+std::span<const Op> buffer_ops();
 std::span<const Op> utf8_ops();
 
 inline constexpr std::array kTables{
+    buffer_ops,
     utf8_ops,
 };
 

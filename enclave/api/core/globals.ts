@@ -2,7 +2,8 @@ import { timerGlobals } from "./timers.js";
 
 /** Each module's exports that are also globals. It is loaded when one of them is first read. */
 const lazyGlobals: Record<string, string[]> = {
-  "node/process": ["process"],
+  "node/buffer/buffer": ["Buffer"],
+  "node/process/index": ["process"],
   "web/blob": ["Blob", "File"],
   "web/dom-exception": ["DOMException"],
   "web/events/abort": ["AbortController", "AbortSignal"],

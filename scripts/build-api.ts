@@ -70,7 +70,8 @@ const packageModules: Plugin = {
   name: "package modules",
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, ({ path, kind, namespace }) => {
-      const name = path.replace(/^node:|\/$/g, "");
+      // The package "url" uses "qs", and its twenty dependencies, where Node's own uses "querystring".
+      const name = path === "qs" ? "querystring" : path.replace(/^node:|\/$/g, "");
       return kind !== "entry-point" && namespace === "file" && isBuiltin(name)
         ? { path: name, namespace: "builtin" }
         : namespace === "builtin"

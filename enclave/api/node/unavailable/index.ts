@@ -49,7 +49,7 @@ export function unavailableModule(name: string): object | undefined {
   });
 }
 
-function refuser(module: string, member: string, reason: string): unknown {
+export function refuser(module: string, member: string, reason: string): unknown {
   function refuse(): Promise<never> {
     const error = notOffered(`${module}.${member}`, reason);
     if (module.endsWith("/promises") && /^[a-z]/.test(member)) return Promise.reject(error);

@@ -1,14 +1,15 @@
 import type { Attestation } from "./attestation/evidence.js";
-import { withTimeout } from "./channel/cancellation.js";
+import { Caller } from "./calls/caller.js";
+import { callForResponse } from "./calls/http.js";
+import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
-import { formatHash, parseFunctionId, parseHashPin, type FunctionId } from "./protocol/names.js";
-import { decodeOutput, encodeInput } from "./protocol/payload.js";
+import { formatHash, parseFunctionId } from "./protocol/names.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
-import type { AnyHandler, CallOptions, RemoteFunction } from "./remote-function.js";
+import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { SourceMaps } from "./source-maps.js";
 
 /**
@@ -61,27 +62,36 @@ export class Client {
   }
 
   /**
-   * Calls a function of yours by name, or anyone's by id. The input is a JSON value or a `Uint8Array`.
+   * Calls a function of yours by name, or anyone's by id. The input is a JSON value, a `Uint8Array`, or an async
+   * iterable or `ReadableStream` of those. A generator's values come as one array.
    *
    * @example
    * const verdict = await client.call("score", { income: 52_000 }, { timeoutMs: 2_000 });
    */
   async call(nameOrId: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
-    const id = parseFunctionId(nameOrId, this.provider);
-    const hash = parseHashPin(options.hash ?? this.#defaultHash(id));
-    const { encoding, payload } = encodeInput(input);
-    const message = { case: "call", value: { functionId: id.text, hash, encoding } } as const;
-    const send = async (signal: AbortSignal | undefined) => {
-      const reply = await this.#link.send({ message, payload }, signal);
-      const outcome = reply.frame.reply;
-      if (outcome.case === "failure" && outcome.value.stack !== "") {
-        throw await this.#sourceMaps.errorWithStack(id.name, outcome.value, signal);
-      }
-      return decodeOutput(expectReply(reply, "output").encoding, reply.payload);
-    };
-    return options.timeoutMs === undefined
-      ? send(options.signal)
-      : withTimeout(options.timeoutMs, options.signal, send);
+    return callForOutput(this.#caller(nameOrId, options), input, options);
+  }
+
+  /**
+   * Calls a function when the loop starts, and gives each of its values as it is made. A plain output is one value.
+   * The function pauses for a slow loop, and leaving the loop cancels the call.
+   *
+   * @example
+   * for await (const word of client.stream("tell", { topic: "owls" })) console.log(word);
+   */
+  stream(nameOrId: string, input?: unknown, options: CallOptions = {}): AsyncGenerator<unknown, void> {
+    return callForValues(() => this.#caller(nameOrId, options), input, options);
+  }
+
+  /**
+   * Sends a function an HTTP request, over the attested connection. Both bodies stream. It resolves with any status
+   * that the function gives, and rejects with a `TfaasError` if the function could not answer.
+   *
+   * @example
+   * const response = await client.fetch("app", "/users", { method: "POST", body: JSON.stringify(user) });
+   */
+  async fetch(nameOrId: string, path = "/", options: FetchOptions = {}): Promise<Response> {
+    return callForResponse(this.#caller(nameOrId, options), this.host, path, options);
   }
 
   /**
@@ -96,13 +106,14 @@ export class Client {
     defaults: CallOptions = {},
   ): RemoteFunction<Handler> {
     // Field by field, so that an explicit `hash: undefined` cannot lift a pin.
-    const call = (input: unknown, options: CallOptions = {}) =>
-      this.call(nameOrId, input, {
-        hash: options.hash ?? defaults.hash,
-        signal: options.signal ?? defaults.signal,
-        timeoutMs: options.timeoutMs ?? defaults.timeoutMs,
-      });
-    return call as RemoteFunction<Handler>;
+    const withDefaults = (options: CallOptions = {}): CallOptions => ({
+      hash: options.hash ?? defaults.hash,
+      signal: options.signal ?? defaults.signal,
+      timeoutMs: options.timeoutMs ?? defaults.timeoutMs,
+    });
+    const call = (input: unknown, options?: CallOptions) => this.call(nameOrId, input, withDefaults(options));
+    const stream = (input: unknown, options?: CallOptions) => this.stream(nameOrId, input, withDefaults(options));
+    return Object.assign(call, { stream }) as unknown as RemoteFunction<Handler>;
   }
 
   /**
@@ -174,13 +185,8 @@ export class Client {
     return this.#link.close();
   }
 
-  #defaultHash(id: FunctionId): "any" {
-    if (id.provider === this.provider || this.#link.channel.isOwnHost) return "any";
-    throw new TfaasError(
-      "BAD_INPUT",
-      `${id.text} is another provider's function, and its code can change at any time. Pass the hash that you ` +
-        `trust (--hash, or hash in the SDK), or "any" to send your input to whatever is deployed.`,
-    );
+  #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {
+    return new Caller(this.#link, this.#sourceMaps, this.provider, nameOrId, hash);
   }
 
   #deployment(name: string, hash: string): Deployment {

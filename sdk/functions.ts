@@ -56,6 +56,10 @@ export interface FunctionDescription {
     cpuMs: number;
     timeoutMs: number;
     vars: Record<string, string>;
+    /** The hosts that its `fetch` may reach, written as in its config. */
+    egress: string[];
+    /** The further roots that its `fetch` trusts, in PEM. */
+    caCerts: string[];
     /** The npm packages with code in the bundle. */
     dependencies: { name: string; version: string }[];
   };

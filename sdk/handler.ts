@@ -32,4 +32,8 @@ export interface Config {
 export interface Context {
   /** The id that the caller also sees, in errors and in the `Tfaas-Request-Id` header. */
   readonly requestId: string;
+  /** Aborts when the caller leaves, or the call's time runs out. */
+  readonly signal: AbortSignal;
+  /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */
+  waitUntil(promise: Promise<unknown>): void;
 }

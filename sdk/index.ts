@@ -4,4 +4,4 @@ export { connect, type ConnectOptions } from "./connect.js";
 export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./errors.js";
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 export type { Config, Context } from "./handler.js";
-export type { CallOptions, RemoteFunction } from "./remote-function.js";
+export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";

@@ -22,6 +22,29 @@ const bytes: Same<typeof packed, Promise<Uint8Array>> = true;
 const untyped = client.function("anything")(1);
 const unknown: Same<typeof untyped, Promise<unknown>> = true;
 
+declare function tick(input: number, ctx: Context): AsyncGenerator<{ at: Date }, string>;
+const ticks = client.function<typeof tick>("tick")(3);
+const collected: Same<typeof ticks, Promise<{ at: string }[]>> = true;
+const ticking = client.function<typeof tick>("tick").stream(3);
+const streamed: Same<typeof ticking, AsyncGenerator<{ at: string }, void>> = true;
+const single = client.function<() => Promise<number>>("one").stream();
+const oneValue: Same<typeof single, AsyncGenerator<number, void>> = true;
+const answered = client.function<() => Response>("page")();
+const opaque: Same<typeof answered, Promise<unknown>> = true;
+
+const sum = client.function<(numbers: AsyncIterable<number>) => Promise<number>>("sum");
+sum(new ReadableStream<number>());
+sum((async function* () { yield 1; })());
+// @ts-expect-error the items have the wrong type
+sum((async function* () { yield "1"; })());
+
+declare const init: RequestInit;
+client.fetch("app", "/", init);
+client.fetch("app", "/", { hash: "any", method: "PUT", body: (async function* () { yield "a"; })() });
+declare const ctx: Context;
+ctx.waitUntil(fetch("https://api.example", { signal: ctx.signal }));
+const reaching = { egress: ["api.example"], caCerts: [] } as const satisfies Config;
+
 // @ts-expect-error there is no such key
 const config = { memory: 64 } satisfies Config;
 `;

@@ -13,6 +13,16 @@ export interface CallOptions {
   timeoutMs?: number | undefined;
 }
 
+/**
+ * Options for `client.fetch`: those of the standard `fetch` that describe a request, and those of a call.
+ *
+ * @example
+ * await client.fetch("app", "/upload", { method: "PUT", body: createReadStream("big.csv"), timeoutMs: 60_000 });
+ */
+export interface FetchOptions extends Omit<RequestInit, "body">, Omit<CallOptions, "signal"> {
+  body?: RequestInit["body"] | AsyncIterable<Uint8Array | string>;
+}
+
 export type AnyHandler = (...args: never[]) => unknown;
 
 /**
@@ -21,14 +31,26 @@ export type AnyHandler = (...args: never[]) => unknown;
  * @example
  * const run: RemoteFunction<typeof score> = client.function<typeof score>("score");
  */
-export type RemoteFunction<Handler extends AnyHandler> =
+export type RemoteFunction<Handler extends AnyHandler> = Method<Handler, Promise<Output<Result<Handler>>>> & {
+  /** `client.stream` for this function. */
+  stream: Method<Handler, AsyncGenerator<Streamed<Result<Handler>>, void>>;
+};
+
+type Method<Handler extends AnyHandler, Returned> =
   undefined extends Input<Handler>
-    ? (input?: Input<Handler>, options?: CallOptions) => Promise<Output<Handler>>
-    : (input: Input<Handler>, options?: CallOptions) => Promise<Output<Handler>>;
+    ? (input?: Input<Handler>, options?: CallOptions) => Returned
+    : (input: Input<Handler>, options?: CallOptions) => Returned;
 
-type Input<Handler extends AnyHandler> = Parameters<Handler> extends [] ? undefined : Parameters<Handler>[0];
+type Input<Handler extends AnyHandler> = Parameters<Handler> extends [] ? undefined : Sent<Parameters<Handler>[0]>;
 
-type Output<Handler extends AnyHandler> = Delivered<Awaited<ReturnType<Handler>>>;
+type Sent<T> = T extends AsyncIterable<infer Item> ? AsyncIterable<Item> | ReadableStream<Item> : T;
+
+type Result<Handler extends AnyHandler> = Awaited<ReturnType<Handler>>;
+
+type Output<T> = T extends AsyncIterable<infer Item> ? Delivered<Item>[] : Streamed<T>;
+
+// A Response's type says nothing about its body.
+type Streamed<T> = T extends AsyncIterable<infer Item> ? Delivered<Item> : T extends Response ? unknown : Delivered<T>;
 
 type Delivered<T> = T extends Uint8Array ? Uint8Array : T extends void ? null : AfterJson<T>;
 

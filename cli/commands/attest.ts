@@ -6,9 +6,6 @@ import { connectedCommand, functionArgument, withClient, type ConnectionOptions 
 import { printResult, table } from "../output.js";
 import { examples } from "../usage.js";
 
-// A function has no network and no state, so these are all.
-const DATA_LEAVES_BY = ["its output, to the caller", "what it throws, to its provider"];
-
 export function addAttest(program: Command): void {
   connectedCommand(program, "attest")
     .description("verify a host's enclave, and show what it proves")
@@ -25,7 +22,11 @@ async function attest(nameOrId: string | undefined, options: ConnectionOptions &
     if (options.ca !== undefined) await writeCa(options.ca, caCertificate);
     printResult(
       command,
-      { ...enclave, host: client.host, function: described && { ...described, dataLeavesBy: DATA_LEAVES_BY } },
+      {
+        ...enclave,
+        host: client.host,
+        function: described && { ...described, dataLeavesBy: exitsOf(described.manifest) },
+      },
       table([...enclaveRows(client.attestation), ...(described ? functionRows(described) : [])]),
     );
   });
@@ -52,10 +53,18 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["callers", manifest.public ? "anyone" : "its provider"],
     ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
     ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
+    ["egress", list(manifest.egress)],
+    ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],
-    ["data leaves by", DATA_LEAVES_BY.join("; ")],
+    ["data leaves by", exitsOf(manifest).join("; ")],
   ];
+}
+
+// A function has no state, and no network but `fetch`, so these are all.
+function exitsOf({ egress }: FunctionDescription["manifest"]): string[] {
+  const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
+  return ["its output, to the caller", "what it throws, to its provider", ...fetches];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

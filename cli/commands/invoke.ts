@@ -29,5 +29,10 @@ async function invoke(nameOrId: string, options: InvokeOptions): Promise<void> {
   if (hash !== undefined) checkUsage(() => parseHashPin(hash));
   const input = data === undefined ? undefined : await readData(data);
   const output = await withClient(options, (client) => client.call(nameOrId, input, { hash }));
-  printJson(isBytes(output) ? { base64: Buffer.from(output).toString("base64") } : output);
+  // The values of a generator can each be bytes.
+  printJson(Array.isArray(output) ? output.map(printable) : printable(output));
+}
+
+function printable(value: unknown): unknown {
+  return isBytes(value) ? { base64: Buffer.from(value).toString("base64") } : value;
 }

@@ -37,26 +37,51 @@ export function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal | unde
   });
 }
 
+/** The lifetime of some work: a signal that follows the caller's, and also aborts after `timeoutMs`. */
+export class CallScope {
+  readonly #controller = new AbortController();
+  readonly #timer: NodeJS.Timeout | undefined;
+  readonly #stopFollowing: (() => void) | undefined;
+
+  constructor(timeoutMs: number | undefined, signal: AbortSignal | undefined) {
+    if (timeoutMs !== undefined && !(typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
+      throw new TfaasError("BAD_INPUT", `timeoutMs is ${timeoutMs}. Give a number from 1 to ${MAX_TIMEOUT_MS}.`);
+    }
+    if (signal?.aborted) throw abortError(signal, false);
+    this.#stopFollowing = signal && onAbort(signal, () => this.cancel(signal.reason));
+    if (timeoutMs === undefined) return;
+    // The work keeps Node alive while it waits. A body that has arrived, and that nobody reads, must not.
+    const expire = () => this.cancel(new DOMException(`${timeoutMs} ms passed`, "TimeoutError"));
+    this.#timer = setTimeout(expire, timeoutMs).unref();
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Gives up whatever is left of the work. */
+  cancel(reason: unknown = "cancelled"): void {
+    this.release();
+    this.#controller.abort(reason);
+  }
+
+  /** For work that has ended by itself. */
+  release(): void {
+    clearTimeout(this.#timer);
+    this.#stopFollowing?.();
+  }
+}
+
 /** Runs `work` with a signal that follows `signal`, and also aborts after `timeoutMs`. */
 export async function withTimeout<T>(
   timeoutMs: number,
   signal: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  if (!(typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
-    throw new TfaasError("BAD_INPUT", `timeoutMs is ${timeoutMs}. Give a number from 1 to ${MAX_TIMEOUT_MS}.`);
-  }
-  if (signal?.aborted) throw abortError(signal, false);
-  const controller = new AbortController();
-  const timer = setTimeout(
-    () => controller.abort(new DOMException(`${timeoutMs} ms passed`, "TimeoutError")),
-    timeoutMs,
-  );
-  const stopFollowing = signal && onAbort(signal, () => controller.abort(signal.reason));
+  const scope = new CallScope(timeoutMs, signal);
   try {
-    return await work(controller.signal);
+    return await work(scope.signal);
   } finally {
-    clearTimeout(timer);
-    stopFollowing?.();
+    scope.release();
   }
 }

@@ -1,25 +1,21 @@
 import type { TLSSocket } from "node:tls";
 import { reasonOf, TfaasError } from "../errors.js";
-import { encodeFrameHead, ReplyReader, type Reply, type RequestMessage } from "../protocol/frames.js";
+import { encodeFrameHead, ReplyReader, type RequestMessage } from "../protocol/frames.js";
 import { errorOf } from "../protocol/replies.js";
-import { abortError, onAbort } from "./cancellation.js";
+import { abortError } from "./cancellation.js";
+import { Exchange, type Answer, type Carrier, type Request } from "./exchange.js";
 import { TransportError } from "./transport-error.js";
 
 const MAX_ID = 0xffff_ffff;
 // Above the socket's high-water mark, so that a batch cut short is always followed by "drain".
 const MAX_BATCH_BYTES = 256 * 1024;
 
-export interface Request {
+interface Outgoing {
+  id: number;
   message: RequestMessage;
-  payload?: Uint8Array;
-  /** True if it changes nothing, and so is safe to repeat. */
-  readOnly?: boolean;
-}
-
-interface Pending {
-  request: Request;
-  resolve(reply: Reply): void;
-  reject(error: TfaasError): void;
+  payload?: Uint8Array | undefined;
+  /** Set on the frame that opens a request. */
+  exchange?: Exchange;
 }
 
 /** Many requests in flight on one socket. It keeps Node alive only while one of them waits. */
@@ -27,9 +23,9 @@ export class Connection {
   readonly #socket: TLSSocket;
   readonly #peer: string;
   readonly #reader = new ReplyReader();
-  readonly #pending = new Map<number, Pending>();
-  /** Requests of which no byte has left yet, in order: these certainly have not run. */
-  readonly #unsent = new Map<number, Request>();
+  readonly #pending = new Map<number, Exchange>();
+  /** Frames of which no byte has left yet, in order. Credit bounds each stream's share. */
+  readonly #unsent = new Set<Outgoing>();
   #lastId = 0;
   #isFlushScheduled = false;
   #failure: ((mayHaveRun: boolean) => TfaasError) | undefined;
@@ -48,15 +44,23 @@ export class Connection {
     return this.#failure === undefined;
   }
 
-  /** Resolves with the enclave's reply, even if that is a failure. */
-  send(request: Request, signal?: AbortSignal): Promise<Reply> {
+  /** Resolves with the enclave's first reply, even if that is a failure. `signal` counts until the final one. */
+  send(request: Request, signal?: AbortSignal): Promise<Answer> {
     if (signal?.aborted) return Promise.reject(abortError(signal, false));
     if (this.#failure) return Promise.reject(this.#failure(false));
     const id = this.#nextId();
-    const reply = new Promise<Reply>((resolve, reject) => this.#pending.set(id, { request, resolve, reject }));
-    if (this.#pending.size === 1) this.#socket.ref();
-    this.#enqueue(id, request);
-    return signal ? reply.finally(onAbort(signal, () => this.#cancel(id, signal))) : reply;
+    const carrier: Carrier = {
+      send: (message, payload) => this.#enqueue({ id, message, payload }),
+      forget: () => {
+        this.#unsent.delete(opening);
+        if (this.#pending.delete(id) && this.#pending.size === 0) this.#socket.unref();
+      },
+    };
+    const exchange = new Exchange(request, carrier, signal);
+    const opening = { id, message: request.message, payload: request.payload, exchange };
+    if (this.#pending.set(id, exchange).size === 1) this.#socket.ref();
+    this.#enqueue(opening);
+    return exchange.answer;
   }
 
   /** Ends the connection, and fails each waiting request with an error from `failure`. */
@@ -64,9 +68,7 @@ export class Connection {
     if (this.#failure) return;
     this.#failure = failure;
     this.#socket.destroy();
-    for (const [id, pending] of this.#pending)
-      pending.reject(failure(!pending.request.readOnly && !this.#unsent.has(id)));
-    this.#pending.clear();
+    for (const exchange of this.#pending.values()) exchange.fail(failure);
     this.#unsent.clear();
   }
 
@@ -76,8 +78,8 @@ export class Connection {
     return this.#lastId;
   }
 
-  #enqueue(id: number, request: Request): void {
-    this.#unsent.set(id, request);
+  #enqueue(frame: Outgoing): void {
+    this.#unsent.add(frame);
     if (this.#isFlushScheduled) return;
     this.#isFlushScheduled = true;
     process.nextTick(() => {
@@ -90,10 +92,12 @@ export class Connection {
   #flush(): void {
     if (this.#socket.writableNeedDrain) return;
     this.#socket.cork();
-    for (const [id, { message, payload }] of this.#unsent) {
-      this.#unsent.delete(id);
+    for (const frame of this.#unsent) {
+      const { id, message, payload, exchange } = frame;
+      this.#unsent.delete(frame);
       this.#socket.write(encodeFrameHead(id, message, payload?.length ?? 0));
       if (payload?.length) this.#socket.write(payload);
+      exchange?.markSent();
       if (this.#socket.writableLength >= MAX_BATCH_BYTES) break;
     }
     this.#socket.uncork();
@@ -108,27 +112,12 @@ export class Connection {
           this.close((mayHaveRun) => new TfaasError(code, text, { mayHaveRun }));
         }
         // A reply to a cancelled request finds nothing here.
-        this.#take(id)?.resolve(reply);
+        this.#pending.get(id)?.receive(reply);
       }
     } catch (cause) {
       const text = `${this.#peer} broke the protocol: ${reasonOf(cause)}. Check that it is a tfaas host.`;
       this.close((mayHaveRun) => new TfaasError("UNAVAILABLE", text, { cause, mayHaveRun }));
     }
-  }
-
-  #cancel(id: number, signal: AbortSignal): void {
-    const pending = this.#take(id);
-    if (pending === undefined) return;
-    const wasSent = !this.#unsent.delete(id);
-    if (wasSent && pending.request.message.case === "call")
-      this.#enqueue(id, { message: { case: "cancel", value: {} } });
-    pending.reject(abortError(signal, wasSent && !pending.request.readOnly));
-  }
-
-  #take(id: number): Pending | undefined {
-    const pending = this.#pending.get(id);
-    if (this.#pending.delete(id) && this.#pending.size === 0) this.#socket.unref();
-    return pending;
   }
 
   #lose(cause?: unknown): void {

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TfaasError } from "../errors.js";
-import type { Reply } from "../protocol/frames.js";
 import type { ProviderKey } from "../protocol/provider-key.js";
 import { unlessAborted } from "./cancellation.js";
-import type { Request } from "./connection.js";
+import type { Answer, Request } from "./exchange.js";
 import { openChannel, type Channel, type Destination, type HandshakeOptions } from "./handshake.js";
 import { TransportError } from "./transport-error.js";
 
@@ -39,7 +38,7 @@ export class Link {
   }
 
   /** Sends `request` again on a new connection only if it certainly had no effect on the old one. */
-  async send(request: Request, signal?: AbortSignal): Promise<Reply> {
+  async send(request: Request, signal?: AbortSignal): Promise<Answer> {
     for (let attempt = 1; ; attempt++) {
       const channel = this.#channel.connection.isOpen ? this.#channel : await unlessAborted(this.#reopen(), signal);
       try {

@@ -1,5 +1,11 @@
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
-import { BundleSchema, BundlesSchema, ManifestSchema, type SignedManifest } from "../../generated/tfaas/manifest_pb.js";
+import {
+  BundleSchema,
+  BundlesSchema,
+  ManifestSchema,
+  type EgressRule,
+  type SignedManifest,
+} from "../../generated/tfaas/manifest_pb.js";
 import { TfaasError } from "../errors.js";
 import type { Bundle, FunctionDescription } from "../functions.js";
 import { formatHash, parseFunctionId, providerIdOf, type FunctionId } from "./names.js";
@@ -59,7 +65,13 @@ export async function openManifest(
       cpuMs: manifest.cpuMs,
       timeoutMs: manifest.timeoutMs,
       vars: Object.fromEntries(manifest.vars.map(({ name, value }) => [name, value])),
+      egress: manifest.egress.map(formatEgressRule),
+      caCerts: manifest.caCerts,
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),
     },
   };
+}
+
+function formatEgressRule({ host, port, isPlain }: EgressRule): string {
+  return `${isPlain ? "http://" : ""}${host}${port === (isPlain ? 80 : 443) ? "" : `:${port}`}`;
 }

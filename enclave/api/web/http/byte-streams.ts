@@ -17,7 +17,7 @@ export function streamFrom(payload: Payload): ReadableStream<Uint8Array> {
   const stream = new ReadableStream({
     type: "bytes",
     async pull(controller: ReadableByteStreamController) {
-      let chunk;
+      let chunk: Uint8Array | undefined;
       do chunk = await source.read();
       while (chunk?.length === 0 && !isCancelled);
       if (isCancelled) return;

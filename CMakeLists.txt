@@ -1,8 +1,10 @@
-# Run by `npm run build`, which supplies the locked toolchain and the two folders below.
+# Run by `npm run build`, which supplies the locked toolchain and the folders below.
 cmake_minimum_required(VERSION 3.28)
 project(tfaas C CXX)
 
 set(TFAAS_LLHTTP_DIR "" CACHE PATH "llhttp's include/ and src/")
+set(TFAAS_ADA_DIR "" CACHE PATH "ada's headers")
+set(TFAAS_BROTLI_DIR "" CACHE PATH "Brotli's include/")
 set(TFAAS_API_DIR "" CACHE PATH "The scripts built from enclave/api/")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -15,7 +15,15 @@ file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cc)
 set_source_files_properties(${engine_sources} PROPERTIES
   COMPILE_OPTIONS "-isystem${V8_INCLUDE_DIR};--embed-dir=${TFAAS_API_DIR}")
 # V8 is built without RTTI, so the files that subclass its types must be too.
-set_property(SOURCE engine/v8_platform.cc engine/v8_sandbox.cc engine/values.cc APPEND PROPERTY COMPILE_OPTIONS -fno-rtti)
+set_property(SOURCE engine/clone.cc engine/v8_platform.cc engine/v8_sandbox.cc engine/values.cc APPEND PROPERTY COMPILE_OPTIONS -fno-rtti)
+
+# ada is inside libnode. It and Brotli are in the toolchain without their headers.
+set_property(SOURCE ops/url.cc ops/url_pattern.cc APPEND PROPERTY COMPILE_OPTIONS -isystem${TFAAS_ADA_DIR})
+set_property(SOURCE ops/compression/brotli_codec.cc APPEND PROPERTY COMPILE_OPTIONS -isystem${TFAAS_BROTLI_DIR})
+foreach(name z brotlienc brotlidec)
+  find_library(LIB_${name} ${name} REQUIRED)
+  target_link_libraries(enclave PUBLIC ${LIB_${name}})
+endforeach()
 
 add_executable(tfaas-enclave main.cc)
 target_link_libraries(tfaas-enclave PRIVATE enclave)

@@ -5,6 +5,7 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/engine/api_modules.h"
+#include "enclave/engine/clone.h"
 #include "enclave/engine/op_binding.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
@@ -74,6 +75,7 @@ constexpr std::array kNatives{
     Native{"emit", emit},
     Native{"compileBundle", compile_bundle},
     Native{"compileModule", compile_module},
+    Native{"cloneValue", clone_value},
     Native{"findOp", find_op},
     Native{"readManifest", read_manifest},
 };

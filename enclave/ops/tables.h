@@ -9,6 +9,9 @@
 namespace tfaas::ops {
 
 std::span<const Op> buffer_ops();
+std::span<const Op> compression_ops();
+std::span<const Op> url_ops();
+std::span<const Op> url_pattern_ops();
 std::span<const Op> utf8_ops();
 std::span<const Op> hash_ops();
 std::span<const Op> kdf_ops();
@@ -19,6 +22,9 @@ std::span<const Op> key_use_ops();
 
 inline constexpr std::array kTables{
     buffer_ops,
+    compression_ops,
+    url_ops,
+    url_pattern_ops,
     utf8_ops,
     hash_ops,
     kdf_ops,

@@ -47,6 +47,8 @@ function definitions(toolchain: Toolchain): string[] {
     CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
     CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
     TFAAS_LLHTTP_DIR: toolchain.llhttp,
+    TFAAS_ADA_DIR: toolchain.adaHeaders,
+    TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
     "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
   }).map(([name, value]) => `-D${name}=${value}`);

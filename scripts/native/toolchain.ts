@@ -1,6 +1,7 @@
 import { delimiter, join } from "node:path";
 import { inCache, inRepo } from "../lib/paths.js";
 import { installToolchain } from "../toolchain/conda.js";
+import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
 
 export const targetTriple = "x86_64-conda-linux-gnu";
@@ -9,6 +10,8 @@ export const canBuildNative = process.platform === "linux" && process.arch === "
 export interface Toolchain {
   prefix: string;
   llhttp: string;
+  adaHeaders: string;
+  brotliHeaders: string;
   /** The environment in which to run its programs. */
   env: NodeJS.ProcessEnv;
 }
@@ -29,7 +32,12 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  return { prefix, llhttp: await installLlhttp(), env };
+  const [llhttp, adaHeaders, brotliHeaders] = await Promise.all([
+    installLlhttp(),
+    installAdaHeaders(),
+    installBrotliHeaders(),
+  ]);
+  return { prefix, llhttp, adaHeaders, brotliHeaders, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

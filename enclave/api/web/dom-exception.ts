@@ -1,4 +1,4 @@
-import { defineInterface, isObject, toDomString } from "./webidl.js";
+import { cloneSelf, defineInterface, isObject, toDomString } from "./webidl.js";
 
 /** The legacy codes, from 1 up: each one's constant, and the name that still has it. */
 const legacyCodes: [constant: string, name?: string][] = [
@@ -52,6 +52,10 @@ export class DOMException extends Error {
 
   get code(): number {
     return legacyCodes.findIndex(([, name]) => name === this.#name) + 1;
+  }
+
+  [cloneSelf](): DOMException {
+    return Object.assign(new DOMException(this.#message, this.#name), { stack: this.stack });
   }
 }
 defineInterface(DOMException, Object.fromEntries(legacyCodes.map(([constant], index) => [constant, index + 1])));

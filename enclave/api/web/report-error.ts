@@ -1,6 +1,24 @@
+import { describeThrown } from "../core/describe-thrown.js";
 import { currentScope } from "../core/scope.js";
+import { ErrorEvent } from "./events/error-event.js";
+import { fireGlobalEvent } from "./events/global.js";
+import { expectArguments } from "./webidl.js";
 
-/** An error that nobody can catch, such as one that a listener throws, fails the call that is running. */
+let isReporting = false;
+
+/** An error that nobody can catch fails the call that is running, unless an "error" listener cancels it. */
 export function reportError(error: unknown): void {
-  currentScope()?.call?.fail(error);
+  expectArguments(arguments.length, 1);
+  // An error in an "error" listener is not offered to that listener again.
+  if (isReporting || isUnhandled(error)) currentScope()?.call?.fail(error);
+}
+
+function isUnhandled(error: unknown): boolean {
+  const { message } = describeThrown(error);
+  isReporting = true;
+  try {
+    return fireGlobalEvent(new ErrorEvent("error", { cancelable: true, message, error }));
+  } finally {
+    isReporting = false;
+  }
 }

@@ -3,6 +3,9 @@
 /** Passed by the runtime to a constructor that a function's code may not call. */
 export const internal = Symbol("internal");
 
+/** The method by which an interface gives `structuredClone` its copy. One that has none cannot be cloned. */
+export const cloneSelf = Symbol("cloneSelf");
+
 export function expectInternal(key: unknown): void {
   if (key !== internal) throw new TypeError("Illegal constructor");
 }
@@ -18,6 +21,7 @@ export function defineInterface(type: { name: string; prototype: object }, const
       Object.defineProperty(owner, key, { value, enumerable: true });
     }
   }
+  if (!(cloneSelf in type.prototype)) Object.defineProperty(type.prototype, cloneSelf, { writable: true });
   Object.defineProperty(type.prototype, Symbol.toStringTag, { value: type.name, configurable: true });
 }
 

@@ -40,7 +40,8 @@ export class CodecPipe {
     const bytes = toBytes(chunk);
     if (!bytes || bytes.buffer instanceof SharedArrayBuffer) throw new TypeError("Expected an ArrayBuffer or a view of one");
     const endBytes = this.#codec.readBytes + bytes.length;
-    await this.#pump(bytes, 0);
+    // The writer may change or detach its buffer while this waits for the reader.
+    await this.#pump(bytes.slice(), 0);
     if (this.#codec.readBytes < endBytes) throw new TypeError("There is more data after the end of the compressed data");
   }
 

@@ -1,8 +1,7 @@
-// The package's own types need the DOM's.
-declare module "@kayahr/text-encoding" {
-  export class TextDecoder {
-    constructor(label: string, options: { fatal: boolean; ignoreBOM: boolean });
-    readonly encoding: string;
-    decode(bytes: Uint8Array, options: { stream: boolean }): string;
-  }
-}
+// The types of the DOM that those of @kayahr/text-encoding refer to.
+type BufferSource = ArrayBufferLike | ArrayBufferView;
+type TextDecoder = object;
+type TextEncoder = object;
+type TextDecoderOptions = { fatal?: boolean; ignoreBOM?: boolean };
+type TextDecodeOptions = { stream?: boolean };
+type TextEncoderEncodeIntoResult = { read: number; written: number };

@@ -41,6 +41,10 @@ export class Performance extends EventTarget {
   measure(name: string, from: string | MeasureOptions | null = null, endMark?: string): PerformanceMeasure {
     expectArguments(arguments.length, 1);
     const options: MeasureOptions = isObject(from) ? from : { start: from === null ? undefined : toDomString(from) };
+    if (isObject(from) && [from.start, from.end, from.duration, from.detail].some((value) => value !== undefined)) {
+      if (endMark !== undefined) throw new TypeError("Give the end among the options, not after them");
+      if ((options.start ?? options.end) === undefined) throw new TypeError("The options need a start or an end");
+    }
     const [start, end, duration] = [options.start, options.end ?? endMark, options.duration].map((at) => this.#timeOf(at));
     const givenCount = [start, end, duration].filter((time) => time !== undefined).length;
     if (duration !== undefined && givenCount !== 2) throw new TypeError("A duration needs either a start or an end");

@@ -96,5 +96,6 @@ async function toLazyCommonJs(file: string): Promise<string> {
     jsc: { parser: { syntax: "typescript" }, target: "esnext" },
     module: { type: "commonjs", lazy },
   });
-  return code;
+  // At the top level, esbuild would rename a class that mentions itself: Blob would become _Blob.
+  return `"use strict";(() => {${code}\n})();`;
 }

@@ -1,9 +1,10 @@
+import { TextDecoderStream } from "./encoding/streams.js";
 import { streamFrom } from "./http/byte-streams.js";
-import { isIterable, toBytes, toChoice } from "./http/convert.js";
+import { toBytes, toChoice } from "./http/convert.js";
 import { concatenate, withoutByteOrderMark } from "./http/payload.js";
 import type { ReadableStream } from "./streams.js";
 import { decodeUtf8, encodeUtf8 } from "./utf8.js";
-import { defineInterface, expectArguments, toDictionary, toDomString, toUsvString } from "./webidl.js";
+import { defineInterface, expectArguments, isObject, toDictionary, toDomString, toUsvString } from "./webidl.js";
 
 interface BlobOptions {
   type?: string;
@@ -20,8 +21,9 @@ export class Blob {
   #type: string;
 
   constructor(parts: Iterable<unknown> = [], options: BlobOptions | undefined = undefined) {
-    if (!isIterable(parts)) throw new TypeError("A blob is made from a list of parts");
-    const items = Array.from(parts, (part) => (part instanceof Blob ? part : (toBytes(part) ?? toDomString(part))));
+    if (!isObject(parts)) throw new TypeError("A blob is made from a list of parts");
+    const items: (Blob | Uint8Array | string)[] = [];
+    for (const part of parts) items.push(part instanceof Blob ? part : (toBytes(part) ?? toDomString(part)));
     const given = toDictionary(options);
     const { endings = "transparent" } = given;
     const isNative = toChoice(endings, ["transparent", "native"], "endings") === "native";
@@ -49,6 +51,10 @@ export class Blob {
 
   stream(): ReadableStream<Uint8Array> {
     return streamFrom(this.#bytes);
+  }
+
+  textStream(): ReadableStream<string> {
+    return streamFrom(this.#bytes).pipeThrough(new TextDecoderStream());
   }
 
   async text(): Promise<string> {

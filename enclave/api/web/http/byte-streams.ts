@@ -3,16 +3,14 @@ import type { ReadableByteStreamController, ReadableStreamDefaultReader } from "
 import type { ByteSource } from "../../core/byte-source.js";
 import { isDisturbed, ReadableStream } from "../streams.js";
 import { encodeUtf8 } from "../utf8.js";
-import { type Payload, isWhole, ownChunk } from "./payload.js";
-
-const chunkBytes = 65_536;
+import { ownChunk, type Payload, toByteSource } from "./payload.js";
 
 /** What is behind each of our own streams, so that `new Response(other.body)` need not go through it. */
 const payloads = new WeakMap<object, Payload>();
 
 /** A byte stream that reads only when it is pulled. */
 export function streamFrom(payload: Payload): ReadableStream<Uint8Array> {
-  const source = isWhole(payload) ? sourceOverWhole(payload) : payload;
+  const source = toByteSource(payload);
   let isCancelled = false;
   const stream = new ReadableStream({
     type: "bytes",
@@ -70,17 +68,4 @@ class ReaderSource implements ByteSource {
   cancel(reason?: unknown): void {
     this.reader.cancel(reason).catch(() => undefined);
   }
-}
-
-function sourceOverWhole(whole: string | Uint8Array): ByteSource {
-  let offset = 0;
-  return {
-    read() {
-      if (offset >= whole.length) return undefined;
-      if (typeof whole !== "string") return whole.slice(offset, (offset += chunkBytes));
-      offset = whole.length;
-      return encodeUtf8(whole);
-    },
-    cancel: () => undefined,
-  };
 }

@@ -1,10 +1,27 @@
 import type { ByteSource } from "../../core/byte-source.js";
+import { encodeUtf8 } from "../utf8.js";
+
+const chunkBytes = 65_536;
 
 /** A body's bytes. Whole ones may be shared with a blob or a clone, so are never changed or handed to a function. */
 export type Payload = string | Uint8Array | ByteSource;
 
 export function isWhole(payload: Payload): payload is string | Uint8Array {
   return typeof payload === "string" || payload instanceof Uint8Array;
+}
+
+export function toByteSource(payload: Payload): ByteSource {
+  if (!isWhole(payload)) return payload;
+  let offset = 0;
+  return {
+    read() {
+      if (offset >= payload.length) return undefined;
+      if (typeof payload !== "string") return payload.slice(offset, (offset += chunkBytes));
+      offset = payload.length;
+      return encodeUtf8(payload);
+    },
+    cancel: () => undefined,
+  };
 }
 
 /** The chunk with a buffer to itself. A source that `lendsChunks` got them from a function, which may still use them. */

@@ -83,7 +83,8 @@ class Cloner : public v8::ValueSerializer::Delegate, public v8::ValueDeserialize
     return aside_[id].Get(isolate_);
   }
   v8::MaybeLocal<v8::SharedArrayBuffer> GetSharedArrayBufferFromId(v8::Isolate*, uint32_t id) override {
-    return v8::SharedArrayBuffer::New(isolate_, aside_[id].Get(isolate_).As<v8::SharedArrayBuffer>()->GetBackingStore());
+    return v8::SharedArrayBuffer::New(isolate_,
+                                      aside_[id].Get(isolate_).As<v8::SharedArrayBuffer>()->GetBackingStore());
   }
   v8::MaybeLocal<v8::WasmModuleObject> GetWasmModuleFromId(v8::Isolate*, uint32_t id) override {
     return aside_[id].Get(isolate_).As<v8::WasmModuleObject>();

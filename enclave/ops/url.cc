@@ -32,8 +32,9 @@ Owned parse_href(const Arguments& arguments) {
 // In the order of `Parts` in enclave/api/web/url/url.ts. All are ASCII.
 Value parts_of(const Owned& url) {
   if (!ada_is_valid(url.get())) return {};
-  static constexpr std::array kGetters{ada_get_href,     ada_get_protocol, ada_get_username, ada_get_password, ada_get_host,
-                                       ada_get_hostname, ada_get_port,     ada_get_pathname, ada_get_search,   ada_get_hash};
+  static constexpr std::array kGetters{ada_get_href,   ada_get_protocol, ada_get_username, ada_get_password,
+                                       ada_get_host,   ada_get_hostname, ada_get_port,     ada_get_pathname,
+                                       ada_get_search, ada_get_hash};
   List parts;
   parts.reserve(kGetters.size());
   for (const auto get : kGetters) {

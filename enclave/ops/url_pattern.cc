@@ -21,13 +21,16 @@ struct RegexText {
   using regex_type = std::string;
   static std::optional<std::string> create_instance(std::string_view source, bool) { return std::string(source); }
   static bool regex_match(std::string_view, const std::string&) { return kIsSpecial; }
-  static std::optional<std::vector<std::optional<std::string>>> regex_search(std::string_view, const std::string&) { return {}; }
+  static std::optional<std::vector<std::optional<std::string>>> regex_search(std::string_view, const std::string&) {
+    return {};
+  }
 };
 
 std::optional<std::string> text_at(const Arguments& arguments, int index, bool is_pattern) {
   if (!arguments.has(index)) return {};
   std::string text = arguments.utf8(index);
-  if (is_pattern && text.size() > kMaxPatternBytes) throw Error{"TypeError", "A URL pattern may be at most 16 KiB long"};
+  if (is_pattern && text.size() > kMaxPatternBytes)
+    throw Error{"TypeError", "A URL pattern may be at most 16 KiB long"};
   arguments.reserve(text.size() * 6);
   return text;
 }
@@ -54,9 +57,9 @@ Value compile(std::variant<std::string_view, Init> input, const std::string_view
   const auto pattern = ada::parse_url_pattern<RegexText<kIsSpecial>>(std::move(input), base);
   if (!pattern) return {};
   List components;
-  for (const auto* component : {&pattern->protocol_component, &pattern->username_component, &pattern->password_component,
-                                &pattern->hostname_component, &pattern->port_component, &pattern->pathname_component,
-                                &pattern->search_component, &pattern->hash_component}) {
+  for (const auto* component : {&pattern->protocol_component, &pattern->username_component,
+                                &pattern->password_component, &pattern->hostname_component, &pattern->port_component,
+                                &pattern->pathname_component, &pattern->search_component, &pattern->hash_component}) {
     List fields;
     fields.emplace_back(Utf8{component->pattern});
     fields.emplace_back(Utf8{regex_of(*component)});
@@ -67,7 +70,8 @@ Value compile(std::variant<std::string_view, Init> input, const std::string_view
   return components;
 }
 
-// (base, ...8 components, text instead of those, isSpecial) -> [pattern, regex, hasRegExpGroups, ...names][], or undefined
+// (base, ...8 components, text instead of those, isSpecial) -> [pattern, regex, hasRegExpGroups, ...names][], or
+// undefined
 Value compile_url_pattern(const Arguments& arguments) {
   const Init init = init_in(arguments, true);
   const std::optional<std::string> text = text_at(arguments, 9, true);

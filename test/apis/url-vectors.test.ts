@@ -4,7 +4,19 @@ import { externalCases } from "../support/cases.js";
 import { useHost } from "../support/host.js";
 
 const { folder, suite } = externalCases("url");
-const PARTS = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
+const PARTS = [
+  "href",
+  "origin",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+];
 const read = (file: string) => JSON.parse(readFileSync(join(folder, file), "utf8"));
 
 const PARSER = `export default (cases) => cases.map(({ input, base, part, value }) => {
@@ -24,7 +36,9 @@ suite("the URL vectors of web-platform-tests", () => {
   it("parses each URL as expected, or refuses it", async () => {
     const cases = read("urltestdata.json").filter((entry: unknown) => typeof entry !== "string");
     const fields = ["input", "base", "failure", "searchParams", ...PARTS];
-    const expected = cases.map((entry: object) => Object.fromEntries(Object.entries(entry).filter(([key]) => fields.includes(key))));
+    const expected = cases.map((entry: object) =>
+      Object.fromEntries(Object.entries(entry).filter(([key]) => fields.includes(key))),
+    );
     expect(cases.length).toBeGreaterThan(800);
     expect(await host.client.call("parser", cases)).toMatchObject(expected);
   });

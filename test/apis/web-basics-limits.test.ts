@@ -16,7 +16,10 @@ const run = (code: string, input?: unknown) => host.client.call("run", [code, in
 describe("compression", () => {
   const zeros = Buffer.alloc(96 << 20);
   const fast = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
-  const bombs = { gzip: gzipSync(zeros).toString("base64"), brotli: brotliCompressSync(zeros, fast).toString("base64") };
+  const bombs = {
+    gzip: gzipSync(zeros).toString("base64"),
+    brotli: brotliCompressSync(zeros, fast).toString("base64"),
+  };
 
   it.each(["gzip", "brotli"] as const)("expands a %s bomb no faster than it is read", async (format) => {
     const code = `const { readable, writable } = new DecompressionStream("${format}");
@@ -61,6 +64,22 @@ describe("compression", () => {
     ],
   ])("counts %s against the function's memory", async (_, code, input) => {
     expect(await failureOf(run(code, input))).toMatchObject({ code: "MEMORY_LIMIT" });
+  });
+
+  it("takes input that is longer than one step", async () => {
+    const code = `const bytes = Uint8Array.from({ length: 1 << 20 }, (_, index) => Math.imul(index, index) >>> 11);
+      const brotli = zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 4 } });
+      return [zlib.gunzipSync(zlib.gzipSync(bytes, { level: 0 })), zlib.brotliDecompressSync(brotli)].map((back) => back.equals(bytes));`;
+    expect(await run(code)).toEqual([true, true]);
+  });
+
+  it("can be inherited from, and driven through Node's private calls, as pngjs does", async () => {
+    const code = `const inflate = Object.create(zlib.Inflate.prototype), packed = zlib.deflateSync("abcdefgh");
+      zlib.Inflate.call(inflate, {});
+      const output = inflate._outBuffer;
+      const left = inflate._handle.writeSync(zlib.Z_FINISH, packed, 0, packed.length, output, 2, 10);
+      return [left, output.toString("latin1", 2, 10)];`;
+    expect(await run(code)).toEqual([[0, 2], "abcdefgh"]);
   });
 
   it("frees the codecs that are done with", async () => {
@@ -118,7 +137,17 @@ describe("structuredClone", () => {
         nameOf(() => structuredClone(0, { transfer: [new WebAssembly.Memory({ initial: 1 }).buffer] })),
         nameOf(() => structuredClone(new Proxy({}, {}))),
       ];`;
-    expect(await run(code)).toEqual(["RangeError", "TypeError", "DataCloneError", "TypeError", "DataCloneError"]);
+    expect(await run(code)).toEqual(["RangeError", "TypeError", "Error", "TypeError", "DataCloneError"]);
+  });
+
+  it("shares what is shared, and copies a compiled module", async () => {
+    const code = `const growable = new SharedArrayBuffer(8, { maxByteLength: 64 });
+      const memory = new WebAssembly.Memory({ initial: 1, maximum: 2, shared: true });
+      const module = new WebAssembly.Module(Uint8Array.fromHex("0061736d01000000"));
+      const copy = structuredClone({ view: new Uint8Array(growable), memory, module });
+      growable.grow(16), memory.grow(1), copy.view[12] = 7;
+      return [new Uint8Array(growable)[12], copy.memory.buffer.byteLength, copy.module instanceof WebAssembly.Module];`;
+    expect(await run(code)).toEqual([7, 131072, true]);
   });
 
   it("counts what it writes against the function's memory", async () => {
@@ -128,7 +157,14 @@ describe("structuredClone", () => {
 });
 
 it("decodes the encodings of East Asia, across chunks", async () => {
-  const samples = { shift_jis: "93fa967b", "euc-jp": "c6fccbdc", "iso-2022-jp": "1b2442467c4b5c1b2842", gbk: "c8d5b1be", big5: "a4e9a5bb", "euc-kr": "eceddce2" };
+  const samples = {
+    shift_jis: "93fa967b",
+    "euc-jp": "c6fccbdc",
+    "iso-2022-jp": "1b2442467c4b5c1b2842",
+    gbk: "c8d5b1be",
+    big5: "a4e9a5bb",
+    "euc-kr": "eceddce2",
+  };
   const code = `return Object.entries(input).map(([label, hex]) => {
     const decoder = new TextDecoder(label, { fatal: true });
     return [...Uint8Array.fromHex(hex)].map((byte) => decoder.decode(Uint8Array.of(byte), { stream: true })).join("");

@@ -61,7 +61,7 @@ export class Random {
   /** Cuts bytes or text into pieces. */
   split<T extends { length: number; slice(start: number, end: number): T }>(whole: T, maxPiece = 8): T[] {
     const pieces: T[] = [];
-    for (let start = 0; start < whole.length; ) pieces.push(whole.slice(start, (start += this.int(1, maxPiece))));
+    for (let start = 0; start < whole.length;) pieces.push(whole.slice(start, (start += this.int(1, maxPiece))));
     return pieces;
   }
 }

@@ -41,7 +41,10 @@ export function cloneWithTransfer<T>(value: T, transferList: object[]): { copy: 
   const transfers = new Map<object, Transfer>();
   for (const item of transferList as Hooks[]) {
     if (item instanceof ArrayBuffer) continue;
-    transfers.set(item, item[transferSelf]?.() ?? refuse("Only an ArrayBuffer or an open MessagePort can be transferred"));
+    transfers.set(
+      item,
+      item[transferSelf]?.() ?? refuse("Only an ArrayBuffer or an open MessagePort can be transferred"),
+    );
   }
   const copyObject = (object: Hooks) => transfers.get(object)?.successor ?? copyInterface(object);
   const copy = natives.cloneValue(value, buffers, copyObject, (buffer) => buffer.transfer(), refuse);

@@ -12,7 +12,10 @@ namespace {
 // Where Brotli has got to in its input and output.
 struct Cursor {
   Cursor(ByteView input, std::span<char> output)
-      : in(unsigned_data(input)), in_bytes(input.size()), out(reinterpret_cast<uint8_t*>(output.data())), out_bytes(output.size()) {}
+      : in(unsigned_data(input)),
+        in_bytes(input.size()),
+        out(reinterpret_cast<uint8_t*>(output.data())),
+        out_bytes(output.size()) {}
 
   const uint8_t* in;
   size_t in_bytes;
@@ -26,7 +29,8 @@ class Encoder : public Codec {
   explicit Encoder(const Arguments& arguments) {
     // The format's own ranges, less the blocks and windows that would take gigabytes and minutes.
     constexpr int64_t kAny = std::numeric_limits<uint32_t>::max();
-    constexpr std::array<int64_t, 9> kMax{BROTLI_MODE_FONT, BROTLI_MAX_QUALITY, BROTLI_MAX_WINDOW_BITS, 18, 1, kAny, 0, 3, 120};
+    constexpr std::array<int64_t, 9> kMax{
+        BROTLI_MODE_FONT, BROTLI_MAX_QUALITY, BROTLI_MAX_WINDOW_BITS, 18, 1, kAny, 0, 3, 120};
     for (int parameter = 0; const int64_t max : kMax) {
       if (arguments.has(parameter)) {
         const auto value = static_cast<uint32_t>(std::min(arguments.integer(parameter, 0, kAny), max));
@@ -56,7 +60,8 @@ class Decoder : public Codec {
  public:
   Step step(ByteView input, std::span<char> output, int) override {
     Cursor at(input, output);
-    const auto result = BrotliDecoderDecompressStream(state_.get(), &at.in_bytes, &at.in, &at.out_bytes, &at.out, nullptr);
+    const auto result =
+        BrotliDecoderDecompressStream(state_.get(), &at.in_bytes, &at.in, &at.out_bytes, &at.out, nullptr);
     if (result == BROTLI_DECODER_RESULT_ERROR) {
       const BrotliDecoderErrorCode error = BrotliDecoderGetErrorCode(state_.get());
       return {.error = error, .message = BrotliDecoderErrorString(error)};

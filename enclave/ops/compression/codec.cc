@@ -55,7 +55,8 @@ Value step_codec(const Arguments& arguments) {
   const ByteView input = arguments.bytes(1);
   const auto flush = static_cast<int>(arguments.integer(2, 0, Z_BLOCK));
   Bytes output(static_cast<size_t>(arguments.integer(3, 1, kMaxOutputBytes)), '\0');
-  Codec::Step step = lease.codec().step(input.substr(0, kMaxInputBytes), output, input.size() > kMaxInputBytes ? 0 : flush);
+  Codec::Step step =
+      lease.codec().step(input.substr(0, kMaxInputBytes), output, input.size() > kMaxInputBytes ? 0 : flush);
   output.resize(step.written_bytes);
 
   List result;

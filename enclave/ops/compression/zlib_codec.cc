@@ -7,12 +7,15 @@ namespace tfaas::ops {
 namespace {
 
 // zlib's own convention: a negative window means no header, 16 more means gzip's, and 32 more means either.
-int window_bits_in(const Arguments& arguments) { return static_cast<int>(arguments.integer(0, -MAX_WBITS, 32 + MAX_WBITS)); }
+int window_bits_in(const Arguments& arguments) {
+  return static_cast<int>(arguments.integer(0, -MAX_WBITS, 32 + MAX_WBITS));
+}
 
 ByteView dictionary_in(const Arguments& arguments) {
   constexpr size_t kMaxBytes = size_t{1024} * 1024;
   const ByteView dictionary = arguments.has(1) ? arguments.bytes(1) : ByteView();
-  if (dictionary.size() > kMaxBytes) throw Error{"RangeError", "A dictionary may be at most 1 MiB, of which zlib uses 32 KiB"};
+  if (dictionary.size() > kMaxBytes)
+    throw Error{"RangeError", "A dictionary may be at most 1 MiB, of which zlib uses 32 KiB"};
   return dictionary;
 }
 
@@ -44,9 +47,10 @@ class ZlibCodec : public Codec {
     if (status != Z_OK) throw Error{"RangeError", "zlib cannot work with these settings"};
   }
 
-  z_stream stream_{.zalloc = [](void* self, uInt count, uInt size_bytes) { return allocate(self, size_t{count} * size_bytes); },
-                   .zfree = release,
-                   .opaque = static_cast<Codec*>(this)};
+  z_stream stream_{
+      .zalloc = [](void* self, uInt count, uInt size_bytes) { return allocate(self, size_t{count} * size_bytes); },
+      .zfree = release,
+      .opaque = static_cast<Codec*>(this)};
 };
 
 class Deflater : public ZlibCodec {
@@ -58,7 +62,8 @@ class Deflater : public ZlibCodec {
                               window_bits_in(arguments), static_cast<int>(arguments.integer(3, 1, MAX_MEM_LEVEL)),
                               static_cast<int>(arguments.integer(4, 0, Z_FIXED))));
     // gzip has no place for one, and goes on without.
-    if (!dictionary.empty()) deflateSetDictionary(&stream_, unsigned_data(dictionary), static_cast<uInt>(dictionary.size()));
+    if (!dictionary.empty())
+      deflateSetDictionary(&stream_, unsigned_data(dictionary), static_cast<uInt>(dictionary.size()));
   }
   ~Deflater() override { deflateEnd(&stream_); }
 

@@ -3,7 +3,14 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import type { Random } from "../../support/probe.js";
 
-const PAIRS = [["Deflate", "Inflate"], ["DeflateRaw", "InflateRaw"], ["Gzip", "Gunzip"], ["Gzip", "Unzip"], ["Deflate", "Unzip"], ["BrotliCompress", "BrotliDecompress"]];
+const PAIRS = [
+  ["Deflate", "Inflate"],
+  ["DeflateRaw", "InflateRaw"],
+  ["Gzip", "Gunzip"],
+  ["Gzip", "Unzip"],
+  ["Deflate", "Unzip"],
+  ["BrotliCompress", "BrotliDecompress"],
+];
 
 const verb = (name: string) => name[0]?.toLowerCase() + name.slice(1);
 const sample = (random: Random) => Buffer.from(random.string(300, ["the ", "quick ", "fox ", "é", "\0\0\0\0\0\0"]));
@@ -57,11 +64,15 @@ export async function callbacks(random: Random) {
 export async function nodeStreams(random: Random) {
   const [pack, unpack] = random.pick(PAIRS).map((name) => zlib[`create${name}`]({ chunkSize: 64, highWaterMark: 16 }));
   const chunks: Buffer[] = [];
-  const ended = once(pack.pipe(unpack).on("data", (chunk: Buffer) => chunks.push(chunk)), "close");
+  const ended = once(
+    pack.pipe(unpack).on("data", (chunk: Buffer) => chunks.push(chunk)),
+    "close",
+  );
   for (const piece of random.split(sample(random), 200)) {
     pack.write(piece);
     if (random.bool()) await new Promise((resolve) => pack.flush(resolve));
-    if (pack instanceof zlib.Gzip && random.bool()) await new Promise((resolve) => pack.params(random.int(1, 9), 0, resolve));
+    if (pack instanceof zlib.Gzip && random.bool())
+      await new Promise((resolve) => pack.params(random.int(1, 9), 0, resolve));
   }
   pack.end();
   await ended;

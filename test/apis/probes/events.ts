@@ -31,9 +31,30 @@ export function aborting(random: Random) {
   return [order, signals.map((signal) => [signal.aborted, signal.reason, attempt(() => signal.throwIfAborted())])];
 }
 
+export function names() {
+  const instances = [
+    new URL("x:"),
+    new URLSearchParams(),
+    new URLSearchParams().keys(),
+    AbortSignal.abort(),
+    new DOMException(),
+  ];
+  return [instances.map((instance) => Object.prototype.toString.call(instance)), URL.name, AbortSignal.name];
+}
+
 export function exceptions(random: Random) {
-  const error = new DOMException(random.string(4), random.pick(["AbortError", "SyntaxError", "DataCloneError", "Other"]));
-  return [error.name, error.message, error.code, `${error}`, error instanceof Error, error.stack?.startsWith(error.name)];
+  const error = new DOMException(
+    random.string(4),
+    random.pick(["AbortError", "SyntaxError", "DataCloneError", "Other"]),
+  );
+  return [
+    error.name,
+    error.message,
+    error.code,
+    `${error}`,
+    error instanceof Error,
+    error.stack?.startsWith(error.name),
+  ];
 }
 
 function cloneable(random: Random, depth: number): unknown {
@@ -41,7 +62,12 @@ function cloneable(random: Random, depth: number): unknown {
   return random.pick([
     () => random.pick([-0, NaN, 1n, undefined, null, /a/giu, new Date(5), new RangeError("r"), random.string(4)]),
     () => random.pick([random.bytes(4), new Float64Array([random.next()]), random.bytes(3).buffer]),
-    () => (random.bool(0.8) ? new (class Own { kept = 1 })() : random.pick([Symbol(), () => 1, new WeakMap(), new URL("x:")])),
+    () =>
+      random.bool(0.8)
+        ? new (class Own {
+            kept = 1;
+          })()
+        : random.pick([Symbol(), () => 1, new WeakMap(), new URL("x:")]),
     () => children(),
     () => ({ ...children() }),
     () => new Map(children().entries()),
@@ -52,7 +78,13 @@ function cloneable(random: Random, depth: number): unknown {
 export function cloning(random: Random) {
   const value = { tree: cloneable(random, 4), error: new DOMException("m", "AbortError") };
   const copy = structuredClone({ value, again: value });
-  return [copy, copy.value === copy.again, copy.value === value, copy.value.error instanceof DOMException, copy.value.error.code];
+  return [
+    copy,
+    copy.value === copy.again,
+    copy.value === value,
+    copy.value.error instanceof DOMException,
+    copy.value.error.code,
+  ];
 }
 
 export function transferring(random: Random) {
@@ -69,7 +101,8 @@ export async function messages(random: Random) {
   outer.port1.postMessage({ port: inner.port2 }, [inner.port2]);
   const { data, ports } = await new Promise<MessageEvent>((resolve) => (outer.port2.onmessage = resolve));
   await new Promise((resolve) => {
-    data.port.onmessage = (event: MessageEvent) => (event.data.message === null ? resolve(0) : received.push(event.data));
+    data.port.onmessage = (event: MessageEvent) =>
+      event.data.message === null ? resolve(0) : received.push(event.data);
   });
   for (const { port1 } of [outer, inner]) port1.close();
   return [received, ports[0] === data.port, data.port === inner.port2];

@@ -15,12 +15,18 @@ export function encoding(random: Random) {
 export function decodingInChunks(random: Random) {
   const decoder = new TextDecoder("utf-8", { fatal: random.bool(), ignoreBOM: random.bool() });
   const bytes = damaged(random);
-  const inChunks = () => random.split(bytes, 3).map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode();
+  const inChunks = () =>
+    random
+      .split(bytes, 3)
+      .map((chunk) => decoder.decode(chunk, { stream: true }))
+      .join("") + decoder.decode();
   return [attempt(() => decoder.decode(bytes)), attempt(inChunks)];
 }
 
 export function legacyEncodings(random: Random) {
-  const decoder = new TextDecoder(random.pick(["latin1", " ISO-8859-2\n", "koi8-r", "cp1251", "mac", "utf-16be", "utf-7"]));
+  const decoder = new TextDecoder(
+    random.pick(["latin1", " ISO-8859-2\n", "koi8-r", "cp1251", "mac", "utf-16be", "utf-7"]),
+  );
   return [decoder.encoding, decoder.decode(random.bytes(20).map((byte) => byte & 0xd7))];
 }
 
@@ -31,7 +37,12 @@ export async function textStreams(random: Random) {
 
 export function base64(random: Random) {
   const binary = String.fromCharCode(...random.bytes(random.int(0, 20)));
-  return [btoa(binary), atob(btoa(binary)), attempt(() => btoa(random.string(2))), attempt(() => atob(random.string(7, "AQz9+/= \n-")))];
+  return [
+    btoa(binary),
+    atob(btoa(binary)),
+    attempt(() => btoa(random.string(2))),
+    attempt(() => atob(random.string(7, "AQz9+/= \n-"))),
+  ];
 }
 
 export function intl(random: Random) {
@@ -44,7 +55,10 @@ export function intl(random: Random) {
     new Intl.RelativeTimeFormat(locale).format(-number % 9, "day"),
     new Intl.DisplayNames(locale, { type: "region" }).of("CH"),
     [..."zäaÅ字"].sort(new Intl.Collator(locale).compare),
-    Array.from(new Intl.Segmenter(locale, { granularity: "word" }).segment("今日は晴れ สวัสดีครับ"), ({ segment }) => segment),
-    Object.getOwnPropertyNames(Intl),
+    Array.from(
+      new Intl.Segmenter(locale, { granularity: "word" }).segment("今日は晴れ สวัสดีครับ"),
+      ({ segment }) => segment,
+    ),
+    Object.getOwnPropertyNames(Intl).filter((name) => !name.startsWith("v8")),
   ];
 }

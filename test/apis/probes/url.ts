@@ -1,16 +1,55 @@
 import { attempt, type Random } from "../../support/probe.js";
 
-const STARTS = ["https://", "http://a.example", "file:///", "ws://u:p@h:80", "data:", "x://", "blob:https://b/", "/", ""];
-const PIECES = [..."/\\?#@:.&=+ %~'aZ09é字\t\ud800", "..", "%2e", "%ff", "%C3%A9", "[::1]", "0x7f.1", "xn--", "😀", "443"];
+const STARTS = [
+  "https://",
+  "http://a.example",
+  "file:///",
+  "ws://u:p@h:80",
+  "data:",
+  "x://",
+  "blob:https://b/",
+  "/",
+  "",
+];
+const PIECES = [
+  ..."/\\?#@:.&=+ %~'aZ09é字\t\ud800",
+  "..",
+  "%2e",
+  "%ff",
+  "%C3%A9",
+  "[::1]",
+  "0x7f.1",
+  "xn--",
+  "😀",
+  "443",
+];
 const PARTS = ["href", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
-const PATTERN_PIECES = [..."/*?+.{}ab:\\é#", "/:id", "/:rest*", "(\\d+)", "(a|b)", "{/x}?", "/a", "/b", "/1", "(", ":name"];
+const PATTERN_PIECES = [
+  ..."/*?+.{}ab:\\é#",
+  "/:id",
+  "/:rest*",
+  "(\\d+)",
+  "(a|b)",
+  "{/x}?",
+  "/a",
+  "/b",
+  "/1",
+  "(",
+  ":name",
+];
 
 const text = (random: Random) => random.pick(STARTS) + random.string(8, PIECES);
 const partsOf = (url: URL) => [url.origin, ...PARTS.map((part) => url[part]), [...url.searchParams]];
 
 export function parsing(random: Random) {
   const [input, base] = [text(random), random.bool() ? text(random) : undefined];
-  return [input, base, URL.canParse(input, base), URL.parse(input, base)?.href, attempt(() => partsOf(new URL(input, base)))];
+  return [
+    input,
+    base,
+    URL.canParse(input, base),
+    URL.parse(input, base)?.href,
+    attempt(() => partsOf(new URL(input, base))),
+  ];
 }
 
 export function setters(random: Random) {
@@ -38,7 +77,20 @@ export function patterns(random: Random) {
   const pattern = new URLPattern(input, { ignoreCase: random.bool() });
   const matches = random.array(8, () => {
     const url = `${random.pick(["https", "x"])}://${random.pick(["", "w."])}example.com${random.string(3, ["/a", "/B", "/1"])}`;
-    return [url, pattern.test(url), pattern.exec(url), pattern.test({ protocol: "x", pathname: random.string(2, "/a1") })];
+    return [
+      url,
+      pattern.test(url),
+      pattern.exec(url),
+      pattern.test({ protocol: "x", pathname: random.string(2, "/a1") }),
+    ];
   });
-  return [input, pattern.protocol, pattern.hostname, pattern.pathname, pattern.search, pattern.hasRegExpGroups, matches];
+  return [
+    input,
+    pattern.protocol,
+    pattern.hostname,
+    pattern.pathname,
+    pattern.search,
+    pattern.hasRegExpGroups,
+    matches,
+  ];
 }

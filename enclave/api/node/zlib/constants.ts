@@ -6,7 +6,11 @@ function counted<Prefix extends string, const Name extends string>(prefix: Prefi
   return Object.fromEntries(entries) as Record<`${Prefix}${Name}`, number>;
 }
 
-const statuses = counted("Z_", ["VERSION_ERROR", "BUF_ERROR", "MEM_ERROR", "DATA_ERROR", "STREAM_ERROR", "ERRNO", "OK", "STREAM_END", "NEED_DICT"], -6);
+const statuses = counted(
+  "Z_",
+  ["VERSION_ERROR", "BUF_ERROR", "MEM_ERROR", "DATA_ERROR", "STREAM_ERROR", "ERRNO", "OK", "STREAM_END", "NEED_DICT"],
+  -6,
+);
 
 /** From name to number, and back. */
 export const codes: Record<string, string | number> = Object.freeze({

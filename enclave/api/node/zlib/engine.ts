@@ -52,7 +52,15 @@ export class Engine {
   }
 
   /** Node's private call, which pngjs makes. Gives how much input is left, and how much room. */
-  writeSync(flush: number, input: Uint8Array, start: number, length: number, output: Uint8Array, at: number, room: number) {
+  writeSync(
+    flush: number,
+    input: Uint8Array,
+    start: number,
+    length: number,
+    output: Uint8Array,
+    at: number,
+    room: number,
+  ) {
     const endBytes = this.bytesWritten + length;
     while (room > 0) {
       const rest = input.subarray(start + length - (endBytes - this.bytesWritten), start + length);

@@ -1,9 +1,25 @@
-import { type CodecHandle, openBrotliDecoder, openBrotliEncoder, openDeflater, openInflater } from "../../web/compression/codec.js";
+import {
+  type CodecHandle,
+  openBrotliDecoder,
+  openBrotliEncoder,
+  openDeflater,
+  openInflater,
+} from "../../web/compression/codec.js";
 import { expectBytes } from "../../web/buffer-source.js";
 import { codedError, expectNumber, notOffered, outOfRange } from "../errors.js";
 import { constants } from "./constants.js";
 
-export const modes = ["Deflate", "Inflate", "Gzip", "Gunzip", "DeflateRaw", "InflateRaw", "Unzip", "BrotliCompress", "BrotliDecompress"] as const;
+export const modes = [
+  "Deflate",
+  "Inflate",
+  "Gzip",
+  "Gunzip",
+  "DeflateRaw",
+  "InflateRaw",
+  "Unzip",
+  "BrotliCompress",
+  "BrotliDecompress",
+] as const;
 export type Mode = (typeof modes)[number];
 export type Options = Record<string, unknown>;
 
@@ -57,7 +73,8 @@ function brotliOpener(mode: Mode, { params, dictionary }: Options): () => CodecH
   if (dictionary !== undefined) throw notOffered("A Brotli dictionary", "only zlib's formats take one here");
   const values: number[] = [];
   for (const [key, value] of Object.entries(params ?? {})) {
-    if (!/^[0-8]$/.test(key)) throw codedError(RangeError, "ERR_BROTLI_INVALID_PARAM", `${key} is not a Brotli parameter`);
+    if (!/^[0-8]$/.test(key))
+      throw codedError(RangeError, "ERR_BROTLI_INVALID_PARAM", `${key} is not a Brotli parameter`);
     if (typeof value !== "boolean") expectNumber(value, "options.params[key]");
     values[Number(key)] = Number(value) >>> 0;
   }

@@ -1,6 +1,11 @@
 import { Codec, CodecError, type CodecHandle } from "./codec.js";
 import { toBytes } from "../http/convert.js";
-import { ReadableStream, type ReadableStreamDefaultController, WritableStream, type WritableStreamDefaultController } from "../streams.js";
+import {
+  ReadableStream,
+  type ReadableStreamDefaultController,
+  WritableStream,
+  type WritableStreamDefaultController,
+} from "../streams.js";
 
 const chunkBytes = 64 * 1024;
 
@@ -38,11 +43,13 @@ export class CodecPipe {
 
   async #write(chunk: unknown): Promise<void> {
     const bytes = toBytes(chunk);
-    if (!bytes || bytes.buffer instanceof SharedArrayBuffer) throw new TypeError("Expected an ArrayBuffer or a view of one");
+    if (!bytes || bytes.buffer instanceof SharedArrayBuffer)
+      throw new TypeError("Expected an ArrayBuffer or a view of one");
     const endBytes = this.#codec.readBytes + bytes.length;
     // The writer may change or detach its buffer while this waits for the reader.
     await this.#pump(bytes.slice(), 0);
-    if (this.#codec.readBytes < endBytes) throw new TypeError("There is more data after the end of the compressed data");
+    if (this.#codec.readBytes < endBytes)
+      throw new TypeError("There is more data after the end of the compressed data");
   }
 
   async #close(): Promise<void> {
@@ -70,7 +77,8 @@ export class CodecPipe {
   }
 
   #failAndThrow(error: unknown): never {
-    const reason = error instanceof CodecError ? new TypeError(`The compressed data is not valid: ${error.message}`) : error;
+    const reason =
+      error instanceof CodecError ? new TypeError(`The compressed data is not valid: ${error.message}`) : error;
     this.#fail(reason);
     throw reason as Error;
   }

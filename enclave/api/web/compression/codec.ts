@@ -6,7 +6,15 @@ type Bytes = Uint8Array<ArrayBuffer>;
 type Step = [output: Bytes, readBytes: number, isEnded: boolean, error: number, message: string, growth?: CodecHandle];
 
 export const openDeflater =
-  op<(windowBits: number, dictionary: Uint8Array | undefined, level: number, memLevel: number, strategy: number) => CodecHandle>("openDeflater");
+  op<
+    (
+      windowBits: number,
+      dictionary: Uint8Array | undefined,
+      level: number,
+      memLevel: number,
+      strategy: number,
+    ) => CodecHandle
+  >("openDeflater");
 export const openInflater = op<(windowBits: number, dictionary?: Uint8Array) => CodecHandle>("openInflater");
 export const openBrotliEncoder = op<(...parameters: (number | undefined)[]) => CodecHandle>("openBrotliEncoder");
 export const openBrotliDecoder = op<() => CodecHandle>("openBrotliDecoder");
@@ -38,7 +46,12 @@ export class Codec {
   /** Does no more work than its reader asks for, so that a bomb meets back-pressure. */
   *process(input: Uint8Array, flush: number, chunkBytes: number): Generator<Bytes, void> {
     while (!this.isEnded) {
-      const [output, readBytes, isEnded, errno, message, growth] = stepCodec(this.#handles[0], input, flush, chunkBytes);
+      const [output, readBytes, isEnded, errno, message, growth] = stepCodec(
+        this.#handles[0],
+        input,
+        flush,
+        chunkBytes,
+      );
       if (growth) this.#handles.push(growth);
       this.readBytes += readBytes;
       this.isEnded = isEnded;

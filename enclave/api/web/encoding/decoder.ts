@@ -33,7 +33,10 @@ export class TextDecoder {
     return this.#options.ignoreBOM;
   }
 
-  decode(input: ArrayBufferLike | ArrayBufferView = new Uint8Array(), options: { stream?: boolean } | null = null): string {
+  decode(
+    input: ArrayBufferLike | ArrayBufferView = new Uint8Array(),
+    options: { stream?: boolean } | null = null,
+  ): string {
     const stream = Boolean(toDictionary(options).stream);
     return this.#decoder.decode(expectBytes(input), { stream });
   }

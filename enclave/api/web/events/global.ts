@@ -30,6 +30,12 @@ export function fireGlobalEvent(event: Event): boolean {
 }
 
 /** False if a listener cancelled it. */
-export function fireRejectionEvent(type: "unhandledrejection" | "rejectionhandled", promise: object, reason: unknown): boolean {
-  return fireGlobalEvent(new PromiseRejectionEvent(type, { cancelable: type === "unhandledrejection", promise, reason }));
+export function fireRejectionEvent(
+  type: "unhandledrejection" | "rejectionhandled",
+  promise: object,
+  reason: unknown,
+): boolean {
+  return fireGlobalEvent(
+    new PromiseRejectionEvent(type, { cancelable: type === "unhandledrejection", promise, reason }),
+  );
 }

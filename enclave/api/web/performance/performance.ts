@@ -45,7 +45,9 @@ export class Performance extends EventTarget {
       if (endMark !== undefined) throw new TypeError("Give the end among the options, not after them");
       if ((options.start ?? options.end) === undefined) throw new TypeError("The options need a start or an end");
     }
-    const [start, end, duration] = [options.start, options.end ?? endMark, options.duration].map((at) => this.#timeOf(at));
+    const [start, end, duration] = [options.start, options.end ?? endMark, options.duration].map((at) =>
+      this.#timeOf(at),
+    );
     const givenCount = [start, end, duration].filter((time) => time !== undefined).length;
     if (duration !== undefined && givenCount !== 2) throw new TypeError("A duration needs either a start or an end");
     const endTime = end ?? (start !== undefined && duration !== undefined ? start + duration : elapsedMs());
@@ -99,5 +101,6 @@ export const performance = new Performance(internal);
 type Matcher = (entry: PerformanceEntry) => boolean;
 
 function matcher(type: string | undefined, name: string | undefined): Matcher {
-  return (entry) => (type === undefined || entry.entryType === type) && (name === undefined || entry.name === toDomString(name));
+  return (entry) =>
+    (type === undefined || entry.entryType === type) && (name === undefined || entry.name === toDomString(name));
 }

@@ -2,7 +2,16 @@
 import { op } from "../../core/ops.js";
 import { URL } from "./url.js";
 
-export const componentNames = ["protocol", "username", "password", "hostname", "port", "pathname", "search", "hash"] as const;
+export const componentNames = [
+  "protocol",
+  "username",
+  "password",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+] as const;
 export type PatternInit = Partial<Record<(typeof componentNames)[number] | "baseURL", string>>;
 
 export interface Component {
@@ -19,7 +28,11 @@ const canonicalUrlComponents = op<(...args: unknown[]) => string[] | undefined>(
 const specialSchemes = ["http", "https", "ws", "wss", "ftp", "file"];
 const firstThatCanIgnoreCase = componentNames.indexOf("pathname");
 
-export function compileComponents(input: string | PatternInit, baseURL: string | undefined, ignoreCase: boolean): Component[] {
+export function compileComponents(
+  input: string | PatternInit,
+  baseURL: string | undefined,
+  ignoreCase: boolean,
+): Component[] {
   const args = typeof input === "string" ? [...toArguments({ baseURL }), input] : [...toArguments(input), undefined];
   // How a path is read depends on what the protocol matches, which only V8 can say. So guess, and check.
   for (const isSpecial of [true, false]) {

@@ -1,5 +1,11 @@
 import { defineInterface, isObject, toDictionary, toUsvString } from "../webidl.js";
-import { compileComponents, type Component, componentNames, componentsOf, type PatternInit } from "./pattern-components.js";
+import {
+  compileComponents,
+  type Component,
+  componentNames,
+  componentsOf,
+  type PatternInit,
+} from "./pattern-components.js";
 
 type Input = string | PatternInit;
 

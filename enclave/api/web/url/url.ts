@@ -2,7 +2,18 @@ import { op } from "../../core/ops.js";
 import { defineInterface, expectArguments, toDomString } from "../webidl.js";
 import { linkSearchParams, resetSearchParams, type URLSearchParams } from "./search-params.js";
 
-type Parts = [href: string, protocol: string, username: string, password: string, host: string, hostname: string, port: string, pathname: string, search: string, hash: string];
+type Parts = [
+  href: string,
+  protocol: string,
+  username: string,
+  password: string,
+  host: string,
+  hostname: string,
+  port: string,
+  pathname: string,
+  search: string,
+  hash: string,
+];
 type Setter = (href: string, value: string) => Parts | undefined;
 
 const parseUrl = op<(input: string, base?: string) => Parts | undefined>("parseUrl");

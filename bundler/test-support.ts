@@ -1,5 +1,6 @@
 // Projects in temporary folders, and a bare context that loads a bundle as the enclave does.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { compileFunction, createContext } from "node:vm";
@@ -52,7 +53,7 @@ export async function call({ code }: Bundle, input?: unknown, env: Record<string
     filename: "tfaas:bundle",
     parsingContext: createContext({ process: { env } }),
   });
-  body(module, module.exports, (id: string) => process.getBuiltinModule(id));
+  body(module, module.exports, createRequire(__filename));
   const exports = (await module.exports) as Record<string, unknown>;
   const handler = [exports, exports.default, exports.handler, exports.main].find((each) => typeof each === "function");
   return JSON.parse(JSON.stringify(await handler?.(input)));

@@ -1,5 +1,5 @@
 // Imports whose name is computed. One that stays in a named folder, as import(`./locales/${name}.json`)
-// does, bundles the files that match. Any other bundles nothing, and throws if it is reached.
+// does, bundles the files that match. Any other bundles nothing, and so finds only Node's own modules.
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Compiler } from "webpack";
@@ -11,6 +11,12 @@ import { urlOf, type Modules } from "./modules.js";
 const PLUGIN = "TfaasComputedImports";
 const NEVER_MATCHED = /(^|\/)node_modules\/|\.d\.[cm]?ts$|\.(test|spec)\.\w+$/;
 
+// In place of the sources that webpack gives such an import, which only throw. `require` is the enclave's.
+const LEFT_TO_THE_ENCLAVE = {
+  getSourceForEmptyContext: () => "module.exports = (id) => require(id); module.exports.resolve = (id) => (require(id), id);",
+  getSourceForEmptyAsyncContext: () => "module.exports = async (id) => ({ ...require(id), default: require(id) });",
+};
+
 interface ContextRequest {
   context: string;
   request: string;
@@ -20,6 +26,11 @@ interface ContextRequest {
 
 export function computedImportsPlugin(modules: Modules) {
   return (compiler: Compiler): void => {
+    compiler.hooks.compilation.tap(PLUGIN, ({ hooks }) => {
+      hooks.buildModule.tap(PLUGIN, (module) => {
+        if ("getSourceForEmptyContext" in module) Object.assign(module, LEFT_TO_THE_ENCLAVE);
+      });
+    });
     compiler.hooks.contextModuleFactory.tap(PLUGIN, (factory) => {
       factory.hooks.beforeResolve.tap(PLUGIN, (data) => {
         const folder = findFolder(modules, data as ContextRequest);

@@ -104,6 +104,37 @@ it.each(["require(name)", "await import(name)", 'require("./" + name)', "require
   },
 );
 
+it.each(["require(name)", "(await import(name))", "(await import(/* webpackIgnore: true */ name)).default"])(
+  "finds a module of Node by %s",
+  async (expression) => {
+    expect(await run({ "f.js": `export default async (name) => ${expression}.sep;` }, "node:path")).toBe("/");
+  },
+);
+
+it("bundles what a require from createRequire names", async () => {
+  const source = `import { createRequire } from "node:module";
+    const require = createRequire(import.meta.url);
+    const shadowed = (require) => require("./gone.json");
+    export default (name) => [require("./a.json"), require("pkg"), require(name).sep, shadowed(String)];`;
+  const files = { "f.mjs": source, "a.json": "1", ...installed("pkg", { "index.js": "module.exports = 2;" }) };
+  expect(await run(files, "path")).toEqual([1, 2, "/", "./gone.json"]);
+});
+
+it.each<[object, boolean]>([
+  [{}, true],
+  [{ optionalDependencies: { driver: "1" } }, true],
+  [{ peerDependencies: { driver: "1" }, peerDependenciesMeta: { driver: { optional: true } } }, true],
+  [{ peerDependencies: { driver: "1" } }, false],
+  [{ dependencies: { driver: "1" } }, false],
+])("does without a package's missing import, given %j: %s", async (json, builds) => {
+  const files = {
+    "f.js": 'import "pkg"; export default () => 1;',
+    ...installed("pkg", { "index.js": 'globalThis.connect = () => require("driver");' }, json),
+  };
+  const message = builds ? (await build(files)).warnings.join() : await failure(files);
+  expect(message).toContain('imports "driver", which cannot be found');
+});
+
 it.each(['require("gone")', 'await import("node:gone")', 'require("./a.node")'])(
   "lets %s fail inside a try",
   async (expression) => {

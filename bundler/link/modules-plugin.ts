@@ -1,6 +1,7 @@
 // Makes webpack take every module from `Modules`, in place of its own resolver and loaders.
 import { dirname } from "node:path";
 import webpack, { type Compiler } from "webpack";
+import { isOptionalPackage } from "../source/optional-imports.js";
 import { portablePath } from "../source/project.js";
 import { BUILTIN_URL, SCHEME, type Modules } from "./modules.js";
 
@@ -12,6 +13,11 @@ export function modulesPlugin(modules: Modules) {
       normalModuleFactory.hooks.beforeResolve.tap(PLUGIN, (data) => {
         const kind = data.dependencyType === "esm" ? "import" : "require";
         const type = data.attributes?.type;
+        const importer = modules.files.get(data.context)?.file;
+        if (importer && isOptionalPackage(modules.sources.project, importer, data.request)) {
+          // A static import is always reached, so it stays an error.
+          for (const dependency of data.dependencies) dependency.optional ||= !dependency.type.startsWith("harmony");
+        }
         data.request = modules.resolve(data.context, data.request, kind, type);
       });
 

@@ -2,6 +2,7 @@
 import { parse } from "node:path";
 import webpack, { type Configuration } from "webpack";
 import { computedImportsPlugin } from "./computed-imports-plugin.js";
+import { createRequirePlugin } from "./create-require-plugin.js";
 import { modulesPlugin } from "./modules-plugin.js";
 import { START_URL, type Modules } from "./modules.js";
 
@@ -62,6 +63,7 @@ export function webpackConfig(modules: Modules, nodeEnv: string): Configuration 
     plugins: [
       modulesPlugin(modules),
       computedImportsPlugin(modules),
+      createRequirePlugin,
       new webpack.DefinePlugin({ "import.meta": `({ url: "file:///index.js", dirname: "/", filename: "/index.js" })` }),
     ],
   };

@@ -9,8 +9,9 @@ describe("export conditions", () => {
 
   it.each([
     [{ browser: "./browser.js", worker: "./worker.js", default: "./other.js" }, "worker"],
-    [{ node: "./node.js", browser: "./browser.js", default: "./other.js" }, "browser"],
-    [{ node: "./node.js", default: "./other.js" }, "other"],
+    [{ node: "./node.js", browser: "./browser.js", default: "./other.js" }, "node"],
+    [{ browser: "./browser.js", default: "./other.js" }, "other"],
+    [{ browser: "./browser.js" }, "browser"],
     [{ node: "./node.js" }, "node"],
     [{ require: "./node.js", import: "./other.js" }, "other"],
   ])("of %j give the %s build", async (exports, expected) => {
@@ -18,13 +19,23 @@ describe("export conditions", () => {
   });
 
   it("are listed when none matches", async () => {
-    expect(await failure(using({ exports: { deno: "./other.js" } }))).toContain("worker, browser, node, import");
+    expect(await failure(using({ exports: { deno: "./other.js" } }))).toContain("worker, node, browser, import");
   });
 
-  it("give way to the browser field, which may also drop a module of Node", async () => {
-    const files = { "node.js": says("node"), "web.js": 'require("fs"); module.exports = "web";' };
-    const json = { main: "node.js", browser: { "./node.js": "./web.js", fs: false } };
-    expect(await run({ "f.ts": returning("pkg"), ...installed("pkg", files, json) })).toBe("web");
+  describe.each([
+    { exports: { node: "./node.js", browser: "./web.js" } },
+    { main: "node.js", browser: "web.js" },
+    { main: "node.js", browser: { "./node.js": "./web.js", fs: false } },
+  ])("with %j", (json) => {
+    it.each([
+      ['require("fs").readFileSync', "node"],
+      ['require("fs").readFileSync(__dirname + "/a.wasm")', "web"],
+      ['require("node-gyp-build")(".")', "web"],
+      ['require("./build/a.node")', "web"],
+    ])("give, if Node's build has %s, the %s build", async (statement, expected) => {
+      const files = { "node.js": `${statement}; module.exports = "node";`, "web.js": 'module.exports = "web";' };
+      expect(await run({ "f.ts": returning("pkg"), ...installed("pkg", files, json) })).toBe(expected);
+    });
   });
 });
 

@@ -3,8 +3,10 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import enhancedResolve, { type Resolver as FileResolver } from "enhanced-resolve";
 import { fail, messageOf } from "../problem.js";
+import { isMachineBound } from "./machine-bound.js";
 import { isAddonFile, isAddonLoader, refuseAddon } from "./native-addons.js";
-import { findBuiltin, OFFERED_BUILTINS, type Builtin } from "./node-builtins.js";
+import { findBuiltin, type Builtin } from "./node-builtins.js";
+import { packageNameIn } from "./optional-imports.js";
 import type { Project, SourceFile } from "./project.js";
 import type { Tsconfigs } from "./tsconfig.js";
 
@@ -40,23 +42,29 @@ export class Resolver {
 
   private search(importer: SourceFile, request: string, kind: ImportKind): Attempt {
     const on = (platform: Platform, target = request) => this.attempt(importer, target, kind, platform);
-    if (isRelative(request)) return on("browser");
+    if (isRelative(request)) return this.preferNode(on);
 
     for (const candidate of this.tsconfigs.for(importer).candidatesFor(request)) {
-      const aliased = on("browser", candidate);
+      const aliased = on("node", candidate);
       if ("found" in aliased) return aliased;
     }
-    // A package that finds Node's `process` expects Node's modules too, whatever it gives to browsers.
     const builtin = findBuiltin(request);
-    const isReplaced = this.isReplacedForBrowsers(importer, request);
-    if (builtin && (!isReplaced || OFFERED_BUILTINS.has(builtin.builtin))) return { found: builtin };
-    if (!isReplaced && isAddonLoader(request)) refuseAddon(request);
+    if (builtin) return { found: builtin };
+    if (isAddonLoader(request)) return this.isReplacedForBrowsers(importer, request) ? on("browser") : refuseAddon(request);
 
     // A package lists its conditions in its own order, so ours are ranked by trying them one by one.
     const [worker, plain] = [on("worker"), on("default")];
     if ("found" in worker && !("found" in plain && plain.found === worker.found)) return worker;
+    return this.preferNode(on);
+  }
+
+  /** A build for browsers often needs a DOM, or leaves out part of the package's API. So it is the last resort. */
+  private preferNode(on: (platform: Platform) => Attempt): Attempt {
+    const node = on("node");
     const browser = on("browser");
-    return "found" in browser ? browser : on("node");
+    if (!("found" in browser)) return node;
+    if (!("found" in node) || typeof node.found !== "string") return browser;
+    return node.found !== browser.found && isMachineBound(node.found) ? browser : node;
   }
 
   private isReplacedForBrowsers(importer: SourceFile, request: string): boolean {
@@ -77,14 +85,15 @@ export class Resolver {
 
   private resolverFor(kind: ImportKind, platform: Platform, installed: boolean): FileResolver {
     const key = `${kind} ${platform} ${installed}`;
+    const browserField = platform === "browser" ? ["browser"] : [];
     const resolver =
       this.resolvers.get(key) ??
       enhancedResolve.ResolverFactory.createResolver({
         fileSystem: this.fileSystem,
         useSyncFileSystemCalls: true,
         conditionNames: [platform, kind, "module"],
-        aliasFields: ["browser"],
-        mainFields: kind === "import" ? ["browser", "module", "main"] : ["browser", "main", "module"],
+        aliasFields: browserField,
+        mainFields: [...browserField, ...(kind === "import" ? ["module", "main"] : ["main", "module"])],
         // Packages that ship their TypeScript beside their JavaScript mean the JavaScript to run.
         extensions: installed
           ? [".js", ".json", ...SCRIPT_EXTENSIONS, ...TYPESCRIPT_EXTENSIONS, ".node"]
@@ -109,7 +118,7 @@ function explainFailure(request: string, kind: ImportKind, error: string): never
   if (/is not exported|is not imported|exports field/.test(error)) {
     fail(
       `imports "${request}", which its package does not export under any of the conditions tried: ` +
-        `worker, browser, node, ${kind}, module, default`,
+        `worker, node, browser, ${kind}, module, default`,
       `Check "exports" in its package.json; if that names built files, build the package first.`,
     );
   }
@@ -119,7 +128,7 @@ function explainFailure(request: string, kind: ImportKind, error: string): never
   if (/^[a-z][a-z\d+.-]+:/i.test(request)) {
     fail(`imports "${request}", which is neither a file nor a package`, "Install it from npm, and import it by name.");
   }
-  const packageName = /^(?:@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/.exec(request)?.[0];
+  const packageName = packageNameIn(request);
   fail(
     `imports "${request}", which cannot be found`,
     packageName

@@ -25,6 +25,9 @@ const FORMATS: [RegExp, Format][] = [
   [/^\.wasm$/, "wasm"],
 ];
 
+// Packages hide imports of Node's modules from bundlers so, but an isolate has no `import()` of its own.
+const HIDDEN_IMPORT = /(\/\*\s*)webpackIgnore:\s*true(\s*\*\/)/g;
+
 export function formatOf(path: string): Format | undefined {
   const extension = extname(path).toLowerCase();
   return FORMATS.find(([pattern]) => pattern.test(extension))?.[1];
@@ -78,7 +81,7 @@ export class Sources {
       return { type: "json", code: text };
     }
 
-    const script = text.replaceAll("\r", "\n");
+    const script = text.replaceAll("\r", "\n").replace(HIDDEN_IMPORT, "$1webpackIgnore:false$2");
     const { code, map }: Transpiled = needsTranspiling(file)
       ? transpile(script, file, this.tsconfigs.for(file).options)
       : { code: script };

@@ -1,5 +1,5 @@
 import { withLazy } from "./define.js";
-import { refuser } from "./unavailable/index.js";
+import { refuser } from "./unavailable/refuser.js";
 
 const reason = "a function cannot watch its event loop, and its clock stands still while it computes";
 const global = (name: string) => (): unknown => Reflect.get(globalThis, name) ?? refuser("perf_hooks", name, reason);

@@ -2,7 +2,7 @@
 import { EventEmitter, on } from "./events.js";
 import type { Readable } from "./stream/index.js";
 import { StringDecoder } from "./string-decoder.js";
-import { refuser } from "./unavailable/index.js";
+import { refuser } from "./unavailable/refuser.js";
 
 class Interface extends EventEmitter {
   readonly input: Readable;

@@ -1,4 +1,4 @@
-import { refuser } from "./unavailable/index.js";
+import { refuser } from "./unavailable/refuser.js";
 
 const reason = "an enclave has no terminal";
 

@@ -6,14 +6,14 @@ export interface Unavailable {
   members: string;
 }
 
-const files = "an enclave has no file system, so import a file to bundle it";
+export const files = "an enclave has no file system, so import a file to bundle it";
 const sockets = "an enclave has no raw sockets, so use fetch";
 const processes = "an enclave cannot start processes or threads";
 const internals = "an enclave does not expose its engine or Node's internals";
 
 const promisedFileCalls = `access appendFile chmod chown copyFile cp glob lchown link lstat lutimes mkdir mkdtemp open opendir
   readdir readFile readlink realpath rename rm rmdir stat statfs symlink truncate unlink utimes writeFile`;
-const fileCalls = `${promisedFileCalls} close exists fchmod fchown fdatasync fstat fsync ftruncate futimes read readv write writev`;
+const fileCalls = `${promisedFileCalls} close fchmod fchown fdatasync fstat fsync ftruncate futimes read readv write writev`;
 const dnsMembers = `Resolver getDefaultResultOrder getServers lookup lookupService resolve resolve4 resolve6 resolveAny resolveCaa
   resolveCname resolveMx resolveNaptr resolveNs resolvePtr resolveSoa resolveSrv resolveTxt reverse setDefaultResultOrder setServers`;
 

@@ -1,9 +1,11 @@
 // Packages often import, destructure and subclass what they never use. So only a call throws.
 import { fileConstants } from "../constants.js";
 import { withLazy } from "../define.js";
-import { notOffered } from "../errors.js";
+import { nextTick } from "../process/next-tick.js";
 import { catalog } from "./catalog.js";
 import { isIP } from "./ip-address.js";
+import { refuser } from "./refuser.js";
+import { write, writeSync } from "./write.js";
 
 const global = (name: string) => (): unknown => Reflect.get(globalThis, name);
 
@@ -15,7 +17,10 @@ const working: Record<string, Record<string, () => unknown>> = {
     constants: () => fileConstants,
     promises: () => unavailableModule("fs/promises"),
     // Packages look for optional files, and there are none.
+    exists: () => (_path: unknown, callback: unknown) => nextTick(callback, false),
     existsSync: () => () => false,
+    write: () => write,
+    writeSync: () => writeSync,
   },
   "fs/promises": { constants: () => fileConstants },
   http2: { constants: () => ({}) },
@@ -47,14 +52,4 @@ export function unavailableModule(name: string): object | undefined {
     const members = entry.members.split(/\s+/).map((member) => [member, refuser(name, member, entry.reason)] as const);
     return withLazy(Object.fromEntries(members), working[name] ?? {});
   });
-}
-
-export function refuser(module: string, member: string, reason: string): unknown {
-  function refuse(): Promise<never> {
-    const error = notOffered(`${module}.${member}`, reason);
-    if (module.endsWith("/promises") && /^[a-z]/.test(member)) return Promise.reject(error);
-    throw error;
-  }
-  if (member.startsWith("realpath")) Object.assign(refuse, { native: refuse });
-  return Object.defineProperty(refuse, "name", { value: member });
 }

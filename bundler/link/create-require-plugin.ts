@@ -38,10 +38,11 @@ function watchParser(parser: webpack.javascript.JavascriptParser): void {
     parser.tagVariable(id.name, MADE_REQUIRE);
     return true;
   });
-  parser.hooks.call.for(MADE_REQUIRE).tap(PLUGIN, ({ arguments: [name], range, loc }) => {
+  parser.hooks.call.for(MADE_REQUIRE).tap(PLUGIN, (call) => {
+    const [name] = call.arguments;
     if (name?.type !== "Literal" || typeof name.value !== "string") return undefined;
-    const optional = Boolean(parser.scope.inTry);
-    parser.state.module.addDependency(Object.assign(new MadeRequireDependency(name.value), { range, loc, optional }));
+    const place = { range: call.range, loc: parser.getLocation(call), optional: Boolean(parser.scope.inTry) };
+    parser.state.module.addDependency(Object.assign(new MadeRequireDependency(name.value), place));
     return true;
   });
 }

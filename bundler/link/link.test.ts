@@ -1,5 +1,5 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { build, call, installed, manifestOf, run } from "../test-support.js";
+import { build, call, failure, installed, manifestOf, run } from "../test-support.js";
 
 const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 

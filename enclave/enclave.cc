@@ -24,12 +24,12 @@ void Enclave::drain() {
 }
 
 void Enclave::flush() {
-  if (server_) server_->advance();
+  connections_.advance();
   link_.flush();
 }
 
 void Enclave::on_socket_bytes(uint64_t connection, ByteView bytes) {
-  if (server_) server_->on_ciphertext(connection, bytes);
+  if (Connection* found = connections_.find(connection)) found->on_ciphertext(bytes);
 }
 
 bool Enclave::on_message(ByteView serialized) {
@@ -44,11 +44,13 @@ bool Enclave::on_message(ByteView serialized) {
       serve(*realm, *start_);
     });
   } else if (message.has_opened() && server_) {
-    server_->open(message.opened().connection());
-  } else if (message.has_closed() && server_) {
-    server_->forget(message.closed().connection());
-  } else if (message.has_credit() && server_) {
-    server_->add_credit(message.credit().connection(), message.credit().bytes());
+    Connection* dialled = connections_.find(message.opened().connection());
+    if (dialled != nullptr) dialled->on_opened();
+    if (dialled == nullptr) server_->accept(message.opened().connection());
+  } else if (message.has_closed()) {
+    if (Connection* found = connections_.find(message.closed().connection())) found->on_closed(message.closed().reason());
+  } else if (message.has_credit()) {
+    if (Connection* found = connections_.find(message.credit().connection())) found->add_credit(message.credit().bytes());
   } else {
     return false;
   }
@@ -66,8 +68,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
-  HostLink& host = *this;
-  server_ = std::make_unique<Server>(host, std::move(tls), *attester_, *registry_, scheduler_);
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

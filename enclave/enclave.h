@@ -6,6 +6,7 @@
 
 #include "boundary/link.h"
 #include "enclave/channel/server.h"
+#include "enclave/egress/connection_pool.h"
 #include "enclave/scheduler/thread_pool.h"
 
 namespace tfaas {
@@ -35,7 +36,9 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};
-  Scheduler scheduler_{engine_, clock_};
+  Connections connections_{*this};
+  OutboundNetwork network_{connections_, clock_};
+  Scheduler scheduler_{engine_, network_, clock_};
   std::unique_ptr<proto::Start> start_;
 
   // These need the realm's secrets.

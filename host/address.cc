@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 
 namespace tfaas::host {
 
@@ -29,6 +30,17 @@ std::string Address::ip() const {
   std::array<char, INET6_ADDRSTRLEN> name{};
   uv_ip_name(get(), name.data(), name.size());
   return name.data();
+}
+
+std::array<uint8_t, 16> Address::ip_bytes() const {
+  std::array<uint8_t, 16> bytes{};
+  if (storage_.ss_family == AF_INET6) {
+    std::memcpy(bytes.data(), &reinterpret_cast<const sockaddr_in6*>(&storage_)->sin6_addr, bytes.size());
+  } else {
+    bytes[10] = bytes[11] = 0xff;
+    std::memcpy(&bytes[12], &reinterpret_cast<const sockaddr_in*>(&storage_)->sin_addr, 4);
+  }
+  return bytes;
 }
 
 std::string Address::to_string() const {

@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -16,6 +18,8 @@ class Address {
 
   [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&storage_); }
   [[nodiscard]] std::string ip() const;
+  // An IPv4 address is given in its IPv6 form, ::ffff:a.b.c.d.
+  [[nodiscard]] std::array<uint8_t, 16> ip_bytes() const;
   [[nodiscard]] std::string to_string() const;
   [[nodiscard]] bool is_wildcard() const { return ip() == "0.0.0.0" || ip() == "::"; }
 

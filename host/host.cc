@@ -60,7 +60,7 @@ void Host::start_enclave() {
     proto::Start& start = *message.mutable_start();
     if (const auto sealed = boundary::read_file(folder_.sealed_realm())) start.set_sealed_realm(*sealed);
     start.mutable_tls_names()->Assign(options_.tls_names.begin(), options_.tls_names.end());
-    if (!options_.listen.is_wildcard()) start.add_tls_names(options_.listen.ip());
+    if (!start.has_sealed_realm() && !options_.listen.is_wildcard()) start.add_tls_names(options_.listen.ip());
     start.mutable_admitted_providers()->Assign(options_.admitted_providers.begin(), options_.admitted_providers.end());
 
     boundary::Receiver& receiver = *this;
@@ -74,7 +74,7 @@ void Host::start_enclave() {
 }
 
 void Host::on_enclave_ready() {
-  sockets_ = std::make_unique<Sockets>(loop_, *enclave_);
+  sockets_ = std::make_unique<Sockets>(loop_, *enclave_, options_.egress_policy);
   restart_delay_ms_ = 0;
   const std::string status = folder_.publish_status(address_, enclave_->pid());
   if (!std::exchange(has_been_ready_, true)) std::cout << status << std::flush;
@@ -118,6 +118,8 @@ bool Host::on_message(std::string_view serialized) {
     failure_ = message.fatal().reason();
   } else if (message.has_ready() && !sockets_) {
     on_enclave_ready();
+  } else if (message.has_connect() && sockets_) {
+    sockets_->connect(message.connect());
   } else if (message.has_credit() && sockets_) {
     sockets_->add_credit(message.credit().connection(), message.credit().bytes());
   } else if (message.has_closed() && sockets_) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/address.h"
+#include "host/egress_policy.h"
 
 namespace tfaas::host {
 
@@ -14,6 +15,7 @@ struct Options {
   Address listen;
   std::vector<std::string> tls_names;
   std::vector<std::string> admitted_providers;
+  EgressPolicy egress_policy;
 };
 
 // Throws on wrong usage.

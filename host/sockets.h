@@ -9,18 +9,20 @@
 #include <unordered_map>
 
 #include "boundary/layout.h"
+#include "host/dialer.h"
 #include "host/enclave_process.h"
 
 namespace tfaas::host {
 
 class Sockets {
  public:
-  Sockets(uv_loop_t& loop, EnclaveProcess& enclave);
+  Sockets(uv_loop_t& loop, EnclaveProcess& enclave, const EgressPolicy& egress_policy);
   ~Sockets();
 
   void accept(uv_stream_t* listener);
 
   // What the enclave asks for. Each does nothing for a connection that has gone meanwhile.
+  void connect(const proto::Connect& request);
   void write(uint64_t connection, std::string_view bytes);
   void add_credit(uint64_t connection, size_t bytes);
   void close(uint64_t connection);
@@ -28,11 +30,15 @@ class Sockets {
  private:
   class Socket;
 
+  void adopt(uint64_t connection, Tcp tcp);
+  void report_closed(uint64_t connection, const std::string& reason);
   Socket* find(uint64_t connection);
 
   uv_loop_t& loop_;
   EnclaveProcess& enclave_;
+  const EgressPolicy& egress_policy_;
   uint64_t last_id_ = 0;
+  std::unordered_map<uint64_t, std::unique_ptr<Dialer>> dialers_;
   std::unordered_map<uint64_t, std::unique_ptr<Socket>> sockets_;
   std::array<char, boundary::kMaxRecordBytes> read_buffer_{};
 };

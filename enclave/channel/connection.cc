@@ -9,19 +9,45 @@
 namespace tfaas {
 namespace {
 
-// A peer that does not read its replies gets no more requests read.
+constexpr size_t kTlsRecordBytes = 16 * kKiB;
+constexpr size_t kRoomBytes = 128 * kKiB;
+// A caller that does not read its replies gets no more requests read.
 constexpr size_t kMaxUnsentBytes = kMiB;
 
 }  // namespace
 
-Connection::Connection(uint64_t id, const TlsContext& context, HostLink& host, Owner& owner)
-    : id_(id), host_(host), owner_(owner), tls_(context) {}
+Connection::Connection(uint64_t id, std::unique_ptr<Cipher> cipher, HostLink& host, std::vector<uint64_t>& agenda)
+    : id_(id), cipher_(std::move(cipher)), host_(host), agenda_(agenda) {}
+
+void Connection::serve(SessionMaker make_session) {
+  make_session_ = std::move(make_session);
+  on_opened();
+}
+
+void Connection::on_opened() {
+  is_open_ = true;
+  add_credit(boundary::kConnectionWindowBytes);
+}
+
+// What a server sent before it closed is still a reply. What a caller sent has nobody to be answered to.
+void Connection::on_closed(const std::string& reason) {
+  is_socket_gone_ = true;
+  if (make_session_ || !is_open_) end(from_host(reason));
+  schedule();
+}
+
+void Connection::end(const std::string& reason) {
+  if (session_ && !is_closing_) session_->on_end(reason);
+  close();
+}
+
+bool Connection::has_room() const { return unsent_bytes_ < kRoomBytes; }
 
 void Connection::on_ciphertext(ByteView bytes) {
-  if (is_closing_) return;
+  if (is_closing_ || !is_open_) return;
   uncredited_bytes_ += bytes.size();
   if (uncredited_bytes_ > boundary::kConnectionWindowBytes) return close();
-  tls_.add_ciphertext(bytes);
+  cipher_->add_ciphertext(bytes);
   read();
   schedule();
 }
@@ -49,38 +75,45 @@ void Connection::resume() {
 }
 
 void Connection::close() {
-  is_closing_ = true;
-  schedule();
+  if (!std::exchange(is_closing_, true)) schedule();
 }
 
 void Connection::schedule() {
-  if (!std::exchange(is_scheduled_, true)) owner_.schedule(id_);
+  if (!std::exchange(is_scheduled_, true)) agenda_.push_back(id_);
 }
 
 bool Connection::advance() {
   write();
+  // What follows may free yet more, and so put this connection on the agenda again.
   is_scheduled_ = false;
   read();
-  // What a handshake step has just produced.
+  if (session_ && has_room() && !is_closing_) session_->on_room();
+  const bool had_room = has_room();
   write();
+  if (!had_room && has_room()) schedule();
   return_credit();
-  if (!is_closing_ || !unsent_.empty() || tls_.has_ciphertext()) return true;
+  if (!is_closing_) return true;
+  if (is_socket_gone_) return false;
+  // A request that is given up need not be sent to its end, but a reply must be.
+  if (make_session_ && (!unsent_.empty() || cipher_->has_ciphertext())) return true;
   proto::EnclaveMessage message;
   message.mutable_closed()->set_connection(id_);
   host_.send(message);
   return false;
 }
 
-bool Connection::can_read() const { return !is_paused_ && !is_closing_ && unsent_bytes_ < kMaxUnsentBytes; }
+bool Connection::can_read() const {
+  return is_open_ && !is_paused_ && !is_closing_ && (!make_session_ || unsent_bytes_ < kMaxUnsentBytes);
+}
 
 void Connection::read() {
   if (unread_ && can_read()) hand_over(Bytes(std::exchange(unread_, std::nullopt).value()));
   std::array<char, kTlsRecordBytes> buffer;  // NOLINT(*-member-init): zeroing it costs more than a small call's decryption.
   while (can_read()) {
-    const std::optional<ByteView> plaintext = tls_.decrypt(buffer);
-    if (!plaintext) return close();
+    const std::optional<ByteView> plaintext = cipher_->decrypt(buffer);
+    if (!plaintext || (plaintext->empty() && is_socket_gone_)) return end(cipher_->reason_for_end());
     if (plaintext->empty()) return;
-    if (!session_) session_ = owner_.open_session(*this, tls_);
+    if (!session_) session_ = make_session_(*this);
     hand_over(*plaintext);
   }
 }
@@ -92,9 +125,9 @@ void Connection::hand_over(ByteView plaintext) {
 
 void Connection::return_credit() {
   if (uncredited_bytes_ < boundary::kCreditStepBytes || is_closing_) return;
-  const size_t read_bytes = uncredited_bytes_ - tls_.unread_ciphertext_bytes();
+  const size_t read_bytes = uncredited_bytes_ - cipher_->unread_ciphertext_bytes();
   // TLS itself answers some records, so a peer that reads nothing must not be able to send for ever.
-  if (read_bytes < boundary::kCreditStepBytes || (tls_.has_ciphertext() && unsent_.empty())) return;
+  if (read_bytes < boundary::kCreditStepBytes || (cipher_->has_ciphertext() && unsent_.empty())) return;
   uncredited_bytes_ -= read_bytes;
   proto::EnclaveMessage message;
   message.mutable_credit()->set_connection(id_);
@@ -106,9 +139,10 @@ void Connection::return_credit() {
 void Connection::write() {
   std::array<char, boundary::kMaxRecordBytes> buffer;  // NOLINT(*-member-init): as in read().
   while (credit_bytes_ > 0) {
-    if (!unsent_.empty() && !tls_.has_ciphertext()) {
+    const bool has_plaintext = !unsent_.empty() && cipher_->can_encrypt();
+    if (has_plaintext && !cipher_->has_ciphertext()) {
       const ByteView piece = ByteView(unsent_.front()).substr(sent_of_front_bytes_, 3 * kTlsRecordBytes);
-      tls_.encrypt(piece);
+      cipher_->encrypt(piece);
       unsent_bytes_ -= piece.size();
       sent_of_front_bytes_ += piece.size();
       if (sent_of_front_bytes_ == unsent_.front().size()) {
@@ -116,9 +150,9 @@ void Connection::write() {
         sent_of_front_bytes_ = 0;
       }
     }
-    if (is_closing_ && unsent_.empty()) tls_.close();
-    const ByteView ciphertext = tls_.take_ciphertext(std::span(buffer).first(std::min(buffer.size(), credit_bytes_)));
-    if (ciphertext.empty() && unsent_.empty()) return;
+    if (is_closing_ && unsent_.empty()) cipher_->close();
+    const ByteView ciphertext = cipher_->take_ciphertext(std::span(buffer).first(std::min(buffer.size(), credit_bytes_)));
+    if (ciphertext.empty() && !has_plaintext) return;
     credit_bytes_ -= ciphertext.size();
     host_.send_socket_bytes(id_, ciphertext);
   }

@@ -1,36 +1,41 @@
-// One socket, from the enclave's side: TLS, and credit in both directions.
+// One socket, from the enclave's side: its cipher, its session, and credit in both directions.
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "boundary/layout.h"
 #include "enclave/base/host_link.h"
+#include "enclave/channel/cipher.h"
 #include "enclave/channel/session.h"
-#include "enclave/channel/tls.h"
 
 namespace tfaas {
 
 class Connection : public Transport {
  public:
-  class Owner {
-   public:
-    virtual ~Owner() = default;
-    // Called after the handshake.
-    virtual std::shared_ptr<Session> open_session(Transport& transport, const Tls& tls) = 0;
-    // Asks for a call to advance(), once the stack has unwound.
-    virtual void schedule(uint64_t connection) = 0;
-  };
+  using SessionMaker = std::function<std::shared_ptr<Session>(Transport&)>;
 
-  Connection(uint64_t id, const TlsContext& context, HostLink& host, Owner& owner);
+  // It adds its id to `agenda` whenever it needs a call to advance().
+  Connection(uint64_t id, std::unique_ptr<Cipher> cipher, HostLink& host, std::vector<uint64_t>& agenda);
 
+  // For a caller's connection, whose protocol is known only when its first plaintext arrives.
+  void serve(SessionMaker make_session);
+  // For one that the host has yet to open.
+  void dial(std::shared_ptr<Session> session) { session_ = std::move(session); }
+
+  // What the host says.
+  void on_opened();
   void on_ciphertext(ByteView bytes);
   void add_credit(size_t bytes);
-  // Reads and writes all that it can. False once it has told the host to close the socket.
+  void on_closed(const std::string& reason);
+
+  // Reads and writes all that it can. False once it is over.
   bool advance();
 
   void send(Bytes plaintext) override;
+  [[nodiscard]] bool has_room() const override;
   void pause() override { is_paused_ = true; }
   void resume() override;
   void close() override;
@@ -40,21 +45,25 @@ class Connection : public Transport {
   [[nodiscard]] bool can_read() const;
   void read();
   void hand_over(ByteView plaintext);
+  void end(const std::string& reason);
   void return_credit();
   void write();
 
   uint64_t id_;
+  std::unique_ptr<Cipher> cipher_;
   HostLink& host_;
-  Owner& owner_;
-  Tls tls_;
+  std::vector<uint64_t>& agenda_;
+  SessionMaker make_session_;
   bool is_scheduled_ = false;
+  bool is_open_ = false;
   bool is_paused_ = false;
   bool is_closing_ = false;
+  bool is_socket_gone_ = false;
 
   size_t uncredited_bytes_ = 0;
   std::optional<Bytes> unread_;  // What the session left when it paused.
 
-  size_t credit_bytes_ = boundary::kConnectionWindowBytes;
+  size_t credit_bytes_ = 0;
   std::deque<Bytes> unsent_;
   size_t sent_of_front_bytes_ = 0;
   size_t unsent_bytes_ = 0;

@@ -39,12 +39,4 @@ bool FrameReader::fill(ByteView& input, size_t size_bytes) {
   return buffer_.size() == size_bytes;
 }
 
-Bytes frame_start(const proto::ServerFrame& header, size_t payload_bytes) {
-  Bytes frame;
-  append_u32_be(frame, header.ByteSizeLong());
-  append_u32_be(frame, payload_bytes);
-  static_cast<void>(header.AppendToString(&frame));
-  return frame;
-}
-
 }  // namespace tfaas

@@ -32,7 +32,4 @@ class FrameReader {
   ByteView piece_;
 };
 
-// All of a frame but its payload.
-Bytes frame_start(const proto::ServerFrame& header, size_t payload_bytes);
-
 }  // namespace tfaas

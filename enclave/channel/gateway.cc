@@ -1,41 +1,36 @@
 #include "enclave/channel/gateway.h"
 
-#include <utf8_validity.h>
-
 #include "enclave/base/limits.h"
 #include "enclave/crypto/symmetric.h"
+#include "enclave/scheduler/failures.h"
 
 namespace tfaas {
 namespace {
 
 constexpr size_t kRequestIdLength = 32;
 
-Failure input_too_large() { return too_large("An input is at most 32 MiB. Send it in several calls."); }
-
 void finish_admission(Call& call, const CallRequest& request, FunctionRef function) {
   if (!request.hash.empty() && request.hash != function->hash) {
     return call.finish(function_changed(function->id, function->hash));
   }
   if (request.declared_input_bytes > kMaxValueBytes) return call.finish(input_too_large());
-  call.is_by_owner = is_owner(request.provider, function->id);
-  call.function = std::move(function);
-  call.input.is_json = request.input_is_json;
-  if (call.responder != nullptr) call.responder->on_admitted(call);
+  const bool is_by_owner = is_owner(request.provider, function->id);
+  call.admit(std::move(function), is_by_owner);
 }
 
 }  // namespace
 
 CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
-  auto call = std::make_shared<Call>();
-  call->responder = &responder;
-  call->stream = stream;
-  call->request_id = ByteView(random_hex_).substr(random_hex_.size() - kRequestIdLength);
+  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }
 
 void Gateway::admit(const CallRef& call, CallRequest request) {
+  if (call->request && !is_well_formed(*call->request)) {
+    return call->finish(bad_input("The request's method, path or headers are not valid HTTP."));
+  }
   if (FunctionRef function = registry_.find_loaded(request.provider, request.function_id)) {
     return finish_admission(*call, request, std::move(function));
   }
@@ -45,17 +40,9 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   });
 }
 
-void Gateway::append_input(Call& call, ByteView bytes) {
-  if (call.responder == nullptr) return;
-  if (bytes.size() > kMaxValueBytes - call.input.bytes.size()) return call.finish(input_too_large());
-  call.input.bytes += bytes;
-}
-
 void Gateway::submit(CallRef call) {
-  if (call->responder == nullptr) return;
-  if (call->input.is_json && !utf8_range::IsStructurallyValid(call->input.bytes)) {
-    return call->finish(bad_input("The input is not UTF-8. Send JSON as UTF-8, or send it as bytes."));
-  }
+  if (!call->is_awaited()) return;
+  if (const std::optional<Failure> failure = call->check_input()) return call->finish(*failure);
   const FunctionRef function = call->function;
   scheduler_.submit(std::move(call));
   // A deploy may have replaced it while the input was on its way. The caller gets the version that admitted it.

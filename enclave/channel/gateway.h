@@ -1,4 +1,4 @@
-// The way in for a call, whichever protocol brought it: admit(), then append_input(), then submit().
+// The way in for a call, whichever protocol brought it: new_call(), admit(), then submit().
 #pragma once
 
 #include <string>
@@ -12,7 +12,6 @@ struct CallRequest {
   std::string provider;  // Empty for a caller who has proved nothing.
   std::string function_id;
   Bytes hash;  // Empty for any.
-  bool input_is_json = true;
   uint64_t declared_input_bytes = 0;
 };
 
@@ -23,8 +22,7 @@ class Gateway {
   CallRef new_call(Responder& responder, uint32_t stream);
   // The responder gets on_admitted() or a failure: at once, if the function is loaded.
   void admit(const CallRef& call, CallRequest request);
-  // Both do nothing for a call that has had its result.
-  static void append_input(Call& call, ByteView bytes);
+  // Does nothing for a call that has had its result.
   void submit(CallRef call);
 
  private:

@@ -1,40 +1,27 @@
-// All of the enclave's connections. The host names them, and may name any that it likes.
 #pragma once
 
-#include <memory>
-#include <unordered_map>
-#include <vector>
-
-#include "enclave/channel/connection.h"
+#include "enclave/channel/connections.h"
 #include "enclave/channel/gateway.h"
+#include "enclave/channel/tls.h"
 #include "enclave/identity/attester.h"
 
 namespace tfaas {
 
-class Server : private Connection::Owner {
+// Gives each caller's connection TLS, and then the protocol that it asked for.
+class Server {
  public:
-  Server(HostLink& host, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler);
+  Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler);
 
-  void open(uint64_t connection);
-  void on_ciphertext(uint64_t connection, ByteView bytes);
-  void add_credit(uint64_t connection, size_t bytes);
-  void forget(uint64_t connection) { connections_.erase(connection); }
-
-  // Lets each connection that something has happened to read and write.
-  void advance();
+  void accept(uint64_t connection);
 
  private:
-  std::shared_ptr<Session> open_session(Transport& transport, const Tls& tls) override;
-  void schedule(uint64_t connection) override { scheduled_.push_back(connection); }
-  Connection* find(uint64_t connection);
+  std::shared_ptr<Session> open_session(Transport& transport, const Tls& tls);
 
-  HostLink& host_;
+  Connections& connections_;
   TlsContext tls_;
   const Attester& attester_;
   Registry& registry_;
   Gateway gateway_;
-  std::unordered_map<uint64_t, std::unique_ptr<Connection>> connections_;
-  std::vector<uint64_t> scheduled_;
 };
 
 }  // namespace tfaas

@@ -10,7 +10,7 @@ using crypto::must;
 
 int select_protocol(SSL*, const unsigned char** chosen, unsigned char* chosen_length, const unsigned char* offered,
                     unsigned offered_length, void*) {
-  constexpr std::string_view kOurs = "\x07tfaas/1\x08http/1.1\x08http/1.0";
+  constexpr std::string_view kOurs = "\x07tfaas/1\x02h2\x08http/1.1\x08http/1.0";
   const int status = SSL_select_next_proto(const_cast<unsigned char**>(chosen), chosen_length, unsigned_data(kOurs),
                                            kOurs.size(), offered, offered_length);
   return status == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
@@ -36,7 +36,11 @@ TlsContext make_server_context(const crypto::Certificate& certificate, const cry
 
 Tls::Tls(const TlsContext& context) : ssl_(must(SSL_new(context.get()))) {
   SSL_set_bio(ssl_.get(), must(BIO_new(BIO_s_mem())), must(BIO_new(BIO_s_mem())));
-  SSL_set_accept_state(ssl_.get());
+  if (SSL_is_server(ssl_.get()) == 1) {
+    SSL_set_accept_state(ssl_.get());
+  } else {
+    SSL_set_connect_state(ssl_.get());
+  }
 }
 
 void Tls::add_ciphertext(ByteView bytes) {
@@ -48,22 +52,37 @@ size_t Tls::unread_ciphertext_bytes() const { return BIO_ctrl_pending(SSL_get_rb
 
 std::optional<ByteView> Tls::decrypt(std::span<char> buffer) {
   if (has_failed_) return std::nullopt;
-  if (unread_ciphertext_bytes() == 0 && SSL_pending(ssl_.get()) == 0) return ByteView();
+  if (is_established_ && unread_ciphertext_bytes() == 0 && SSL_pending(ssl_.get()) == 0) return ByteView();
   size_t count = 0;
-  if (SSL_read_ex(ssl_.get(), buffer.data(), buffer.size(), &count) == 1) return ByteView(buffer.data(), count);
-  const int error = SSL_get_error(ssl_.get(), 0);
-  if (error == SSL_ERROR_WANT_READ) return ByteView();
-  has_failed_ = !attempt(error == SSL_ERROR_ZERO_RETURN);
+  const bool has_plaintext = SSL_read_ex(ssl_.get(), buffer.data(), buffer.size(), &count) == 1;
+  const int error = has_plaintext ? SSL_ERROR_NONE : SSL_get_error(ssl_.get(), 0);
+  is_established_ = is_established_ || SSL_is_init_finished(ssl_.get()) == 1;
+  if (has_plaintext || error == SSL_ERROR_WANT_READ) return ByteView(buffer.data(), count);
+  if (error == SSL_ERROR_ZERO_RETURN) {
+    reason_for_end_.clear();
+  } else {
+    note_failure();
+  }
   return std::nullopt;
 }
 
 void Tls::encrypt(ByteView plaintext) {
   size_t count = 0;
-  has_failed_ = has_failed_ || !attempt(SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &count) == 1);
+  if (!has_failed_ && SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &count) != 1) note_failure();
+}
+
+void Tls::note_failure() {
+  has_failed_ = true;
+  const long verdict = SSL_get_verify_result(ssl_.get());
+  const char* cause = ERR_reason_error_string(ERR_peek_error());
+  reason_for_end_ = verdict != X509_V_OK
+                        ? std::string("the server's certificate does not verify: ") + X509_verify_cert_error_string(verdict)
+                        : std::string("TLS failed: ") + (cause != nullptr ? cause : "no reason given");
+  ERR_clear_error();
 }
 
 void Tls::close() {
-  if (!std::exchange(has_failed_, true)) attempt(SSL_shutdown(ssl_.get()) >= 0);
+  if (!std::exchange(has_failed_, true) && is_established_) attempt(SSL_shutdown(ssl_.get()) >= 0);
 }
 
 ByteView Tls::take_ciphertext(std::span<char> buffer) {

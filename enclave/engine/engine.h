@@ -1,51 +1,15 @@
-// The one interface between a function and the world. An event is all that it can observe, and an effect
-// is all that it can cause. enclave/api/core/protocol.ts is the other side.
+// What the scheduler needs from a JavaScript engine.
 #pragma once
 
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "enclave/base/bytes.h"
+#include "enclave/engine/events.h"
 #include "enclave/registry/function.h"
 
 namespace tfaas::engine {
-
-enum class EventKind : uint8_t {
-  kCall,    // text: the request id; data: the input.
-  kWake,    // The time that kWakeAt asked for has come.
-  kExpire,  // The call has run out of time, and has been answered.
-};
-
-struct Event {
-  EventKind kind;
-  uint64_t call = 0;
-  std::string text;
-  Bytes data;
-  bool data_is_text = false;
-  // What the function's clock reads until the next event.
-  int64_t now_ms = 0;
-};
-
-enum class EffectKind : uint8_t {
-  kReturn,       // data: the output, which is JSON if it is text.
-  kThrow,        // text: the message; data: the stack.
-  kRefuseInput,  // text: why the input is not JSON.
-  kWakeAt,       // number: when the next timer is due, or -1 for never; call: whose it is.
-};
-
-// A function can forge any of these, so none may reach further than its own calls.
-struct Effect {
-  EffectKind kind;
-  uint64_t call = 0;
-  double number = 0;
-  std::string text;
-  Bytes data;
-  bool data_is_text = false;
-  // The data was past the limit for one value, and was left out.
-  bool data_is_too_large = false;
-};
 
 enum class Health : uint8_t {
   kWell,

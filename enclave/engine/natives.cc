@@ -17,16 +17,20 @@ using Arguments = v8::FunctionCallbackInfo<v8::Value>;
 
 void emit(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
-  if (!arguments[0]->IsUint32() || !arguments[1]->IsNumber() || !arguments[2]->IsNumber()) return;
+  if (!arguments[0]->IsUint32() || !arguments[1]->IsNumber() || !arguments[2]->IsNumber() || !arguments[3]->IsString()) return;
+  Effect effect{.kind = static_cast<EffectKind>(arguments[0].As<v8::Uint32>()->Value()),
+                .id = static_cast<uint64_t>(arguments[1]->IntegerValue(isolate->GetCurrentContext()).FromMaybe(0)),
+                .number = arguments[2].As<v8::Number>()->Value(),
+                .data_is_text = arguments[4]->IsString()};
+  const auto text = arguments[3].As<v8::String>();
   std::optional<Bytes> data = from_v8(isolate, arguments[4], kMaxValueBytes);
-  const bool data_is_too_large = !data;
-  V8Sandbox::of(isolate)->emit({.kind = static_cast<EffectKind>(arguments[0].As<v8::Uint32>()->Value()),
-                                .call = static_cast<uint64_t>(arguments[1]->IntegerValue(isolate->GetCurrentContext()).FromMaybe(0)),
-                                .number = arguments[2].As<v8::Number>()->Value(),
-                                .text = from_v8(isolate, arguments[3], kMaxHeaderBytes).value_or(""),
-                                .data = std::move(data).value_or(""),
-                                .data_is_text = arguments[4]->IsString(),
-                                .data_is_too_large = data_is_too_large});
+  effect.is_too_large = !data || static_cast<size_t>(text->Length()) > kMaxHeaderBytes;
+  if (!effect.is_too_large) {
+    const bool is_message = effect.kind == EffectKind::kThrow || effect.kind == EffectKind::kRefuse;
+    effect.text = is_message ? from_v8(isolate, text, kMaxHeaderBytes).value_or("") : latin1_from_v8(isolate, text);
+    effect.data = std::move(data).value_or("");
+  }
+  V8Sandbox::of(isolate)->emit(std::move(effect));
 }
 
 template <typename T>

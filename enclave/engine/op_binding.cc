@@ -29,12 +29,7 @@ class V8Arguments : public ops::Arguments {
     return from_v8(isolate_, string(index), std::numeric_limits<size_t>::max()).value_or("");
   }
 
-  [[nodiscard]] std::string latin1(int index) const override {
-    const v8::Local<v8::String> source = string(index);
-    std::string text(static_cast<size_t>(source->Length()), '\0');
-    source->WriteOneByteV2(isolate_, 0, static_cast<uint32_t>(text.size()), writable_data(text));
-    return text;
-  }
+  [[nodiscard]] std::string latin1(int index) const override { return latin1_from_v8(isolate_, string(index)); }
 
   [[nodiscard]] std::u16string utf16(int index) const override {
     const v8::Local<v8::String> source = string(index);

@@ -96,14 +96,15 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   effects_ = &effects;
   effect_bytes_ = 0;
 
-  std::array<v8::Local<v8::Value>, 4> arguments{v8::Integer::New(isolate_, static_cast<int>(event.kind)),
-                                                v8::Number::New(isolate_, static_cast<double>(event.call)),
-                                                to_v8(isolate_, event.text)};
+  v8::Local<v8::Value> data;
   if (event.data_is_text) {
-    arguments[3] = to_v8(isolate_, event.data);
-  } else if (!to_v8_bytes(isolate_, event.data).ToLocal(&arguments[3])) {
+    data = to_v8(isolate_, event.data);
+  } else if (!to_v8_bytes(isolate_, event.data).ToLocal(&data)) {
     return run_out_of_memory();
   }
+  std::array<v8::Local<v8::Value>, 5> arguments{
+      v8::Integer::New(isolate_, static_cast<int>(event.kind)), v8::Number::New(isolate_, static_cast<double>(event.id)),
+      v8::Number::New(isolate_, event.number), latin1_to_v8(isolate_, event.text), data};
   const auto began = std::chrono::steady_clock::now();
   call_hook(kOnEvent, arguments);
   run_until_idle();

@@ -28,6 +28,17 @@ v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8) {
       .ToLocalChecked();
 }
 
+v8::Local<v8::String> latin1_to_v8(v8::Isolate* isolate, ByteView latin1) {
+  return v8::String::NewFromOneByte(isolate, unsigned_data(latin1), v8::NewStringType::kNormal, static_cast<int>(latin1.size()))
+      .ToLocalChecked();
+}
+
+std::string latin1_from_v8(v8::Isolate* isolate, v8::Local<v8::String> text) {
+  std::string latin1(static_cast<size_t>(text->Length()), '\0');
+  text->WriteOneByteV2(isolate, 0, static_cast<uint32_t>(latin1.size()), writable_data(latin1));
+  return latin1;
+}
+
 v8::MaybeLocal<v8::Uint8Array> to_v8_bytes(v8::Isolate* isolate, ByteView bytes) {
   v8::Local<v8::ArrayBuffer> buffer;
   if (!v8::ArrayBuffer::MaybeNew(isolate, bytes.size(), v8::BackingStoreInitializationMode::kUninitialized)

@@ -1,5 +1,7 @@
 #include "enclave/identity/realm.h"
 
+#include <algorithm>
+
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/authority.h"
 #include "enclave/storage/tree.h"
@@ -55,7 +57,13 @@ Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes se
 Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
   Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), sealing_key);
   if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealing_key, store);
-  if (!realm || realm->has_registry()) co_return realm;
+  if (!realm) co_return realm;
+  const auto is_known = [&](const std::string& name) { return std::ranges::count(realm->tls_names(), name) > 0; };
+  if (!std::ranges::all_of(start->tls_names(), is_known)) {
+    co_return bad_input("a realm's TLS names are fixed when it is made, and this one lacks a --tls-name that you gave. "
+                        "Leave it out, or start a new realm in an empty data folder.");
+  }
+  if (realm->has_registry()) co_return realm;
 
   Records records(*store, realm->master_secret(), realm->epoch());
   auto created = co_await Tree(records, Records::kRegistryPlace).create();

@@ -21,7 +21,7 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   const auto is_known = [](const auto& message) { return message.unknown_fields().empty(); };
   const auto is_out_of_order = [](const auto& left, const auto& right) { return left.name() >= right.name(); };
   return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
-         std::ranges::all_of(manifest.dependencies(), is_known) &&
+         std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
          manifest.SerializeAsString() == bytes;
 }

@@ -2,22 +2,23 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
-#include <utility>
 
 #include "enclave/base/result.h"
-#include "enclave/platform/clock.h"
+#include "enclave/http/message.h"
 #include "enclave/registry/function.h"
+#include "enclave/scheduler/exchange.h"
 
 namespace tfaas {
 
-// An input or an output.
+// An output, or one of a stream's.
 struct Value {
   Bytes bytes;
   bool is_json = true;
 };
 
-struct Call;
+class Call;
 
 // Whoever waits for a call.
 class Responder {
@@ -25,27 +26,56 @@ class Responder {
   virtual ~Responder() = default;
   // The function is known, and the caller may call it. Only now is the input worth buffering.
   virtual void on_admitted(Call& call) = 0;
-  // Once for each call, whether it was admitted or not.
+  virtual void on_input_wanted(Call& call, size_t taken_bytes) = 0;
+  virtual void on_stream_start(Call& call) = 0;
+  // No other follows before Call::make_room().
+  virtual void on_chunk(Call& call, Value chunk) = 0;
+  // Last, and once for each call, whether it was admitted or not. It ends a stream too.
   virtual void on_result(Call& call, Result<Value> result) = 0;
 };
 
-struct Call {
-  void finish(Result<Value> result) {
-    if (Responder* waiting = std::exchange(responder, nullptr)) waiting->on_result(*this, std::move(result));
-  }
+class Call : public Exchange {
+ public:
+  Call(Responder& responder, uint32_t stream, std::string request_id)
+      : stream(stream), request_id(std::move(request_id)), responder_(&responder) {}
 
-  // Null once it has had its result. A responder that goes away first clears it.
-  Responder* responder = nullptr;
-  uint32_t stream = 0;  // The responder's own name for the call.
-  std::string request_id;
+  void admit(FunctionRef admitted, bool by_owner);
+  void finish(Result<Value> result);
+  // The responder will hear no more of it, and the function is told.
+  void abandon();
+  [[nodiscard]] bool is_awaited() const { return responder_ != nullptr; }
+  [[nodiscard]] bool is_streaming() const { return is_streaming_; }
+
+  // The event that starts it.
+  engine::Event start();
+  void apply(engine::Effect& effect) override;
+  [[nodiscard]] bool is_done() const override { return has_result_ && !lingers_; }
+  // Nothing if the input is fit to run.
+  [[nodiscard]] std::optional<Failure> check_input() const;
+
+  const uint32_t stream;  // The responder's own name for the call.
+  const std::string request_id;
+  bool input_is_json = false;
+  std::optional<RequestHead> request;  // For a call that is an HTTP request.
+  ResponseHead response;               // For such a call, once it streams or has succeeded.
+
   FunctionRef function;
   bool is_by_owner = false;
-  Value input;
-
-  // The scheduler's.
-  uint64_t id = 0;  // 0 until it starts.
-  Time deadline;
   Duration cpu_used{};
+
+ private:
+  void on_input_wanted(size_t taken_bytes) override;
+  void on_input_too_large() override;
+  void write(engine::Effect& chunk) override;
+  void start_stream(const engine::Effect& effect);
+  Result<Value> result_of(engine::Effect& effect);
+  Result<> read_response_head(const engine::Effect& effect);
+  void stop(const Failure& failure);
+
+  Responder* responder_;
+  bool is_streaming_ = false;
+  bool has_result_ = false;  // From the function.
+  bool lingers_ = false;
 };
 
 using CallRef = std::shared_ptr<Call>;

@@ -33,8 +33,10 @@ Failure instance_ended() {
           true};
 }
 
+Failure input_too_large() { return too_large("An input is at most 32 MiB. Send it as a stream, or in several calls."); }
+
 Failure output_too_large() {
-  return {proto::ERROR_CODE_TOO_LARGE, "The function's output is larger than 32 MiB. Ask it for less at once.", true};
+  return {proto::ERROR_CODE_TOO_LARGE, "The function's output is over 32 MiB, or its headers are over 64 KiB. Have it stream its output.", true};
 }
 
 Failure function_threw(const Call& call, const std::string& message, const std::string& stack) {

@@ -17,7 +17,12 @@ constexpr milliseconds kOverrun(100);
 
 void Scheduler::submit(CallRef call) {
   SlotRef& slot = slots_[call->function.get()];
-  if (!slot) slot = std::make_shared<Slot>(Instance(call->function));
+  if (!slot) {
+    slot = std::make_shared<Slot>(call->function, network_);
+    slot->instance.on_stirred = [this, weak = std::weak_ptr(slot)] {
+      if (const SlotRef stirred = weak.lock()) review(stirred, clock_.now());
+    };
+  }
   const Time now = clock_.now();
   slot->instance.enqueue(std::move(call), now);
   review(slot, now);
@@ -96,7 +101,7 @@ bool Scheduler::run_step(const SlotRef& slot, engine::Sandbox& sandbox, Instance
   run.call.cpu_used += run.meter.used(now);
   enforce_limits(run, run.call.cpu_used, now);
   if (run.is_ended) return false;
-  for (engine::Effect& effect : effects) slot->instance.apply(std::move(effect));
+  for (engine::Effect& effect : effects) slot->instance.apply(effect, now);
   return true;
 }
 
@@ -128,7 +133,7 @@ void Scheduler::supervise(Time now) {
   while (next_alarm() <= now) {
     const SlotRef slot = alarms_.begin()->second;
     set_alarm(slot, std::nullopt);
-    slot->instance.expire_calls(now);
+    slot->instance.expire(now);
     review(slot, now);
   }
 }

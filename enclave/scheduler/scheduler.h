@@ -17,7 +17,7 @@ namespace tfaas {
 
 class Scheduler {
  public:
-  Scheduler(engine::Engine& engine, Clock& clock) : engine_(engine), clock_(clock) {}
+  Scheduler(engine::Engine& engine, Network& network, Clock& clock) : engine_(engine), network_(network), clock_(clock) {}
 
   void submit(CallRef call);
   // Frees the function's sandbox once its calls have finished.
@@ -38,6 +38,8 @@ class Scheduler {
   using Alarms = std::multimap<Time, SlotRef>;
 
   struct Slot {
+    Slot(FunctionRef function, Network& network) : instance(std::move(function), network) {}
+
     Instance instance;
     // Null before the first turn, and during each: the thread that runs a sandbox owns it.
     std::unique_ptr<engine::Sandbox> sandbox;
@@ -62,6 +64,7 @@ class Scheduler {
   void set_alarm(const SlotRef& slot, std::optional<Time> time);
 
   engine::Engine& engine_;
+  Network& network_;
   Clock& clock_;
   std::unordered_map<const Function*, SlotRef> slots_;
   std::deque<SlotRef> ready_;

@@ -1,17 +1,11 @@
 #include "enclave/storage/host_store.h"
 
-#include <algorithm>
-
 namespace tfaas {
 namespace {
 
 Failure store_failure(const proto::StoreReply& reply) {
   if (reply.is_damaged()) return tampered("the store's files are damaged");
-  // The host's words reach a user's terminal.
-  std::string reason = reply.error().substr(0, 200);
-  std::ranges::replace_if(reason, [](char c) { return c < ' ' || c > '~'; }, '?');
-  return {proto::ERROR_CODE_UNAVAILABLE,
-          "The host's store failed (the host says: " + reason + "). Try again, or tell its operator."};
+  return {proto::ERROR_CODE_UNAVAILABLE, "The store failed (" + from_host(reply.error()) + "). Try again, or tell the operator."};
 }
 
 }  // namespace

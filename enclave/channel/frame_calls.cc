@@ -1,0 +1,133 @@
+#include "enclave/channel/frame_calls.h"
+
+#include <algorithm>
+
+#include "enclave/channel/frame_writer.h"
+
+namespace tfaas {
+namespace {
+
+// So that a flood of tiny chunks meets back-pressure too.
+constexpr size_t kChunkOverhead = 64;
+constexpr size_t kMaxInputChunkBytes = 64 * kKiB;
+
+proto::Encoding encoding_of(const Value& value) { return value.is_json ? proto::ENCODING_JSON : proto::ENCODING_BYTES; }
+
+RequestHead from_proto(const proto::HttpRequestHead& message) {
+  RequestHead head{message.method(), message.target()};
+  for (const proto::HttpHeader& header : message.headers()) head.headers.emplace_back(header.name(), header.value());
+  return head;
+}
+
+void to_proto(const ResponseHead& head, proto::HttpResponseHead& message) {
+  message.set_status(static_cast<uint32_t>(head.status));
+  for (const auto& [name, value] : head.headers) {
+    proto::HttpHeader& header = *message.add_headers();
+    header.set_name(name);
+    header.set_value(value);
+  }
+}
+
+}  // namespace
+
+FrameCalls::FrameCalls(Transport& transport, Gateway& gateway, std::function<void()> on_decided)
+    : transport_(transport), gateway_(gateway), on_decided_(std::move(on_decided)) {}
+
+FrameCalls::~FrameCalls() {
+  for (const auto& [id, entry] : calls_) entry.call->abandon();
+}
+
+void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes) {
+  incoming_ = gateway_.new_call(*this, id);
+  calls_[id] = {incoming_, request.input_streams()};
+  ends_input_ = !request.input_streams();
+  submits_ = true;
+  if (request.input_streams() && payload_bytes > 0) return incoming_->finish(bad_input("A streamed call has no payload."));
+  if (request.has_http()) incoming_->request = from_proto(request.http());
+  incoming_->input_is_json = !request.has_http() && !request.input_streams() && request.encoding() == proto::ENCODING_JSON;
+  gateway_.admit(incoming_, {.provider = provider,
+                             .function_id = request.function_id(),
+                             .hash = request.hash(),
+                             .declared_input_bytes = payload_bytes});
+}
+
+bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {
+  const auto found = calls_.find(id);
+  if (found == calls_.end()) return payload_bytes <= kMaxInputChunkBytes;
+  Entry& entry = found->second;
+  if (!entry.input_streams || payload_bytes > kMaxInputChunkBytes || entry.input_cost >= kStreamWindowBytes) return false;
+  entry.input_cost += payload_bytes + kChunkOverhead;
+  entry.input_streams = !is_last;
+  incoming_ = entry.call;
+  ends_input_ = is_last;
+  submits_ = false;
+  return true;
+}
+
+void FrameCalls::on_payload(ByteView piece) {
+  if (incoming_) incoming_->add_input(piece);
+}
+
+void FrameCalls::on_frame_end() {
+  const CallRef call = std::exchange(incoming_, nullptr);
+  if (!call) return;
+  if (ends_input_) call->end_input();
+  if (submits_) return gateway_.submit(call);
+  if (call->is_awaited() && call->takes_all_input()) on_input_wanted(*call, 0);
+}
+
+void FrameCalls::add_credit(uint32_t id, size_t cost) {
+  const auto found = calls_.find(id);
+  if (found == calls_.end()) return;
+  Entry& entry = found->second;
+  entry.output_cost -= std::min(cost, entry.output_cost);
+  if (entry.output_cost < kStreamWindowBytes) entry.call->make_room();
+}
+
+void FrameCalls::cancel(uint32_t id) {
+  if (const auto entry = calls_.extract(id)) entry.mapped().call->abandon();
+}
+
+void FrameCalls::on_admitted(Call&) { on_decided_(); }
+
+// The function takes all that is buffered each time, so all of its cost can go back.
+void FrameCalls::on_input_wanted(Call& call, size_t taken_bytes) {
+  Entry& entry = calls_.at(call.stream);
+  if ((taken_bytes == 0 && !call.takes_all_input()) || entry.input_cost < kStreamWindowBytes / 4) return;
+  proto::ServerFrame frame;
+  frame.mutable_credit()->set_cost(static_cast<uint32_t>(std::exchange(entry.input_cost, 0)));
+  send_frame(transport_, call.stream, std::move(frame));
+}
+
+void FrameCalls::on_stream_start(Call& call) {
+  proto::ServerFrame frame;
+  frame.mutable_stream_start()->set_request_id(call.request_id);
+  if (call.request) to_proto(call.response, *frame.mutable_stream_start()->mutable_http());
+  send_frame(transport_, call.stream, std::move(frame));
+}
+
+void FrameCalls::on_chunk(Call& call, Value chunk) {
+  calls_.at(call.stream).output_cost += chunk.bytes.size() + kChunkOverhead;
+  proto::ServerFrame frame;
+  frame.mutable_chunk()->set_encoding(encoding_of(chunk));
+  send_frame(transport_, call.stream, std::move(frame), std::move(chunk.bytes));
+  add_credit(call.stream, 0);
+}
+
+void FrameCalls::on_result(Call& call, Result<Value> result) {
+  if (&call == incoming_.get()) on_decided_();
+  proto::ServerFrame frame;
+  if (result) {
+    frame.mutable_output()->set_encoding(encoding_of(*result));
+    frame.mutable_output()->set_request_id(call.request_id);
+    if (call.request && !call.is_streaming()) to_proto(call.response, *frame.mutable_output()->mutable_http());
+  } else {
+    frame = failure_frame(result.failure());
+    frame.mutable_failure()->set_request_id(call.request_id);
+    if (!result.failure().stack.empty()) frame.mutable_failure()->set_hash(call.function->hash);
+  }
+  send_frame(transport_, call.stream, std::move(frame), result ? std::move(result->bytes) : Bytes());
+  calls_.erase(uint32_t{call.stream});
+}
+
+}  // namespace tfaas

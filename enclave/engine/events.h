@@ -1,0 +1,63 @@
+// All that a function can observe is an event, and all that it can cause is an effect.
+// enclave/api/core/protocol.ts is the other side.
+//
+// Most are about an exchange: a call, which has an odd id, or a fetch, which has an even one. Its input
+// moves only when the function asks, and its output one chunk at a time, so neither can pile up.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "enclave/base/bytes.h"
+
+namespace tfaas::engine {
+
+enum class EventKind : uint8_t {
+  kCall,      // text: the request id; data: the input; number: 1 if that is all of it, or else 0.
+  kRequest,   // The same, for HTTP. text: lines of the request id, method, target and headers.
+  kResponse,  // To a fetch. text: lines of the status, reason and headers; data and number: as for kCall.
+  kInput,     // Answers kRead and kReadAll. data and number: as for kCall.
+  kRoom,      // Answers kWrite.
+  kAbort,     // The other side has gone. text: why; number: 1 if a fetch may be tried again.
+  kExpire,    // The call has run out of time, and has been answered.
+  kWake,      // The time that kWakeAt asked for has come.
+};
+
+struct Event {
+  EventKind kind;
+  uint64_t id = 0;
+  double number = 0;
+  std::string text;  // Latin-1.
+  Bytes data;
+  bool data_is_text = false;
+  // What the function's clock reads until the next event.
+  int64_t now_ms = 0;
+};
+
+enum class EffectKind : uint8_t {
+  kRead,         // Asks for the input that there is.
+  kReadAll,      // Asks for the rest of the input, as one value.
+  kWrite,        // data: a chunk of output.
+  kEnd,          // data: the rest of the output. For a call that is a request, number and text: as for kStartStream.
+  kStartStream,  // For a request, number: the status; text: lines of the headers.
+  kThrow,        // text: the message; data: the stack.
+  kRefuse,       // number: the ErrorCode; text: the message.
+  kLinger,       // The call goes on after its result, until kForget.
+  kForget,       // Ends a call that lingers, or a fetch.
+  kFetch,        // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and headers; data: the body.
+  kWakeAt,       // number: when the next timer is due, or -1 for never; id: whose call it is.
+};
+
+// A function can forge any of these, so none may reach further than its own exchanges.
+struct Effect {
+  EffectKind kind;
+  uint64_t id = 0;
+  double number = 0;
+  std::string text;  // UTF-8 for kThrow and kRefuse, and else Latin-1.
+  Bytes data;        // Text is JSON, where it is a value.
+  bool data_is_text = false;
+  // The text or the data was past its limit, and was left out.
+  bool is_too_large = false;
+};
+
+}  // namespace tfaas::engine

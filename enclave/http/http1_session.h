@@ -1,0 +1,45 @@
+// HTTP/1.1 for callers. One request at a time: those pipelined behind it wait unread.
+#pragma once
+
+#include "enclave/channel/gateway.h"
+#include "enclave/channel/session.h"
+#include "enclave/http/http1_parser.h"
+
+namespace tfaas {
+
+class Http1Session : public Session, private Http1Parser::Delegate, private Responder {
+ public:
+  Http1Session(Transport& transport, Gateway& gateway) : transport_(transport), gateway_(gateway) {}
+  ~Http1Session() override;
+
+  size_t receive(ByteView plaintext) override;
+  void on_room() override;
+
+ private:
+  Http1Parser::Next on_head(std::string target, HttpHeaders headers) override;
+  void on_body(ByteView bytes) override;
+  Http1Parser::Next on_message_end() override;
+
+  void on_admitted(Call& call) override;
+  void on_input_wanted(Call& call, size_t taken_bytes) override;
+  void on_stream_start(Call& call) override;
+  void on_chunk(Call& call, Value chunk) override;
+  void on_result(Call& call, Result<Value> result) override;
+
+  void send_head(ResponseHead head);
+  Http1Parser::Next pause_if_waiting();
+  void stop_waiting();
+
+  Transport& transport_;
+  Gateway& gateway_;
+  Http1Parser parser_{HTTP_REQUEST, *this};
+
+  CallRef call_;  // The last one whose head has arrived.
+  bool is_in_body_ = false;
+  bool is_waiting_ = false;      // For admission, or after the body for the result.
+  bool is_body_unsent_ = false;  // The client waits for "100 Continue".
+  bool is_head_request_ = false;
+  bool keeps_alive_ = true;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,126 @@
+#include "enclave/scheduler/call.h"
+
+#include <utf8_validity.h>
+
+#include "enclave/scheduler/failures.h"
+
+namespace tfaas {
+
+using engine::Effect;
+using engine::EffectKind;
+using engine::Event;
+using engine::EventKind;
+
+void Call::admit(FunctionRef admitted, bool by_owner) {
+  function = std::move(admitted);
+  is_by_owner = by_owner;
+  if (responder_ != nullptr) responder_->on_admitted(*this);
+}
+
+void Call::finish(Result<Value> result) {
+  drop_input();
+  if (Responder* waiting = std::exchange(responder_, nullptr)) waiting->on_result(*this, std::move(result));
+}
+
+void Call::abandon() {
+  responder_ = nullptr;
+  if (!has_result_) abort("The caller has gone");
+}
+
+void Call::stop(const Failure& failure) {
+  finish(failure);
+  abandon();
+}
+
+std::optional<Failure> Call::check_input() const {
+  if (!input_is_json || utf8_range::IsStructurallyValid(buffered_input())) return std::nullopt;
+  return bad_input("The input is not UTF-8. Send JSON as UTF-8, or send it as bytes.");
+}
+
+Event Call::start() {
+  Event event = with_whole_input({.kind = request ? EventKind::kRequest : EventKind::kCall});
+  if (!request) {
+    event.text = request_id;
+    event.data_is_text |= input_is_json;
+    return event;
+  }
+  event.text = to_lines({request_id, request->method, request->target}, request->headers);
+  // Most bodies are read as text, which this spares a buffer and a copy.
+  event.data_is_text |= to_lower_case(find_header(request->headers, "content-type")).starts_with("application/json") &&
+                        utf8_range::IsStructurallyValid(event.data);
+  return event;
+}
+
+void Call::apply(Effect& effect) {
+  switch (effect.kind) {
+    case EffectKind::kLinger:
+    case EffectKind::kForget:
+      lingers_ = effect.kind == EffectKind::kLinger;
+      return;
+    case EffectKind::kStartStream:
+      return start_stream(effect);
+    case EffectKind::kEnd:
+    case EffectKind::kThrow:
+    case EffectKind::kRefuse:
+      has_result_ = true;
+      return finish(result_of(effect));
+    default:
+      return Exchange::apply(effect);
+  }
+}
+
+void Call::on_input_wanted(size_t taken_bytes) {
+  if (responder_ != nullptr) responder_->on_input_wanted(*this, taken_bytes);
+}
+
+void Call::on_input_too_large() { stop(input_too_large()); }
+
+void Call::start_stream(const Effect& effect) {
+  if (responder_ == nullptr || is_streaming_) return;
+  if (const Result<> head = read_response_head(effect); !head) return stop(head.failure());
+  // A client would take the chunks for the start of the next response.
+  if (request && (request->method == "HEAD" || !allows_body(response.status))) {
+    return stop(function_threw(*this, "This response cannot have a body", ""));
+  }
+  is_streaming_ = true;
+  responder_->on_stream_start(*this);
+}
+
+void Call::write(Effect& chunk) {
+  if (responder_ == nullptr || !is_streaming_) return;
+  if (chunk.is_too_large) return stop(output_too_large());
+  responder_->on_chunk(*this, {std::move(chunk.data), chunk.data_is_text});
+}
+
+Result<Value> Call::result_of(Effect& effect) {
+  if (effect.kind == EffectKind::kThrow) {
+    const bool has_stack = effect.data_is_text && effect.data.size() <= kMaxHeaderBytes;
+    return function_threw(*this, effect.text, has_stack ? effect.data : "");
+  }
+  if (effect.kind == EffectKind::kRefuse) {
+    if (effect.number == double{proto::ERROR_CODE_TOO_LARGE}) return too_large(effect.text);
+    if (effect.number == double{proto::ERROR_CODE_NOT_FOUND}) return Failure{proto::ERROR_CODE_NOT_FOUND, effect.text};
+    return bad_input(effect.text);
+  }
+  if (is_streaming_) return Value{};
+  if (const Result<> head = read_response_head(effect); !head) return head.failure();
+  return Value{std::move(effect.data), effect.data_is_text};
+}
+
+Result<> Call::read_response_head(const Effect& effect) {
+  if (effect.is_too_large) return output_too_large();
+  if (!request) return Ok{};
+  // What a plain handler returns.
+  if (effect.number == 0) {
+    response = {200, {{"content-type", effect.data_is_text ? "application/json" : "application/octet-stream"}}};
+    return Ok{};
+  }
+  std::optional<HttpHeaders> headers = parse_header_lines(effect.text);
+  const bool has_final_status = effect.number >= 200 && effect.number <= 599;
+  if (!headers || !has_final_status) return function_threw(*this, "The response's status or headers are not valid HTTP", "");
+  remove_connection_headers(*headers);
+  response = {static_cast<int>(effect.number), std::move(*headers)};
+  return Ok{};
+}
+
+}  // namespace tfaas

@@ -1,0 +1,85 @@
+#include "enclave/scheduler/exchange.h"
+
+#include <utility>
+
+namespace tfaas {
+
+using engine::EffectKind;
+using engine::Event;
+using engine::EventKind;
+
+void Exchange::add_input(ByteView bytes) {
+  if (is_input_dropped_ || is_input_ended_) return;
+  if (bytes.size() > kMaxValueBytes - input_.size()) return on_input_too_large();
+  input_ += bytes;
+  if (wanted_ == Wanted::kSome) stir();
+}
+
+void Exchange::end_input() {
+  is_input_ended_ = true;
+  if (wanted_ != Wanted::kNothing) stir();
+}
+
+void Exchange::drop_input() {
+  is_input_dropped_ = true;
+  Bytes().swap(input_);
+}
+
+void Exchange::make_room() {
+  if (room_ != Room::kAwaited) return;
+  room_ = Room::kMade;
+  stir();
+}
+
+void Exchange::abort(std::string reason, bool can_retry) {
+  drop_input();
+  abort_ = {.kind = EventKind::kAbort, .id = id_, .number = can_retry ? 1.0 : 0.0, .text = std::move(reason)};
+  stir();
+}
+
+void Exchange::attach(uint64_t id, std::function<void()> on_event) {
+  id_ = id;
+  on_event_ = std::move(on_event);
+}
+
+void Exchange::stir() const {
+  if (on_event_) on_event_();
+}
+
+Event Exchange::with_whole_input(Event event) {
+  event.id = id_;
+  event.data_is_text = true;
+  if (!is_input_ended_) return event;
+  event.data = std::exchange(input_, {});
+  event.data_is_text = false;
+  event.number = 1;
+  return event;
+}
+
+std::optional<Event> Exchange::take_event() {
+  if (abort_) return std::exchange(abort_, std::nullopt);
+  if (room_ == Room::kMade) {
+    room_ = Room::kKnown;
+    return Event{.kind = EventKind::kRoom, .id = id_, .data_is_text = true};
+  }
+  const bool has_input = is_input_ended_ || (wanted_ == Wanted::kSome && !input_.empty());
+  if (wanted_ == Wanted::kNothing || !has_input || is_input_dropped_) return std::nullopt;
+  wanted_ = Wanted::kNothing;
+  Event event{.kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = std::exchange(input_, {})};
+  if (!is_input_ended_) on_input_wanted(event.data.size());
+  return event;
+}
+
+void Exchange::apply(engine::Effect& effect) {
+  if (effect.kind == EffectKind::kRead || effect.kind == EffectKind::kReadAll) {
+    wanted_ = effect.kind == EffectKind::kRead ? Wanted::kSome : Wanted::kAll;
+    if (!is_input_ended_) on_input_wanted(0);
+    stir();
+  } else if (effect.kind == EffectKind::kWrite && room_ == Room::kKnown) {
+    // Only forged effects come without room, and they are dropped.
+    room_ = Room::kAwaited;
+    write(effect);
+  }
+}
+
+}  // namespace tfaas

@@ -1,0 +1,64 @@
+// A request and its reply, between a function and the network: a call that came in, or a fetch that went out.
+// "Input" flows to the function, and "output" from it. Runs under the enclave's lock.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "enclave/base/limits.h"
+#include "enclave/engine/events.h"
+#include "enclave/platform/clock.h"
+
+namespace tfaas {
+
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  // For the network. It stops adding while the input is full, until on_input_wanted().
+  void add_input(ByteView bytes);
+  void end_input();
+  [[nodiscard]] bool is_input_full() const { return !takes_all_input() && input_.size() >= kStreamWindowBytes; }
+  // Because it is being collected as one value, or dropped.
+  [[nodiscard]] bool takes_all_input() const { return wanted_ == Wanted::kAll || is_input_dropped_; }
+  // The network is ready for another chunk of output.
+  void make_room();
+
+  // For the instance. `on_event` is called whenever take_event() may have something new.
+  void attach(uint64_t id, std::function<void()> on_event);
+  void detach() { on_event_ = nullptr; }
+  [[nodiscard]] uint64_t id() const { return id_; }
+  virtual std::optional<engine::Event> take_event();
+  virtual void apply(engine::Effect& effect);
+  // True once neither side has any more use for it.
+  [[nodiscard]] virtual bool is_done() const = 0;
+
+  Time deadline;
+
+ protected:
+  virtual void on_input_wanted(size_t taken_bytes) = 0;
+  virtual void on_input_too_large() = 0;
+  virtual void write(engine::Effect& chunk) = 0;
+
+  // The input goes with the event if all of it is there.
+  engine::Event with_whole_input(engine::Event event);
+  [[nodiscard]] ByteView buffered_input() const { return input_; }
+  void drop_input();
+  void abort(std::string reason, bool can_retry = false);
+  void stir() const;
+
+ private:
+  enum class Wanted : uint8_t { kNothing, kSome, kAll };
+  enum class Room : uint8_t { kKnown, kAwaited, kMade };
+
+  uint64_t id_ = 0;
+  std::function<void()> on_event_;
+  Bytes input_;
+  bool is_input_ended_ = false;
+  bool is_input_dropped_ = false;
+  Wanted wanted_ = Wanted::kNothing;
+  Room room_ = Room::kKnown;
+  std::optional<engine::Event> abort_;
+};
+
+}  // namespace tfaas

@@ -3,12 +3,16 @@ find_package(utf8_range CONFIG REQUIRED)
 # V8 alone is used from this library: no Node.js environment is ever made.
 find_path(V8_INCLUDE_DIR v8.h PATH_SUFFIXES node REQUIRED)
 file(GLOB LIBNODE ${V8_INCLUDE_DIR}/../../lib/libnode.so.*)
+find_library(LIBNGHTTP2 nghttp2 REQUIRED)
+find_path(ROOTS_DIR cacert.pem PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ssl NO_DEFAULT_PATH REQUIRED)
 
 add_library(llhttp STATIC ${TFAAS_LLHTTP_DIR}/src/api.c ${TFAAS_LLHTTP_DIR}/src/http.c ${TFAAS_LLHTTP_DIR}/src/llhttp.c)
 target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
 
 tfaas_library(enclave)
-target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity ${LIBNODE})
+target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity
+  ${LIBNGHTTP2} ${LIBNODE})
+set_source_files_properties(egress/client_tls.cc PROPERTIES COMPILE_OPTIONS --embed-dir=${ROOTS_DIR})
 
 # Only engine/ can include V8's headers.
 file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cc)

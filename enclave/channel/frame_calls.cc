@@ -43,8 +43,13 @@ void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Ca
   ends_input_ = !request.input_streams();
   submits_ = true;
   if (request.input_streams() && payload_bytes > 0) return incoming_->finish(bad_input("A streamed call has no payload."));
-  if (request.has_http()) incoming_->request = from_proto(request.http());
-  incoming_->input_is_json = !request.has_http() && !request.input_streams() && request.encoding() == proto::ENCODING_JSON;
+  if (request.has_http()) {
+    incoming_->request = from_proto(request.http());
+  } else if (request.input_streams()) {
+    incoming_->input = Call::Input::kValues;
+  } else if (request.encoding() == proto::ENCODING_JSON) {
+    incoming_->input = Call::Input::kJson;
+  }
   gateway_.admit(incoming_, {.provider = provider,
                              .function_id = request.function_id(),
                              .hash = request.hash(),

@@ -11,8 +11,11 @@ void Http1Client::send(RequestHead head, Bytes body, bool body_streams, Listener
 
   // The framing is ours alone, so that a function cannot hide a second request in its first.
   remove_connection_headers(head.headers);
+  unsent_body_bytes_ = body_streams ? parse_length(find_header(head.headers, "content-length")) : std::nullopt;
   remove_headers(head.headers, {"content-length"});
-  if (body_streams) {
+  if (unsent_body_bytes_) {
+    head.headers.emplace_back("content-length", std::to_string(*unsent_body_bytes_));
+  } else if (body_streams) {
     head.headers.emplace_back("transfer-encoding", "chunked");
   } else if (!body.empty() || head.method == "POST" || head.method == "PUT" || head.method == "PATCH") {
     head.headers.emplace_back("content-length", std::to_string(body.size()));
@@ -24,12 +27,26 @@ void Http1Client::send(RequestHead head, Bytes body, bool body_streams, Listener
 }
 
 void Http1Client::send_chunk(ByteView bytes) {
-  if (is_body_open_ && !bytes.empty()) transport_.send(to_http_chunk(bytes));
+  if (!is_body_open_) return;
+  if (unsent_body_bytes_) {
+    if (bytes.size() > *unsent_body_bytes_) return refuse_body();
+    *unsent_body_bytes_ -= bytes.size();
+    transport_.send(Bytes(bytes));
+  } else if (!bytes.empty()) {
+    transport_.send(to_http_chunk(bytes));
+  }
   if (transport_.has_room()) on_room();
 }
 
 void Http1Client::end_body() {
-  if (std::exchange(is_body_open_, false)) transport_.send(to_http_chunk(""));
+  if (!std::exchange(is_body_open_, false)) return;
+  if (!unsent_body_bytes_) return transport_.send(to_http_chunk(""));
+  if (*unsent_body_bytes_ > 0) refuse_body();
+}
+
+void Http1Client::refuse_body() {
+  fail("its body is not as long as its Content-Length says");
+  close();
 }
 
 void Http1Client::close() {

@@ -41,6 +41,7 @@ class Http1Client : public Session, private Http1Parser::Delegate {
   void on_body(ByteView bytes) override;
   Http1Parser::Next on_message_end() override;
   [[nodiscard]] bool is_interim() const { return parser_.status() < 200; }
+  void refuse_body();
   void fail(const std::string& reason);
 
   Transport& transport_;
@@ -49,6 +50,7 @@ class Http1Client : public Session, private Http1Parser::Delegate {
   size_t request_count_ = 0;
   bool is_head_request_ = false;
   bool is_body_open_ = false;
+  std::optional<uint64_t> unsent_body_bytes_;  // For a body that streams, and has a stated length.
   bool has_reply_begun_ = false;
   bool is_closed_ = false;
 };

@@ -13,10 +13,10 @@
 namespace tfaas::engine {
 
 enum class EventKind : uint8_t {
-  kCall,      // text: the request id; data: the input; number: 1 if that is all of it, or else 0.
+  kCall,      // text: the request id; data: the input; number: 1, or 0 if the input is yet to be read.
   kRequest,   // The same, for HTTP. text: lines of the request id, method, target and headers.
   kResponse,  // To a fetch. text: lines of the status, reason and headers; data and number: as for kCall.
-  kInput,     // Answers kRead and kReadAll. data and number: as for kCall.
+  kInput,     // Answers kRead and kReadAll. data: some input; number: 1 if it is the last.
   kRoom,      // Answers kWrite.
   kAbort,     // The other side has gone. text: why; number: 1 if a fetch may be tried again.
   kExpire,    // The call has run out of time, and has been answered.

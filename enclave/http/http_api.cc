@@ -81,11 +81,10 @@ HttpResponse whole_response(Call& call, Result<Value> result, bool is_head_reque
   response.head = for_shared_origin(std::move(response.head), call.request_id);
 
   // Only in reply to HEAD can a function know a length that its body does not show.
-  const std::string claimed(find_header(response.head.headers, "content-length"));
-  const bool takes_claim = is_head_request && !claimed.empty() && claimed.find_first_not_of("0123456789") == std::string::npos;
+  const std::optional<uint64_t> claimed = is_head_request ? parse_length(find_header(response.head.headers, "content-length")) : std::nullopt;
   remove_headers(response.head.headers, {"content-length"});
   const bool has_length = allows_body(response.head.status);
-  if (has_length) response.head.headers.emplace_back("content-length", takes_claim ? claimed : std::to_string(response.body.size()));
+  if (has_length) response.head.headers.emplace_back("content-length", std::to_string(claimed.value_or(response.body.size())));
   if (is_head_request || !has_length) response.body.clear();
   return response;
 }

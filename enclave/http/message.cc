@@ -25,6 +25,12 @@ std::string to_lower_case(std::string_view text) {
   return lower;
 }
 
+std::optional<uint64_t> parse_length(std::string_view text) {
+  uint64_t length = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), length);
+  return error == std::errc() && stop == text.data() + text.size() ? std::optional(length) : std::nullopt;
+}
+
 std::string_view find_header(const HttpHeaders& headers, std::string_view name) {
   const auto found = std::ranges::find(headers, name, &HttpHeaders::value_type::first);
   return found == headers.end() ? std::string_view() : found->second;

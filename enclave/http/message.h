@@ -1,6 +1,7 @@
 // The parts of HTTP messages that callers, functions and outside servers exchange.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -27,6 +28,8 @@ struct ResponseHead {
 inline bool allows_body(int status) { return status != 204 && status != 304; }
 
 std::string to_lower_case(std::string_view text);
+// Nothing unless it is all digits.
+std::optional<uint64_t> parse_length(std::string_view text);
 // Empty if there is none.
 std::string_view find_header(const HttpHeaders& headers, std::string_view name);
 void remove_headers(HttpHeaders& headers, std::initializer_list<std::string_view> names);

@@ -12,6 +12,7 @@ std::span<const Op> buffer_ops();
 std::span<const Op> compression_ops();
 std::span<const Op> url_ops();
 std::span<const Op> url_pattern_ops();
+std::span<const Op> json_ops();
 std::span<const Op> utf8_ops();
 std::span<const Op> hash_ops();
 std::span<const Op> kdf_ops();
@@ -25,6 +26,7 @@ inline constexpr std::array kTables{
     compression_ops,
     url_ops,
     url_pattern_ops,
+    json_ops,
     utf8_ops,
     hash_ops,
     kdf_ops,

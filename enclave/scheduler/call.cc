@@ -33,15 +33,16 @@ void Call::stop(const Failure& failure) {
 }
 
 std::optional<Failure> Call::check_input() const {
-  if (!input_is_json || utf8_range::IsStructurallyValid(buffered_input())) return std::nullopt;
+  if (input != Input::kJson || utf8_range::IsStructurallyValid(buffered_input())) return std::nullopt;
   return bad_input("The input is not UTF-8. Send JSON as UTF-8, or send it as bytes.");
 }
 
 Event Call::start() {
+  if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = request_id};
   Event event = with_whole_input({.kind = request ? EventKind::kRequest : EventKind::kCall});
   if (!request) {
     event.text = request_id;
-    event.data_is_text |= input_is_json;
+    event.data_is_text |= input == Input::kJson;
     return event;
   }
   event.text = to_lines({request_id, request->method, request->target}, request->headers);

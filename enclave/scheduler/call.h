@@ -55,7 +55,8 @@ class Call : public Exchange {
 
   const uint32_t stream;  // The responder's own name for the call.
   const std::string request_id;
-  bool input_is_json = false;
+  enum class Input : uint8_t { kBytes, kJson, kValues };
+  Input input = Input::kBytes;
   std::optional<RequestHead> request;  // For a call that is an HTTP request.
   ResponseHead response;               // For such a call, once it streams or has succeeded.
 

@@ -1,53 +1,102 @@
+import { DOMException } from "../web/dom-exception.js";
+import { AbortController, type AbortSignal } from "../web/events/abort.js";
 import { describeThrown } from "./describe-thrown.js";
-import { type Data, EffectKind } from "./protocol.js";
+import { Exchange, exchanges } from "./exchange.js";
+import { type Data, EffectKind, EventKind } from "./protocol.js";
+import { Refusal } from "./refusal.js";
 
 const { emit } = natives;
 // Taken now, as a function's code may replace what is on the globals.
-const { stringify } = JSON;
 export const { now } = Date;
 
-const callsInFlight = new Map<number, Call>();
-
-/** One call, from its input to its one result. */
-export class Call {
+/** One call, from its input to its result, and on through what it asked to wait for. */
+export class Call extends Exchange {
   readonly startedAtMs = now();
+  /** Whether its input was too large or too slow to come with it, and so may still be being read. */
+  hasOpenInput = false;
+  #hasResult = false;
+  #waitCount = 0;
+  #controller: AbortController | undefined;
+  #abortReason: DOMException | undefined;
+  #cleanups: Set<() => void> | undefined;
 
   constructor(
-    readonly id: number,
+    id: number,
     readonly requestId: string,
   ) {
-    callsInFlight.set(id, this);
+    super(id);
   }
 
-  static find(id: number): Call | undefined {
-    return callsInFlight.get(id);
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    if (this.#abortReason) this.#controller.abort(this.#abortReason);
+    return this.#controller.signal;
   }
 
-  succeed(output: unknown): void {
-    let data: Data;
-    try {
-      // JSON has no `undefined`; as in an array, it becomes null.
-      data = output instanceof Uint8Array ? output : ((stringify(output) as string | undefined) ?? "null");
-    } catch (error) {
-      if (error instanceof TypeError) error.message = `the handler's output is not JSON: ${error.message}`;
-      this.fail(error);
-      return;
-    }
-    if (this.forget()) emit(EffectKind.Return, this.id, 0, "", data);
+  get isOver(): boolean {
+    return !exchanges.has(this.id);
+  }
+
+  waitUntil(work: unknown): void {
+    if (this.isOver) throw new TypeError("ctx.waitUntil was called after its call had ended");
+    if (this.#waitCount++ === 0) emit(EffectKind.Linger, this.id, 0, "");
+    const done = () => {
+      if (--this.#waitCount > 0) return;
+      emit(EffectKind.Forget, this.id, 0, "");
+      if (this.#hasResult) this.#close();
+    };
+    // Its failure is its own: the caller's result does not depend on it.
+    Promise.resolve(work).then(done, done);
+  }
+
+  /** Runs `cleanup` when the call is over. Returns a way to take that back. */
+  whenOver(cleanup: () => void): () => void {
+    (this.#cleanups ??= new Set()).add(cleanup);
+    return () => this.#cleanups?.delete(cleanup);
+  }
+
+  /** Gives the result, or ends its stream. The status and header lines are for a whole response. */
+  end(output: Data, status = 0, headerLines = ""): void {
+    this.#finish(EffectKind.End, status, headerLines, output);
   }
 
   fail(thrown: unknown): void {
-    if (!this.forget()) return;
-    const { message, stack } = describeThrown(thrown);
-    emit(EffectKind.Throw, this.id, 0, message, stack);
+    if (thrown instanceof Refusal) {
+      this.#finish(EffectKind.Refuse, thrown.code, thrown.message, "");
+    } else if (!this.#hasResult) {
+      const { message, stack } = describeThrown(thrown);
+      this.#finish(EffectKind.Throw, 0, message, stack);
+    }
   }
 
-  refuseInput(reason: string): void {
-    if (this.forget()) emit(EffectKind.RefuseInput, this.id, 0, reason);
+  override onEvent(kind: EventKind, number: number, text: string, data: Data): void {
+    if (kind === EventKind.Abort) {
+      this.#abort(new DOMException(text, "AbortError"));
+    } else if (kind === EventKind.Expire) {
+      this.#hasResult = true;
+      this.#abort(new DOMException("The call ran out of time", "TimeoutError"));
+      this.#close();
+    } else {
+      super.onEvent(kind, number, text, data);
+    }
   }
 
-  /** False if it has had its result already. */
-  forget(): boolean {
-    return callsInFlight.delete(this.id);
+  #abort(reason: DOMException): void {
+    this.#abortReason ??= reason;
+    this.break(reason);
+    this.#controller?.abort(reason);
+  }
+
+  #finish(kind: EffectKind, number: number, text: string, data: Data): void {
+    if (this.#hasResult) return;
+    this.#hasResult = true;
+    emit(kind, this.id, number, text, data);
+    if (this.hasOpenInput) this.break(new TypeError("The call has been answered, so the rest of its input is gone"));
+    if (this.#waitCount === 0) this.#close();
+  }
+
+  #close(): void {
+    exchanges.delete(this.id);
+    if (this.#cleanups) for (const cleanup of this.#cleanups) cleanup();
   }
 }

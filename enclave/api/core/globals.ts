@@ -39,6 +39,7 @@ const lazyGlobals: Record<string, string[]> = {
   "web/url/search-params": ["URLSearchParams"],
   "web/url/url": ["URL"],
   "web/form-data": ["FormData"],
+  "web/http/fetch": ["fetch"],
   "web/http/headers": ["Headers"],
   "web/http/request": ["Request"],
   "web/http/response": ["Response"],

@@ -1,48 +1,44 @@
-// Loads the function's bundle, and gives each shape of handler one form.
+// Loads the function's bundle, and finds its handler.
 import { requireBuiltin } from "../node/builtins.js";
-import { type Call, now } from "./call.js";
-import { type Manifest, readManifest } from "./manifest.js";
+import { adaptLambda } from "../serve/lambda.js";
+import type { Call } from "./call.js";
+import { Context } from "./context.js";
+import { readManifest } from "./manifest.js";
 
-export type Handler = (input: unknown, call: Call) => unknown;
-type Exported = (...args: unknown[]) => unknown;
+export type Exported = (...args: unknown[]) => unknown;
+
+export interface Handler {
+  /** Whether its input is a Request. */
+  takesRequests: boolean;
+  run: (input: unknown, call: Call) => unknown;
+}
 
 export async function loadHandler(): Promise<Handler> {
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.
-  return adapt(await module.exports, readManifest());
+  return adapt(await module.exports);
 }
 
-function adapt(exports: unknown, manifest: Manifest): Handler {
+function adapt(exports: unknown): Handler {
   const named = Object(exports) as Record<string, unknown>;
   const plain = [exports, named.default].find(isFunction);
-  if (plain) return (input, { requestId }) => plain(input, { requestId });
+  if (plain) return { takesRequests: false, run: (input, call) => plain(input, new Context(call)) };
+  if (isApp(named.default)) return adaptApp(named.default);
   const { handler, main } = named;
-  if (isFunction(handler)) return (event = {}, call) => callLambda(handler, event, lambdaContext(call, manifest));
-  if (isFunction(main)) return (params = {}) => main(params);
-  throw new TypeError("The function exports no handler: export a function as `default`, `handler` or `main`");
+  if (isFunction(handler)) return { takesRequests: false, run: adaptLambda(handler) };
+  if (isFunction(main)) return { takesRequests: false, run: (params = {}) => main(params) };
+  if (isApp(exports)) return adaptApp(exports);
+  throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }
 
-function callLambda(handler: Exported, event: unknown, context: unknown): unknown {
-  if (handler.length < 3) return handler(event, context);
-  return new Promise((resolve, reject: (error: unknown) => void) => {
-    const result = handler(event, context, (error: unknown, output: unknown) => {
-      if (error === null || error === undefined) resolve(output);
-      else reject(error);
-    });
-    if (result instanceof Promise) result.then(resolve, reject);
-  });
+function adaptApp(app: { fetch: Exported }): Handler {
+  const env = readManifest().vars;
+  return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 
-function lambdaContext({ requestId, startedAtMs }: Call, { name, memoryMb, timeoutMs }: Manifest): unknown {
-  return {
-    requestId,
-    awsRequestId: requestId,
-    functionName: name,
-    functionVersion: "$LATEST",
-    memoryLimitInMB: String(memoryMb),
-    getRemainingTimeInMillis: () => Math.max(0, startedAtMs + timeoutMs - now()),
-  };
+function isApp(value: unknown): value is { fetch: Exported } {
+  return isFunction((value as { fetch?: unknown } | undefined)?.fetch);
 }
 
 function isFunction(value: unknown): value is Exported {

@@ -1,51 +1,30 @@
-// Runs once, before the snapshot is taken. Every isolate pays for all that this leaves on the heap.
+// Runs once, before the snapshot is taken. Every isolate pays for all that this folder leaves on the heap.
 import { Call } from "./call.js";
+import { exchanges } from "./exchange.js";
 import { installGlobals } from "./globals.js";
-import { type Handler, loadHandler } from "./handler.js";
-import { type Data, EventKind } from "./protocol.js";
+import { EventKind } from "./protocol.js";
 import { failUnhandledRejections, trackRejection } from "./rejections.js";
-import { currentScope, enterScope } from "./scope.js";
+import { enterScope } from "./scope.js";
+import { serve } from "./serve.js";
 import { clearTimersOf, runDueTimer } from "./timers.js";
 
-const { parse } = JSON;
-let handler: Handler | undefined;
-let loading: Promise<Handler> | undefined;
+const requestIdLength = 32;
 
-async function serve(call: Call, data: Data): Promise<void> {
-  let input: unknown;
-  try {
-    input = typeof data !== "string" ? data : data === "" ? undefined : parse(data);
-  } catch (error) {
-    call.refuseInput((error as Error).message);
-    return;
-  }
-  try {
-    handler ??= await load();
-    call.succeed(await handler(input, call));
-  } catch (error) {
-    call.fail(error);
-  }
-}
-
-function load(): Promise<Handler> {
-  // What a module starts belongs to no call.
-  const scope = currentScope();
-  enterScope(undefined);
-  loading ??= loadHandler().finally(() => (loading = undefined));
-  enterScope(scope);
-  return loading;
-}
-
-natives.onEvent = (kind, id, text, data) => {
-  if (kind === EventKind.Call) {
-    const call = new Call(id, text);
+natives.onEvent = (kind, id, number, text, data) => {
+  if (kind === EventKind.Call || kind === EventKind.Request) {
+    const call = new Call(id, text.slice(0, requestIdLength));
+    call.hasOpenInput = number === 0;
     enterScope({ call });
-    void serve(call, data);
+    const head = kind === EventKind.Request ? text.slice(requestIdLength + 1) : undefined;
+    void serve(call, head, call.hasOpenInput ? undefined : data);
   } else if (kind === EventKind.Wake) {
     runDueTimer();
   } else {
-    const call = Call.find(id);
-    if (call?.forget()) clearTimersOf(call);
+    const exchange = exchanges.get(id);
+    const call = exchange instanceof Call ? exchange : undefined;
+    enterScope({ call });
+    if (call && kind === EventKind.Expire) clearTimersOf(call);
+    exchange?.onEvent(kind, number, text, data);
   }
   enterScope(undefined);
 };

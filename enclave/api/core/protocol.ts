@@ -1,15 +1,27 @@
-// The function's side of enclave/engine/engine.h, which documents each event and effect.
+// The function's side of enclave/engine/events.h, which documents each event and effect.
 
 export enum EventKind {
   Call,
-  Wake,
+  Request,
+  Response,
+  Input,
+  Room,
+  Abort,
   Expire,
+  Wake,
 }
 
 export enum EffectKind {
-  Return,
+  Read,
+  ReadAll,
+  Write,
+  End,
+  StartStream,
   Throw,
-  RefuseInput,
+  Refuse,
+  Linger,
+  Forget,
+  Fetch,
   WakeAt,
 }
 
@@ -20,7 +32,7 @@ export type Bundle = (module: { exports: unknown }, exports: unknown, require: R
 
 /** See enclave/engine/natives.cc. */
 export interface Natives {
-  emit: (kind: EffectKind, call: number, number: number, text: string, data?: Data) => void;
+  emit: (kind: EffectKind, id: number, number: number, text: string, data?: Data) => void;
   compileBundle: () => Bundle;
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
@@ -32,7 +44,7 @@ export interface Natives {
   load: Require;
 
   // Set by main.ts, and called by the engine.
-  onEvent: (kind: EventKind, call: number, text: string, data: Data) => void;
+  onEvent: (kind: EventKind, id: number, number: number, text: string, data: Data) => void;
   onRejection: (promise: Promise<unknown>, isUnhandled: boolean, reason: unknown) => void;
   afterRejections: () => void;
 }

@@ -15,11 +15,11 @@ export function requestFromWire(init: {
   /** Absolute, but not normalised. */
   url: string;
   headers: () => HeaderPair[];
-  body: ByteSource | null;
+  body: Payload | null;
   signal: RequestMessage["signal"];
 }): Request {
   const { method, url, headers, body, signal } = init;
-  const content = body && new Content(body);
+  const content = body === null ? null : new Content(body);
   return requestOver({ content, headers, method, url, isUrlNormal: false, signal, options: undefined });
 }
 
@@ -29,7 +29,7 @@ export function responseFromWire(init: {
   headers: HeaderPair[];
   url: string;
   redirected: boolean;
-  body: ByteSource | ReadableStream<Uint8Array> | null;
+  body: Uint8Array | ByteSource | ReadableStream<Uint8Array> | null;
 }): Response {
   const { status, statusText, url, redirected, body } = init;
   const content = body && ("getReader" in body ? Content.ofStream(body) : new Content(body));

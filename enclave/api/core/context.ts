@@ -1,0 +1,27 @@
+import type { AbortSignal } from "../web/events/abort.js";
+import type { Call } from "./call.js";
+
+/** A handler's `ctx`. */
+export class Context {
+  readonly requestId: string;
+  /** Bound, as it is often passed on by itself. */
+  readonly waitUntil: (work: unknown) => void;
+  readonly #call: Call;
+
+  constructor(call: Call) {
+    this.requestId = call.requestId;
+    this.waitUntil = (work) => {
+      call.waitUntil(work);
+    };
+    this.#call = call;
+  }
+
+  get signal(): AbortSignal {
+    return this.#call.signal;
+  }
+
+  /** Workers' apps call this. There is no origin behind a function to pass a request through to. */
+  passThroughOnException(): undefined {
+    return undefined;
+  }
+}

@@ -1,0 +1,53 @@
+// One call, from its event to its result. JSON in and out needs nothing but this folder.
+import { readPlainInput } from "../serve/plain-input.js";
+import { toRequest } from "../serve/request.js";
+import { sendResponse } from "../serve/response.js";
+import { readValues, sendValues } from "../serve/values.js";
+import type { Call } from "./call.js";
+import { type Handler, loadHandler } from "./handler.js";
+import { decodeInput, encodeOutput } from "./json.js";
+import type { Data } from "./protocol.js";
+import { currentScope, enterScope } from "./scope.js";
+
+let handler: Handler | undefined;
+let loading: Promise<Handler> | undefined;
+
+/**
+ * @param head - For an HTTP request, the lines of its method, target and headers.
+ * @param input - All of it, or `undefined` if it is yet to be read from the call.
+ */
+export async function serve(call: Call, head: string | undefined, input: Data | undefined): Promise<void> {
+  try {
+    const { takesRequests, run } = (handler ??= await load());
+    let argument: unknown;
+    if (takesRequests) argument = toRequest(call, head, input);
+    else if (head === undefined) argument = input === undefined ? readValues(call) : decodeInput(input);
+    else if (typeof input === "string" && head.startsWith("POST\n/\n")) argument = decodeInput(input);
+    else argument = decodeInput(await readPlainInput(call, head, input));
+
+    const output = await run(argument, call);
+    if (takesRequests || isResponse(output)) await sendResponse(call, head, output);
+    else if (isAsyncIterable(output)) await sendValues(call, head !== undefined, output);
+    else call.end(encodeOutput(output));
+  } catch (error) {
+    call.fail(error);
+  }
+}
+
+function load(): Promise<Handler> {
+  // What a module starts belongs to no call.
+  const scope = currentScope();
+  enterScope(undefined);
+  loading ??= loadHandler().finally(() => (loading = undefined));
+  enterScope(scope);
+  return loading;
+}
+
+// By its tag, as naming the class would load it.
+function isResponse(value: unknown): boolean {
+  return (value as { [Symbol.toStringTag]?: unknown } | undefined)?.[Symbol.toStringTag] === "Response";
+}
+
+function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+}

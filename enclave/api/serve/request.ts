@@ -1,0 +1,29 @@
+import type { Call } from "../core/call.js";
+import type { Data } from "../core/protocol.js";
+import { Refusal, RefusalCode } from "../core/refusal.js";
+import type { Request } from "../web/http/request.js";
+import { requestFromWire } from "../web/http/wire.js";
+import { findHeader, parseHead, parseHeaders } from "./head-lines.js";
+
+const hostPattern = /^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i;
+
+/** What a fetch handler gets. A call that is not an HTTP request is a POST of its input. */
+export function toRequest(call: Call, head: string | undefined, input: Data | undefined): Request {
+  const { first: method, second: target, headerLines } = parseHead(head ?? impliedHead(input));
+  const host = findHeader(headerLines, "host") ?? "localhost";
+  if (!hostPattern.test(host)) throw new Refusal(RefusalCode.BadInput, "The request's Host is not a name and a port.");
+  return requestFromWire({
+    method,
+    url: `https://${host}${target}`,
+    headers: () => parseHeaders(headerLines),
+    body: method === "GET" || method === "HEAD" ? null : (input ?? call),
+    signal: () => call.signal,
+  });
+}
+
+function impliedHead(input: Data | undefined): string {
+  if (input === undefined) {
+    throw new Refusal(RefusalCode.BadInput, "This function takes requests, not streams of values. Use client.fetch.");
+  }
+  return `POST\n/\ncontent-type\napplication/${typeof input === "string" ? "json" : "octet-stream"}\n`;
+}

@@ -4,12 +4,12 @@ import { runRounds, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { latency } from "./scenarios/latency.js";
-import { loading } from "./scenarios/loading.js";
+import { apis, loading } from "./scenarios/loading.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { throughput } from "./scenarios/throughput.js";
 import { workerdPackage } from "./servers/workerd.js";
 
-const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading };
+const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading, apis };
 
 export async function runBenchmark(options: Options): Promise<void> {
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };

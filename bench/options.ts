@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 
-export const scenarioNames = ["throughput", "latency", "loading"] as const;
+export const scenarioNames = ["throughput", "latency", "loading", "apis"] as const;
 export type ScenarioName = (typeof scenarioNames)[number];
 
 export interface Options {

@@ -30,9 +30,29 @@ export const loading: Scenario<keyof typeof metrics> = {
   ],
 };
 
-async function contender(runtime: Runtime, added: number): Promise<Contender<keyof typeof metrics>> {
-  const few = await runtime.install(distinctFunctions(baselineFunctions));
-  const many = await runtime.install(distinctFunctions(baselineFunctions + added));
+/** Each API is loaded when a function first uses it, so only the functions that use it pay. */
+export const apis: Scenario<keyof typeof metrics> = {
+  description: "the cost of each further tfaas function, by the APIs that it uses",
+  metrics,
+  async setUp({ functions }) {
+    const contenders = [];
+    for (const [name, use] of Object.entries(apiUses)) {
+      contenders.push({ ...(await contender(tfaas, Math.ceil(functions / 3), use)), name, isPeer: name === "none" });
+    }
+    return contenders;
+  },
+};
+
+const apiUses = {
+  none: "",
+  Response: `Response.json(input);`,
+  many: `new Response(new ReadableStream()); new URL("https://a.example"); new TextDecoder(); new AbortController();
+    Buffer.from("a"); structuredClone(input); crypto.subtle.digest("SHA-256", new Uint8Array());`,
+};
+
+async function contender(runtime: Runtime, added: number, use = ""): Promise<Contender<keyof typeof metrics>> {
+  const few = await runtime.install(distinctFunctions(baselineFunctions, use));
+  const many = await runtime.install(distinctFunctions(baselineFunctions + added, use));
   const measure = async () => {
     const before = await startAndCallAll(few);
     const after = await startAndCallAll(many);
@@ -46,8 +66,8 @@ async function contender(runtime: Runtime, added: number): Promise<Contender<key
 }
 
 // Each has code of its own, so that no server can share one between them.
-function distinctFunctions(count: number): string[] {
-  return Array.from({ length: count }, (_, index) => `(input) => ({ sum: input.term + ${index} })`);
+function distinctFunctions(count: number, use: string): string[] {
+  return Array.from({ length: count }, (_, index) => `(input) => { ${use} return { sum: input.term + ${index} }; }`);
 }
 
 async function startAndCallAll(installation: Installation) {

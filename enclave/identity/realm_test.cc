@@ -1,0 +1,90 @@
+#include "enclave/identity/realm.h"
+
+#include <gtest/gtest.h>
+#include <openssl/x509_vfy.h>
+
+#include "enclave/identity/authority.h"
+#include "enclave/storage/memory_host.h"
+
+namespace tfaas {
+namespace {
+
+Result<proto::RealmSecrets> open(MemoryHost& host, const Bytes& sealing_key = "key", const std::string& tls_name = "") {
+  proto::Start start;
+  if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
+  if (!tls_name.empty()) start.add_tls_names(tls_name);
+  return host.finish(open_realm(&start, sealing_key, &host.store));
+}
+
+int verify(const crypto::Certificate& leaf, const std::string& root_pem) {
+  const crypto::Owned<X509_STORE, X509_STORE_free> store(X509_STORE_new());
+  const crypto::Owned<X509_STORE_CTX, X509_STORE_CTX_free> context(X509_STORE_CTX_new());
+  X509_STORE_add_cert(store.get(), crypto::from_pem(root_pem).get());
+  X509_STORE_CTX_init(context.get(), store.get(), leaf.get(), nullptr);
+  X509_STORE_CTX_set_flags(context.get(), X509_V_FLAG_X509_STRICT | X509_V_FLAG_NO_CHECK_TIME);
+  X509_verify_cert(context.get());
+  return X509_STORE_CTX_get_error(context.get());
+}
+
+TEST(RealmTest, OpensAgainOnlyWithItsSealingKey) {
+  MemoryHost host;
+  auto first = open(host);
+  const Bytes sealed = host.sealed_realm.value_or("");
+  EXPECT_EQ(sealed.find(first->master_secret()), Bytes::npos);
+  EXPECT_EQ(outcome_of(open(host, "another key")), "INTEGRITY");
+  EXPECT_EQ(host.sealed_realm, sealed);
+  EXPECT_EQ(open(host)->master_secret(), first->master_secret());
+}
+
+TEST(RealmTest, IsNeverMadeAnewOverAStore) {
+  MemoryHost host;
+  ASSERT_TRUE(open(host));
+  host.sealed_realm.reset();
+  EXPECT_EQ(outcome_of(open(host)), "INTEGRITY");
+  EXPECT_FALSE(host.sealed_realm);
+}
+
+TEST(RealmTest, DoesNotTakeAnEmptiedStoreForANewOne) {
+  MemoryHost host;
+  ASSERT_TRUE(open(host));
+  host.records.clear();
+  ASSERT_TRUE(open(host));
+  EXPECT_TRUE(host.records.empty());
+}
+
+TEST(RealmTest, IsFinishedByTheNextRunAfterACrashAtAnyStep) {
+  for (size_t writes = 0; writes < 3; ++writes) {
+    MemoryHost host;
+    host.writes_left = writes;
+    EXPECT_EQ(outcome_of(open(host)), "UNAVAILABLE");
+    host.writes_left = SIZE_MAX;
+    EXPECT_TRUE(open(host)->has_registry());
+    EXPECT_EQ(host.records.size(), 1U);
+  }
+}
+
+TEST(RealmTest, RefusesANameThatItsAuthorityLacksOrThatIsNoName) {
+  for (const char* name : {"a,DNS:bank.example", ".example", "*.example", "a b"}) {
+    MemoryHost host;
+    EXPECT_EQ(outcome_of(open(host, "key", name)), "BAD_INPUT") << name;
+  }
+  MemoryHost host;
+  ASSERT_TRUE(open(host, "key", "first.example"));
+  EXPECT_EQ(outcome_of(open(host, "key", "first.example")), "ok");
+  EXPECT_EQ(outcome_of(open(host, "key", "second.example")), "BAD_INPUT");
+}
+
+TEST(RealmTest, HasAnAuthorityThatNobodyBelievesForOtherNames) {
+  MemoryHost host;
+  auto realm = open(host, "key", "faas.example");
+  const auto key = crypto::SigningKey::generate();
+  EXPECT_EQ(verify(issue_server_certificate(*realm, key, Clock().now()), realm->ca_certificate()), X509_V_OK);
+  for (const char* name : {"bank.example", "10.0.0.1"}) {
+    proto::RealmSecrets rogue = *realm;
+    rogue.add_tls_names(name);
+    EXPECT_EQ(verify(issue_server_certificate(rogue, key, Clock().now()), realm->ca_certificate()), X509_V_ERR_PERMITTED_VIOLATION);
+  }
+}
+
+}  // namespace
+}  // namespace tfaas

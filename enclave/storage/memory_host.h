@@ -1,0 +1,61 @@
+// For tests: a host whose store is a map, which the test may then tamper with.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <stdexcept>
+
+#include "enclave/storage/host_store.h"
+
+namespace tfaas {
+
+class MemoryHost : public HostLink {
+ public:
+  void send(const proto::EnclaveMessage& message) override { requests_.push_back(message.store_request()); }
+  void send_socket_bytes(uint64_t, ByteView) override {}
+
+  // Answers requests until the task is done.
+  template <typename T>
+  T finish(const Task<T>& task) {
+    for (; !requests_.empty(); requests_.pop_front()) store.on_reply(answer(requests_.front()));
+    if (!task.await_ready()) throw std::logic_error("the task waits for nothing");
+    return task.await_resume();
+  }
+
+  HostStore store{*this};
+  std::map<Bytes, Bytes> records;
+  std::optional<Bytes> sealed_realm;
+  size_t read_count = 0;
+  // This many writes succeed, and the rest are reported to have failed.
+  size_t writes_left = SIZE_MAX;
+  bool applies_failed_writes = false;
+
+ private:
+  proto::StoreReply answer(const proto::StoreRequest& request) {
+    proto::StoreReply reply;
+    reply.set_id(request.id());
+    if (request.has_get()) {
+      ++read_count;
+      if (records.contains(request.get())) reply.set_value(records[request.get()]);
+      return reply;
+    }
+    if (writes_left == 0) reply.set_error("disk full");
+    if (writes_left == 0 && !applies_failed_writes) return reply;
+    writes_left -= writes_left > 0 ? 1 : 0;
+    if (request.has_save_sealed_realm()) sealed_realm = request.save_sealed_realm();
+    for (const proto::Put& put : request.commit().puts()) records[put.name()] = put.value();
+    for (const Bytes& name : request.commit().deletes()) records.erase(name);
+    return reply;
+  }
+
+  std::deque<proto::StoreRequest> requests_;
+};
+
+// "ok", or the failure's code.
+template <typename T>
+std::string outcome_of(const Result<T>& result) {
+  return result ? "ok" : std::string(std::string_view(proto::ErrorCode_Name(result.failure().code)).substr(std::size("ERROR_CODE")));
+}
+
+}  // namespace tfaas

@@ -1,0 +1,120 @@
+#include "enclave/storage/tree.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "enclave/storage/memory_host.h"
+
+namespace tfaas {
+namespace {
+
+using Model = std::map<Bytes, Bytes>;
+
+class TreeTest : public testing::Test {
+ protected:
+  TreeTest() { EXPECT_TRUE(host.finish(tree.create())); }
+
+  std::string commit(Tree::Changes changes) { return outcome_of(host.finish(tree.commit(std::move(changes), Records::Batch(records)))); }
+
+  void fill(int count) {
+    Tree::Changes changes;
+    for (int i = 0; i < count; ++i) changes["key-" + std::to_string(i)] = "value-" + std::to_string(i);
+    ASSERT_EQ(commit(changes), "ok");
+  }
+
+  // As an enclave that has just started would.
+  Result<Model> read_afresh() {
+    Tree fresh(records, "head");
+    auto entries = host.finish(fresh.scan("", SIZE_MAX));
+    if (!entries) return entries.failure();
+    Model model;
+    for (const proto::TreeEntry& entry : *entries) {
+      EXPECT_TRUE(model.empty() || model.rbegin()->first < entry.key());
+      model[entry.key()] = entry.value();
+    }
+    return model;
+  }
+
+  MemoryHost host;
+  Records records{host.store, "master secret", 1};
+  Tree tree{records, "head"};
+};
+
+TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed,cert-*): a failure must be repeatable.
+  Model model;
+  for (int round = 0; round < 300; ++round) {
+    Tree::Changes changes;
+    for (size_t i = random() % 60; i > 0; --i) {
+      changes[std::to_string(random() % 3000)] = random() % 3 == 0 ? std::nullopt : std::optional(std::to_string(round));
+    }
+    ASSERT_EQ(commit(changes), "ok");
+    for (const auto& [key, value] : changes) {
+      model.erase(key);
+      if (value) model[key] = *value;
+      ASSERT_EQ(*host.finish(tree.get(key)), value);
+    }
+  }
+  EXPECT_EQ(*read_afresh(), model);
+
+  Tree::Changes removals;
+  for (const auto& entry : model) removals[entry.first] = std::nullopt;
+  ASSERT_EQ(commit(removals), "ok");
+  EXPECT_EQ(host.records.size(), 1U);
+}
+
+TEST_F(TreeTest, FindsOneOfManyKeysInAFewReads) {
+  fill(20'000);
+  Tree fresh(records, "head");
+  host.read_count = 0;
+  EXPECT_EQ(*host.finish(fresh.get("key-12345")), "value-12345");
+  EXPECT_LE(host.read_count, 4U);
+}
+
+TEST_F(TreeTest, ShowsTheHostNoKeyOrValue) {
+  fill(100);
+  for (const auto& [name, value] : host.records) {
+    for (const char* text : {"head", "key-", "value-"}) EXPECT_EQ((name + value).find(text), std::string::npos);
+  }
+}
+
+TEST_F(TreeTest, NoticesAnyRecordThatIsChangedDroppedOrSwapped) {
+  fill(100);
+  const Model honest = host.records;
+  for (const auto& [name, value] : honest) {
+    for (size_t byte = 0; byte < value.size(); byte += byte < 40 ? 1 : 37) {
+      host.records = honest;
+      host.records[name][byte] ^= 1;
+      EXPECT_EQ(outcome_of(read_afresh()), "INTEGRITY") << "byte " << byte;
+    }
+    host.records = honest;
+    host.records.erase(name);
+    EXPECT_EQ(outcome_of(read_afresh()), "INTEGRITY");
+    for (const auto& [other_name, other_value] : honest) {
+      host.records[name] = other_value;
+      EXPECT_EQ(outcome_of(read_afresh()), other_name == name ? "ok" : "INTEGRITY");
+    }
+  }
+}
+
+TEST_F(TreeTest, FollowsTheStoreAfterACommitWhoseFateItDoesNotKnow) {
+  for (const bool was_applied : {false, true}) {
+    host.writes_left = 0;
+    host.applies_failed_writes = was_applied;
+    EXPECT_EQ(commit({{"key", "value"}}), "UNAVAILABLE");
+    EXPECT_EQ(host.finish(tree.get("key"))->has_value(), was_applied);
+  }
+}
+
+TEST_F(TreeTest, RefusesAnOlderHeadWhileItRuns) {
+  const Model old_records = host.records;
+  fill(1);
+  host.writes_left = 0;
+  EXPECT_EQ(commit({{"key", "value"}}), "UNAVAILABLE");
+  host.records = old_records;
+  EXPECT_EQ(outcome_of(host.finish(tree.get("key-0"))), "INTEGRITY");
+}
+
+}  // namespace
+}  // namespace tfaas

@@ -48,9 +48,11 @@ bool Enclave::on_message(ByteView serialized) {
     if (dialled != nullptr) dialled->on_opened();
     if (dialled == nullptr) server_->accept(message.opened().connection());
   } else if (message.has_closed()) {
-    if (Connection* found = connections_.find(message.closed().connection())) found->on_closed(message.closed().reason());
+    if (Connection* found = connections_.find(message.closed().connection()))
+      found->on_closed(message.closed().reason());
   } else if (message.has_credit()) {
-    if (Connection* found = connections_.find(message.credit().connection())) found->add_credit(message.credit().bytes());
+    if (Connection* found = connections_.find(message.credit().connection()))
+      found->add_credit(message.credit().bytes());
   } else {
     return false;
   }

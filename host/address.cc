@@ -19,9 +19,10 @@ std::optional<Address> Address::parse(const std::string& text) {
 
   const std::string ip = text.substr(0, colon);
   sockaddr_storage storage{};
-  const int status = ip.starts_with('[') && ip.ends_with(']')
-                         ? uv_ip6_addr(ip.substr(1, ip.size() - 2).c_str(), port, reinterpret_cast<sockaddr_in6*>(&storage))
-                         : uv_ip4_addr(ip.c_str(), port, reinterpret_cast<sockaddr_in*>(&storage));
+  const int status =
+      ip.starts_with('[') && ip.ends_with(']')
+          ? uv_ip6_addr(ip.substr(1, ip.size() - 2).c_str(), port, reinterpret_cast<sockaddr_in6*>(&storage))
+          : uv_ip4_addr(ip.c_str(), port, reinterpret_cast<sockaddr_in*>(&storage));
   if (status != 0) return std::nullopt;
   return Address(storage);
 }

@@ -13,7 +13,11 @@ constexpr uint64_t kEarlyTimeoutMs = 2'000;
 }  // namespace
 
 Dialer::Dialer(uv_loop_t& loop, const EgressPolicy& policy, const std::string& host, uint32_t port, Callback on_done)
-    : loop_(loop), policy_(policy), on_done_(std::move(on_done)), lookup_(new uv_getaddrinfo_t{}), timer_(loop, this, uv_timer_init) {
+    : loop_(loop),
+      policy_(policy),
+      on_done_(std::move(on_done)),
+      lookup_(new uv_getaddrinfo_t{}),
+      timer_(loop, this, uv_timer_init) {
   lookup_->data = this;
   const auto on_answer = [](uv_getaddrinfo_t* request, int status, addrinfo* answers) {
     if (auto* self = owner_of<Dialer>(request)) self->on_resolved(status, answers);
@@ -21,7 +25,8 @@ Dialer::Dialer(uv_loop_t& loop, const EgressPolicy& policy, const std::string& h
     delete request;
   };
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  const bool has_begun = uv_getaddrinfo(&loop, lookup_, on_answer, host.c_str(), std::to_string(port).c_str(), &hints) == 0;
+  const bool has_begun =
+      uv_getaddrinfo(&loop, lookup_, on_answer, host.c_str(), std::to_string(port).c_str(), &hints) == 0;
   if (!has_begun) delete std::exchange(lookup_, nullptr);
   give_up_after(has_begun ? kTimeoutMs : 0);
 }
@@ -65,7 +70,9 @@ void Dialer::dial_next(std::string last_failure) {
 }
 
 void Dialer::give_up_after(uint64_t timeout_ms) {
-  const auto on_timeout = [](uv_timer_t* timer) { owner_of<Dialer>(timer)->dial_next("the server could not be reached in time"); };
+  const auto on_timeout = [](uv_timer_t* timer) {
+    owner_of<Dialer>(timer)->dial_next("the server could not be reached in time");
+  };
   uv_timer_start(timer_.get(), on_timeout, timeout_ms, 0);
 }
 

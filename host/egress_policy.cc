@@ -43,10 +43,9 @@ bool EgressPolicy::is_public(const Ip& ip) {
   static const Range global_ipv6("2000::/3");
   static const Range nat64("64:ff9b::/96");
   static const std::array special{
-      Range("0.0.0.0/8"),      Range("10.0.0.0/8"),    Range("100.64.0.0/10"),   Range("127.0.0.0/8"),
-      Range("169.254.0.0/16"), Range("172.16.0.0/12"), Range("192.0.0.0/24"),    Range("192.0.2.0/24"),
-      Range("192.168.0.0/16"), Range("198.18.0.0/15"), Range("198.51.100.0/24"), Range("203.0.113.0/24"),
-      Range("224.0.0.0/3"),
+      Range("0.0.0.0/8"), Range("10.0.0.0/8"), Range("100.64.0.0/10"), Range("127.0.0.0/8"), Range("169.254.0.0/16"),
+      Range("172.16.0.0/12"), Range("192.0.0.0/24"), Range("192.0.2.0/24"), Range("192.168.0.0/16"),
+      Range("198.18.0.0/15"), Range("198.51.100.0/24"), Range("203.0.113.0/24"), Range("224.0.0.0/3"),
       // Azure, where many SGX machines are, has its platform's services at this public address.
       Range("168.63.129.16"),
       // Teredo and 6to4, among these, can carry any IPv4 address.

@@ -13,10 +13,30 @@ bool allows(const std::vector<std::string>& ranges, const std::string& ip) {
 }
 
 TEST(EgressPolicyTest, RefusesWhatIsNotPublicInEverySpelling) {
-  for (const char* ip : {"0.0.0.0", "10.255.255.255", "100.64.0.1", "127.0.0.1", "127.9.9.9", "169.254.169.254",
-                         "172.16.0.0", "172.31.255.255", "192.168.1.1", "168.63.129.16", "224.0.0.1", "255.255.255.255",
-                         "[::]", "[::1]", "[fe80::1]", "[fc00::1]", "[fd00:ec2::254]", "[ff02::1]", "[::ffff:127.0.0.1]",
-                         "[::ffff:a00:1]", "[::10.0.0.1]", "[64:ff9b::a9fe:a9fe]", "[2002:7f00:1::]", "[2001:0:1::1]"}) {
+  for (const char* ip : {"0.0.0.0",
+                         "10.255.255.255",
+                         "100.64.0.1",
+                         "127.0.0.1",
+                         "127.9.9.9",
+                         "169.254.169.254",
+                         "172.16.0.0",
+                         "172.31.255.255",
+                         "192.168.1.1",
+                         "168.63.129.16",
+                         "224.0.0.1",
+                         "255.255.255.255",
+                         "[::]",
+                         "[::1]",
+                         "[fe80::1]",
+                         "[fc00::1]",
+                         "[fd00:ec2::254]",
+                         "[ff02::1]",
+                         "[::ffff:127.0.0.1]",
+                         "[::ffff:a00:1]",
+                         "[::10.0.0.1]",
+                         "[64:ff9b::a9fe:a9fe]",
+                         "[2002:7f00:1::]",
+                         "[2001:0:1::1]"}) {
     EXPECT_FALSE(allows({}, ip)) << ip;
   }
 }
@@ -30,7 +50,8 @@ TEST(EgressPolicyTest, AllowsPublicAddressesUpToTheEdgesOfThePrivateOnes) {
 
 TEST(EgressPolicyTest, AllowsTheRangesThatItIsGivenAndNoMore) {
   const std::vector<std::string> ranges{"10.1.0.0/17", "fd00::/8", "192.168.0.7"};
-  for (const char* ip : {"10.1.127.255", "[::ffff:10.1.0.1]", "[fd12::1]", "192.168.0.7"}) EXPECT_TRUE(allows(ranges, ip)) << ip;
+  for (const char* ip : {"10.1.127.255", "[::ffff:10.1.0.1]", "[fd12::1]", "192.168.0.7"})
+    EXPECT_TRUE(allows(ranges, ip)) << ip;
   for (const char* ip : {"10.1.128.0", "[fc00::1]", "192.168.0.8", "127.0.0.1"}) EXPECT_FALSE(allows(ranges, ip)) << ip;
 }
 

@@ -35,7 +35,8 @@ EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& dat
       on_exit_(std::move(on_exit)),
       memory_file_(make_memory_file()),
       memory_(boundary::map_shared_memory(memory_file_.get())),
-      link_(*memory_, boundary::Side::kHost, [this] { std::ignore = write(enclave_doorbell_.write_end.get(), "!", 1); }),
+      link_(*memory_, boundary::Side::kHost,
+            [this] { std::ignore = write(enclave_doorbell_.write_end.get(), "!", 1); }),
       doorbell_watcher_(loop, this, uv_poll_init, host_doorbell_.read_end.get()),
       before_sleep_(loop, this, uv_prepare_init),
       keep_awake_(loop, this, uv_idle_init) {
@@ -102,7 +103,8 @@ void EnclaveProcess::on_process_exit(int64_t status, int signal) {
   // Its last message may say why.
   exchange();
   const auto on_exit = std::move(on_exit_);
-  on_exit(signal != 0 ? "was ended by signal " + std::to_string(signal) : "exited with status " + std::to_string(status));
+  on_exit(signal != 0 ? "was ended by signal " + std::to_string(signal)
+                      : "exited with status " + std::to_string(status));
 }
 
 }  // namespace tfaas::host

@@ -27,7 +27,8 @@ class UvHandle {
   UvHandle& operator=(const UvHandle&) = delete;
   ~UvHandle() {
     handle_->data = nullptr;
-    uv_close(reinterpret_cast<uv_handle_t*>(handle_), [](uv_handle_t* closed) { delete reinterpret_cast<Handle*>(closed); });
+    uv_close(reinterpret_cast<uv_handle_t*>(handle_),
+             [](uv_handle_t* closed) { delete reinterpret_cast<Handle*>(closed); });
   }
 
   [[nodiscard]] Handle* get() const { return handle_; }

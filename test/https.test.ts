@@ -93,9 +93,9 @@ describe("a reply", () => {
     expect([reply.status, jsonOf(reply).error.code]).toEqual([400, "BAD_INPUT"]);
   });
 
-  it("to JSON nested more than 1,000 deep is TOO_LARGE", async () => {
+  it("to JSON nested more than 1,000 deep is BAD_INPUT", async () => {
     const nested = (depth: number) => call("open", "[".repeat(depth) + "]".repeat(depth));
-    expect([(await nested(1_000)).status, (await nested(1_001)).status]).toEqual([200, 413]);
+    expect([(await nested(1_000)).status, (await nested(1_001)).status]).toEqual([200, 400]);
   });
 
   it("to another method than POST is an error that names POST", async () => {

@@ -11,7 +11,9 @@ namespace tfaas {
 using Bytes = std::string;
 using ByteView = std::string_view;
 
-inline const unsigned char* unsigned_data(ByteView bytes) { return reinterpret_cast<const unsigned char*>(bytes.data()); }
+inline const unsigned char* unsigned_data(ByteView bytes) {
+  return reinterpret_cast<const unsigned char*>(bytes.data());
+}
 inline unsigned char* writable_data(Bytes& bytes) { return reinterpret_cast<unsigned char*>(bytes.data()); }
 
 std::string to_hex(ByteView bytes);

@@ -14,7 +14,7 @@ inline constexpr size_t kMaxBundleBytes = 32 * kMiB;
 inline constexpr size_t kMaxManifestBytes = 256 * kKiB;
 inline constexpr size_t kMaxDeployBytes = 128 * kMiB;
 inline constexpr size_t kMaxWaitingCalls = 1024;  // For each function.
-inline constexpr size_t kMaxOpenFetches = 256;  // For each instance. enclave/api/serve/outbound.ts queues the rest.
+inline constexpr size_t kMaxOpenFetches = 256;    // For each instance. enclave/api/serve/outbound.ts queues the rest.
 // How far a stream may run ahead of its reader.
 inline constexpr size_t kStreamWindowBytes = 256 * kKiB;
 

@@ -108,7 +108,8 @@ bool Connection::can_read() const {
 
 void Connection::read() {
   if (unread_ && can_read()) hand_over(Bytes(std::exchange(unread_, std::nullopt).value()));
-  std::array<char, kTlsRecordBytes> buffer;  // NOLINT(*-member-init): zeroing it costs more than a small call's decryption.
+  std::array<char, kTlsRecordBytes>
+      buffer;  // NOLINT(*-member-init): zeroing it costs more than a small call's decryption.
   while (can_read()) {
     const std::optional<ByteView> plaintext = cipher_->decrypt(buffer);
     if (!plaintext || (plaintext->empty() && is_socket_gone_)) return end(cipher_->reason_for_end());
@@ -151,7 +152,8 @@ void Connection::write() {
       }
     }
     if (is_closing_ && unsent_.empty()) cipher_->close();
-    const ByteView ciphertext = cipher_->take_ciphertext(std::span(buffer).first(std::min(buffer.size(), credit_bytes_)));
+    const ByteView ciphertext =
+        cipher_->take_ciphertext(std::span(buffer).first(std::min(buffer.size(), credit_bytes_)));
     if (ciphertext.empty() && !has_plaintext) return;
     credit_bytes_ -= ciphertext.size();
     host_.send_socket_bytes(id_, ciphertext);

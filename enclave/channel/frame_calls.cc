@@ -42,7 +42,8 @@ void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Ca
   calls_[id] = {incoming_, request.input_streams()};
   ends_input_ = !request.input_streams();
   submits_ = true;
-  if (request.input_streams() && payload_bytes > 0) return incoming_->finish(bad_input("A streamed call has no payload."));
+  if (request.input_streams() && payload_bytes > 0)
+    return incoming_->finish(bad_input("A streamed call has no payload."));
   if (request.has_http()) {
     incoming_->request = from_proto(request.http());
   } else if (request.input_streams()) {
@@ -60,7 +61,8 @@ bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {
   const auto found = calls_.find(id);
   if (found == calls_.end()) return payload_bytes <= kMaxInputChunkBytes;
   Entry& entry = found->second;
-  if (!entry.input_streams || payload_bytes > kMaxInputChunkBytes || entry.input_cost >= kStreamWindowBytes) return false;
+  if (!entry.input_streams || payload_bytes > kMaxInputChunkBytes || entry.input_cost >= kStreamWindowBytes)
+    return false;
   entry.input_cost += payload_bytes + kChunkOverhead;
   entry.input_streams = !is_last;
   incoming_ = entry.call;

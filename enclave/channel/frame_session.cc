@@ -13,7 +13,11 @@ constexpr size_t kNonceBytes = 32;
 
 FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry,
                            Gateway& gateway)
-    : transport_(transport), exporter_(std::move(exporter)), attester_(attester), registry_(registry), calls_(transport, gateway, [this] { stop_waiting(); }) {}
+    : transport_(transport),
+      exporter_(std::move(exporter)),
+      attester_(attester),
+      registry_(registry),
+      calls_(transport, gateway, [this] { stop_waiting(); }) {}
 
 size_t FrameSession::receive(ByteView plaintext) {
   using Step = FrameReader::Step;
@@ -38,7 +42,8 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   if (header.has_credit()) return calls_.add_credit(id, header.credit().cost());
   if (header.has_chunk()) {
     if (calls_.begin_chunk(id, header.chunk().is_last(), payload_bytes)) return;
-    return fail_connection(bad_input("A chunk is over 64 KiB, has no credit, or is for an input that does not stream."));
+    return fail_connection(
+        bad_input("A chunk is over 64 KiB, has no credit, or is for an input that does not stream."));
   }
   if (id == 0 || calls_.contains(id)) return fail_connection(bad_input("A request's id is 0, or already in flight."));
   if (header.has_attest()) return attest(id, header.attest());

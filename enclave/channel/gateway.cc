@@ -27,7 +27,7 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
   return call;
 }
 
-void Gateway::admit(const CallRef& call, CallRequest request) {
+void Gateway::admit(const CallRef& call, const CallRequest& request) {
   if (call->request && !is_well_formed(*call->request)) {
     return call->finish(bad_input("The request's method, path or headers are not valid HTTP."));
   }

@@ -21,7 +21,7 @@ class Gateway {
 
   CallRef new_call(Responder& responder, uint32_t stream);
   // The responder gets on_admitted() or a failure: at once, if the function is loaded.
-  void admit(const CallRef& call, CallRequest request);
+  void admit(const CallRef& call, const CallRequest& request);
   // Does nothing for a call that has had its result.
   void submit(CallRef call);
 

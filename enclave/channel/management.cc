@@ -6,13 +6,15 @@ namespace tfaas {
 
 Result<> admit_management(const Registry& registry, const std::string& provider, const proto::ClientFrame& request,
                           size_t payload_bytes) {
-  if (provider.empty() && !request.has_describe()) return unauthorized("This needs a provider's key. Connect with one.");
+  if (provider.empty() && !request.has_describe())
+    return unauthorized("This needs a provider's key. Connect with one.");
   if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
   if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
   return registry.may_deploy(provider);
 }
 
-Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request, Bytes payload) {
+Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request,
+                                     Bytes payload) {
   ManagementReply reply;
   reply.header.mutable_done();
   if (request.has_deploy()) {
@@ -32,7 +34,8 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
     if (!function) co_return function.failure();
     *reply.header.mutable_function_info()->mutable_signed_manifest() = (*function)->signed_manifest;
   } else if (request.has_get_source_map()) {
-    auto map = co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());
+    auto map =
+        co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());
     if (!map) co_return map.failure();
     reply.payload = std::move(*map);
   } else {

@@ -15,6 +15,7 @@ Result<> admit_management(const Registry& registry, const std::string& provider,
                           size_t payload_bytes);
 
 // Carries out an admitted request.
-Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request, Bytes payload);
+Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request,
+                                     Bytes payload);
 
 }  // namespace tfaas

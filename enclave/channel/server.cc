@@ -6,8 +6,13 @@
 
 namespace tfaas {
 
-Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler)
-    : connections_(connections), tls_(std::move(tls)), attester_(attester), registry_(registry), gateway_(registry, scheduler) {}
+Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
+               Scheduler& scheduler)
+    : connections_(connections),
+      tls_(std::move(tls)),
+      attester_(attester),
+      registry_(registry),
+      gateway_(registry, scheduler) {}
 
 void Server::accept(uint64_t connection) {
   auto cipher = std::make_unique<Tls>(tls_);

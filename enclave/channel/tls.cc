@@ -22,7 +22,8 @@ TlsContext make_server_context(const crypto::Certificate& certificate, const cry
   TlsContext owned(must(SSL_CTX_new(TLS_server_method())));
   SSL_CTX* context = owned.get();
   must(SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) == 1);
-  must(SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256") == 1);
+  must(SSL_CTX_set_ciphersuites(context,
+                                "TLS_AES_128_GCM_SHA256:TLS_AES_256_GCM_SHA384:TLS_CHACHA20_POLY1305_SHA256") == 1);
   SSL_CTX_set_options(context, SSL_OP_CIPHER_SERVER_PREFERENCE | SSL_OP_PRIORITIZE_CHACHA);
   // No resumption, and so no 0-RTT data for the host to replay.
   must(SSL_CTX_set_num_tickets(context, 0) == 1);
@@ -75,9 +76,9 @@ void Tls::note_failure() {
   has_failed_ = true;
   const long verdict = SSL_get_verify_result(ssl_.get());
   const char* cause = ERR_reason_error_string(ERR_peek_error());
-  reason_for_end_ = verdict != X509_V_OK
-                        ? std::string("the server's certificate does not verify: ") + X509_verify_cert_error_string(verdict)
-                        : std::string("TLS failed: ") + (cause != nullptr ? cause : "no reason given");
+  reason_for_end_ = verdict != X509_V_OK ? std::string("the server's certificate does not verify: ") +
+                                               X509_verify_cert_error_string(verdict)
+                                         : std::string("TLS failed: ") + (cause != nullptr ? cause : "no reason given");
   ERR_clear_error();
 }
 

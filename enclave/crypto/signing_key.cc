@@ -96,8 +96,8 @@ bool verify_signature(ByteView public_key, ByteView message, ByteView signature)
   const Bytes der = to_der(signature);
   const Digest digest(must(EVP_MD_CTX_new()));
   must(EVP_DigestVerifyInit(digest.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1);
-  return attempt(EVP_DigestVerify(digest.get(), unsigned_data(der), der.size(), unsigned_data(message), message.size()) ==
-                 1);
+  return attempt(
+      EVP_DigestVerify(digest.get(), unsigned_data(der), der.size(), unsigned_data(message), message.size()) == 1);
 }
 
 }  // namespace tfaas::crypto

@@ -96,7 +96,8 @@ std::optional<Bytes> decrypt(ByteView key, ByteView context, ByteView ciphertext
   const ByteView body = ciphertext.substr(kSaltBytes, ciphertext.size() - kSaltBytes - kTagBytes);
   Bytes tag(ciphertext.substr(kSaltBytes + body.size()));
   Bytes plaintext(body.size(), '\0');
-  const Cipher cipher = run_cipher(false, key, ciphertext.substr(0, kSaltBytes), context, body, writable_data(plaintext));
+  const Cipher cipher =
+      run_cipher(false, key, ciphertext.substr(0, kSaltBytes), context, body, writable_data(plaintext));
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
   int length = 0;
   if (!attempt(EVP_CipherFinal_ex(cipher.get(), writable_data(tag), &length) == 1)) return std::nullopt;

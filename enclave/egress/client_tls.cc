@@ -10,7 +10,7 @@ using crypto::must;
 
 // Mozilla's list, from the locked toolchain. It is measured with the program, so the host cannot add to it.
 constexpr unsigned char kRootsPem[] = {
-#embed <cacert.pem>
+#embed "cacert.pem"
 };
 
 }  // namespace
@@ -41,7 +41,8 @@ RootStore ClientTls::roots_for(const proto::Manifest& manifest) const {
   RootStore store(must(X509_STORE_new()));
   add_built_in_roots(store.get());
   for (const std::string& pem : manifest.ca_certs()) {
-    if (const crypto::Certificate root = crypto::from_pem(pem)) crypto::attempt(X509_STORE_add_cert(store.get(), root.get()) == 1);
+    if (const crypto::Certificate root = crypto::from_pem(pem))
+      crypto::attempt(X509_STORE_add_cert(store.get(), root.get()) == 1);
   }
   return store;
 }

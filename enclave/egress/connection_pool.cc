@@ -18,7 +18,11 @@ std::unique_ptr<Egress> OutboundNetwork::open_egress(FunctionRef function) {
 }
 
 ConnectionPool::ConnectionPool(FunctionRef function, Connections& connections, const ClientTls& tls, Clock& clock)
-    : function_(std::move(function)), connections_(connections), tls_(tls), clock_(clock), roots_(tls.roots_for(function_->manifest)) {}
+    : function_(std::move(function)),
+      connections_(connections),
+      tls_(tls),
+      clock_(clock),
+      roots_(tls.roots_for(function_->manifest)) {}
 
 std::shared_ptr<Exchange> ConnectionPool::new_fetch() { return std::make_shared<Fetch>(*this); }
 
@@ -32,7 +36,8 @@ std::shared_ptr<Http1Client> ConnectionPool::take(const Destination& destination
   }
   std::unique_ptr<Cipher> cipher = std::make_unique<PlainCipher>();
   if (!destination.is_plain) cipher = tls_.connect(destination, roots_, clock_.now());
-  Connection& connection = connections_.connect(destination.host_without_brackets(), destination.port, std::move(cipher));
+  Connection& connection =
+      connections_.connect(destination.host_without_brackets(), destination.port, std::move(cipher));
   auto client = std::make_shared<Http1Client>(connection);
   connection.dial(client);
   return client;

@@ -21,16 +21,20 @@ bool Destination::is_ip_address() const {
   return host.starts_with('[') || (!last_label.empty() && last_label[0] >= '0' && last_label[0] <= '9');
 }
 
-std::string Destination::host_without_brackets() const { return host.starts_with('[') ? host.substr(1, host.size() - 2) : host; }
+std::string Destination::host_without_brackets() const {
+  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+}
 
-std::string Destination::authority() const { return port == (is_plain ? 80 : 443) ? host : host + ":" + std::to_string(port); }
+std::string Destination::authority() const {
+  return port == (is_plain ? 80 : 443) ? host : host + ":" + std::to_string(port);
+}
 
 bool is_allowed(const Destination& destination, const proto::Manifest& manifest) {
   return is_host(destination.host) && std::ranges::any_of(manifest.egress(), [&](const proto::EgressRule& rule) {
-    if (rule.port() != destination.port || rule.is_plain() != destination.is_plain) return false;
-    if (!rule.host().starts_with("*.")) return rule.host() == destination.host;
-    return !destination.is_ip_address() && destination.host.ends_with(std::string_view(rule.host()).substr(1));
-  });
+           if (rule.port() != destination.port || rule.is_plain() != destination.is_plain) return false;
+           if (!rule.host().starts_with("*.")) return rule.host() == destination.host;
+           return !destination.is_ip_address() && destination.host.ends_with(std::string_view(rule.host()).substr(1));
+         });
 }
 
 }  // namespace tfaas

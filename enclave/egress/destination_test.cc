@@ -19,7 +19,8 @@ TEST(DestinationTest, MustMatchARuleInHostPortAndScheme) {
   EXPECT_TRUE(allows(rule, rule));
   EXPECT_FALSE(allows(rule, {"api.example", 8443}));
   EXPECT_FALSE(allows(rule, {"api.example", 443, true}));
-  for (const char* host : {"a.api.example", "xapi.example", "api.example.evil", ""}) EXPECT_FALSE(allows(rule, {host, 443})) << host;
+  for (const char* host : {"a.api.example", "xapi.example", "api.example.evil", ""})
+    EXPECT_FALSE(allows(rule, {host, 443})) << host;
   EXPECT_FALSE(is_allowed(rule, {}));
 }
 

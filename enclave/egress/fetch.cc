@@ -29,7 +29,8 @@ void Fetch::start(Effect& effect) {
   RequestHead head{std::string(take_line(lines)), std::string(take_line(lines))};
   const bool body_streams = take_line(lines) == "streams";
   std::optional<HttpHeaders> headers = parse_header_lines(lines);
-  if (!headers || !is_well_formed(head) || head.method == "CONNECT") return abort("its method, path or headers are not valid HTTP");
+  if (!headers || !is_well_formed(head) || head.method == "CONNECT")
+    return abort("its method, path or headers are not valid HTTP");
 
   const std::shared_ptr<Http1Client> client = pool_.take(destination_);
   if (!client) {
@@ -47,7 +48,8 @@ void Fetch::start(Effect& effect) {
 std::optional<Event> Fetch::take_event() {
   std::optional<Event> event;
   if (undelivered_head_) {
-    event = with_whole_input({.kind = EventKind::kResponse, .text = std::exchange(undelivered_head_, std::nullopt).value()});
+    event = with_whole_input(
+        {.kind = EventKind::kResponse, .text = std::exchange(undelivered_head_, std::nullopt).value()});
   } else {
     event = Exchange::take_event();
   }

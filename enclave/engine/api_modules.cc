@@ -7,7 +7,7 @@ namespace {
 
 // Each module's name, then its source, each ended by a zero byte.
 constexpr unsigned char kArchive[] = {
-#embed <modules.bin>
+#embed "modules.bin"
 };
 
 std::map<std::string_view, std::string_view> index_archive() {

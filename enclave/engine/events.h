@@ -44,8 +44,9 @@ enum class EffectKind : uint8_t {
   kRefuse,       // number: the ErrorCode; text: the message.
   kLinger,       // The call goes on after its result, until kForget.
   kForget,       // Ends a call that lingers, or a fetch.
-  kFetch,        // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and headers; data: the body.
-  kWakeAt,       // number: when the next timer is due, or -1 for never; id: whose call it is.
+  kFetch,   // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and
+            // headers; data: the body.
+  kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
 };
 
 // A function can forge any of these, so none may reach further than its own exchanges.

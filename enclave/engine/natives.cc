@@ -17,7 +17,8 @@ using Arguments = v8::FunctionCallbackInfo<v8::Value>;
 
 void emit(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
-  if (!arguments[0]->IsUint32() || !arguments[1]->IsNumber() || !arguments[2]->IsNumber() || !arguments[3]->IsString()) return;
+  if (!arguments[0]->IsUint32() || !arguments[1]->IsNumber() || !arguments[2]->IsNumber() || !arguments[3]->IsString())
+    return;
   Effect effect{.kind = static_cast<EffectKind>(arguments[0].As<v8::Uint32>()->Value()),
                 .id = static_cast<uint64_t>(arguments[1]->IntegerValue(isolate->GetCurrentContext()).FromMaybe(0)),
                 .number = arguments[2].As<v8::Number>()->Value(),
@@ -38,13 +39,16 @@ void return_unless_thrown(const Arguments& arguments, v8::MaybeLocal<T> result) 
   if (!result.IsEmpty()) arguments.GetReturnValue().Set(result.ToLocalChecked());
 }
 
-std::string name_in(const Arguments& arguments) { return from_v8(arguments.GetIsolate(), arguments[0], kKiB).value_or(""); }
+std::string name_in(const Arguments& arguments) {
+  return from_v8(arguments.GetIsolate(), arguments[0], kKiB).value_or("");
+}
 
 void compile_bundle(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
   // The sandbox holds the function for longer than its isolate.
   const v8::Local<v8::String> body = borrow_text(isolate, V8Sandbox::of(isolate)->function().code);
-  return_unless_thrown(arguments, compile(isolate->GetCurrentContext(), "tfaas:bundle", body, {"module", "exports", "require"}));
+  return_unless_thrown(arguments,
+                       compile(isolate->GetCurrentContext(), "tfaas:bundle", body, {"module", "exports", "require"}));
 }
 
 void compile_module(const Arguments& arguments) {
@@ -60,9 +64,9 @@ void find_op(const Arguments& arguments) {
 void read_manifest(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
   const proto::Manifest& manifest = V8Sandbox::of(isolate)->function().manifest;
-  v8::LocalVector<v8::Value> fields(isolate, {to_v8(isolate, manifest.name()),
-                                              v8::Integer::NewFromUnsigned(isolate, manifest.memory_mb()),
-                                              v8::Integer::NewFromUnsigned(isolate, manifest.timeout_ms())});
+  v8::LocalVector<v8::Value> fields(
+      isolate, {to_v8(isolate, manifest.name()), v8::Integer::NewFromUnsigned(isolate, manifest.memory_mb()),
+                v8::Integer::NewFromUnsigned(isolate, manifest.timeout_ms())});
   for (const proto::Variable& variable : manifest.vars()) {
     std::array<v8::Local<v8::Value>, 2> pair{to_v8(isolate, variable.name()), to_v8(isolate, variable.value())};
     fields.push_back(v8::Array::New(isolate, pair.data(), pair.size()));
@@ -106,13 +110,16 @@ v8::MaybeLocal<v8::Function> compile_api_module(v8::Local<v8::Context> context, 
     return {};
   }
   // What the snapshot holds is compiled once for all isolates. The rest is compiled as it is used.
-  const auto options = V8Sandbox::of(isolate) == nullptr ? v8::ScriptCompiler::kEagerCompile : v8::ScriptCompiler::kNoCompileOptions;
-  return compile(context, script_name, borrow_text(isolate, *source), {"natives", "module", "exports", "require"}, options);
+  const auto options =
+      V8Sandbox::of(isolate) == nullptr ? v8::ScriptCompiler::kEagerCompile : v8::ScriptCompiler::kNoCompileOptions;
+  return compile(context, script_name, borrow_text(isolate, *source), {"natives", "module", "exports", "require"},
+                 options);
 }
 
 const intptr_t* native_addresses() {
   static const std::vector<intptr_t> addresses = [] {
     std::vector<intptr_t> all;
+    all.reserve(kNatives.size() + 1);
     for (const Native& native : kNatives) all.push_back(reinterpret_cast<intptr_t>(native.callback));
     all.push_back(0);
     return all;

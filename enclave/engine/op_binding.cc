@@ -15,7 +15,8 @@ ops::Error no_room() { return {"RangeError", "The function is out of memory"}; }
 
 class V8Arguments : public ops::Arguments {
  public:
-  explicit V8Arguments(const Info& info) : info_(info), isolate_(info.GetIsolate()), sandbox_(*V8Sandbox::of(isolate_)) {}
+  explicit V8Arguments(const Info& info)
+      : info_(info), isolate_(info.GetIsolate()), sandbox_(*V8Sandbox::of(isolate_)) {}
 
   [[nodiscard]] bool has(int index) const override { return !info_[index]->IsNullOrUndefined(); }
   [[nodiscard]] bool boolean(int index) const override { return info_[index]->BooleanValue(isolate_); }
@@ -139,7 +140,8 @@ void throw_in_js(v8::Isolate* isolate, const ops::Error& error) {
 }
 
 void run_op(const Info& info) {
-  const auto& op = *static_cast<const ops::Op*>(info.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
+  const auto& op =
+      *static_cast<const ops::Op*>(info.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
   // No C++ exception may cross V8's frames.
   try {
     const V8Arguments arguments(info);
@@ -154,7 +156,8 @@ void run_op(const Info& info) {
 }  // namespace
 
 v8::MaybeLocal<v8::Function> bind_op(v8::Local<v8::Context> context, const ops::Op& op) {
-  const auto data = v8::External::New(v8::Isolate::GetCurrent(), const_cast<ops::Op*>(&op), v8::kExternalPointerTypeTagDefault);
+  const auto data =
+      v8::External::New(v8::Isolate::GetCurrent(), const_cast<ops::Op*>(&op), v8::kExternalPointerTypeTagDefault);
   return v8::Function::New(context, run_op, data, 0, v8::ConstructorBehavior::kThrow);
 }
 

@@ -45,7 +45,8 @@ v8::StartupData take_snapshot() {
         .ToLocalChecked()
         ->Call(context, v8::Undefined(isolate), 1, &argument)
         .ToLocalChecked();
-    for (const char* hook : kHookNames) creator.AddData(context, natives->Get(context, to_v8(isolate, hook)).ToLocalChecked());
+    for (const char* hook : kHookNames)
+      creator.AddData(context, natives->Get(context, to_v8(isolate, hook)).ToLocalChecked());
     creator.SetDefaultContext(context);
   }
   return creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);

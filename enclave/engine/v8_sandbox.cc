@@ -102,9 +102,10 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   } else if (!to_v8_bytes(isolate_, event.data).ToLocal(&data)) {
     return run_out_of_memory();
   }
-  std::array<v8::Local<v8::Value>, 5> arguments{
-      v8::Integer::New(isolate_, static_cast<int>(event.kind)), v8::Number::New(isolate_, static_cast<double>(event.id)),
-      v8::Number::New(isolate_, event.number), latin1_to_v8(isolate_, event.text), data};
+  std::array<v8::Local<v8::Value>, 5> arguments{v8::Integer::New(isolate_, static_cast<int>(event.kind)),
+                                                v8::Number::New(isolate_, static_cast<double>(event.id)),
+                                                v8::Number::New(isolate_, event.number),
+                                                latin1_to_v8(isolate_, event.text), data};
   const auto began = std::chrono::steady_clock::now();
   call_hook(kOnEvent, arguments);
   run_until_idle();

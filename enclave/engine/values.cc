@@ -29,7 +29,8 @@ v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8) {
 }
 
 v8::Local<v8::String> latin1_to_v8(v8::Isolate* isolate, ByteView latin1) {
-  return v8::String::NewFromOneByte(isolate, unsigned_data(latin1), v8::NewStringType::kNormal, static_cast<int>(latin1.size()))
+  return v8::String::NewFromOneByte(isolate, unsigned_data(latin1), v8::NewStringType::kNormal,
+                                    static_cast<int>(latin1.size()))
       .ToLocalChecked();
 }
 
@@ -75,7 +76,8 @@ v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, ByteView sc
   v8::LocalVector<v8::String> parameters(isolate);
   for (const ByteView name : parameter_names) parameters.push_back(to_v8(isolate, name));
   v8::ScriptCompiler::Source source(body, v8::ScriptOrigin(to_v8(isolate, script_name)));
-  return v8::ScriptCompiler::CompileFunction(context, &source, parameters.size(), parameters.data(), 0, nullptr, options);
+  return v8::ScriptCompiler::CompileFunction(context, &source, parameters.size(), parameters.data(), 0, nullptr,
+                                             options);
 }
 
 }  // namespace tfaas::engine

@@ -23,8 +23,9 @@ std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, s
 // The low byte of each code unit.
 std::string latin1_from_v8(v8::Isolate* isolate, v8::Local<v8::String> text);
 
-v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, ByteView script_name, v8::Local<v8::String> body,
-                                     std::initializer_list<ByteView> parameter_names,
-                                     v8::ScriptCompiler::CompileOptions options = v8::ScriptCompiler::kNoCompileOptions);
+v8::MaybeLocal<v8::Function> compile(
+    v8::Local<v8::Context> context, ByteView script_name, v8::Local<v8::String> body,
+    std::initializer_list<ByteView> parameter_names,
+    v8::ScriptCompiler::CompileOptions options = v8::ScriptCompiler::kNoCompileOptions);
 
 }  // namespace tfaas::engine

@@ -3,8 +3,8 @@
 
 #include <llhttp.h>
 
-#include "enclave/base/result.h"
 #include "enclave/base/bytes.h"
+#include "enclave/base/result.h"
 #include "enclave/http/message.h"
 
 namespace tfaas {

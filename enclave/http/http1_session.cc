@@ -72,7 +72,8 @@ void Http1Session::on_stream_start(Call& call) {
 
 void Http1Session::on_chunk(Call& call, Value chunk) {
   // An empty chunk would end the body.
-  if (!chunk.bytes.empty()) transport_.send(parser_.is_version_1_0() ? std::move(chunk.bytes) : to_http_chunk(chunk.bytes));
+  if (!chunk.bytes.empty())
+    transport_.send(parser_.is_version_1_0() ? std::move(chunk.bytes) : to_http_chunk(chunk.bytes));
   if (transport_.has_room()) call.make_room();
 }
 
@@ -99,7 +100,8 @@ void Http1Session::on_result(Call& call, Result<Value> result) {
 }
 
 void Http1Session::send_head(ResponseHead head) {
-  if (!keeps_alive_ || parser_.is_version_1_0()) head.headers.emplace_back("connection", keeps_alive_ ? "keep-alive" : "close");
+  if (!keeps_alive_ || parser_.is_version_1_0())
+    head.headers.emplace_back("connection", keeps_alive_ ? "keep-alive" : "close");
   std::string text;
   text.reserve(512);
   // The reason phrase is optional, and means nothing to a client.

@@ -20,7 +20,8 @@ ByteView view(const uint8_t* data, size_t size) { return {reinterpret_cast<const
 int32_t id_of(const Call& call) { return static_cast<int32_t>(call.stream); }
 
 nghttp2_nv field(ByteView name, ByteView value) {
-  return {const_cast<uint8_t*>(unsigned_data(name)), const_cast<uint8_t*>(unsigned_data(value)), name.size(), value.size(),
+  return {const_cast<uint8_t*>(unsigned_data(name)), const_cast<uint8_t*>(unsigned_data(value)), name.size(),
+          value.size(),
           // Kept out of the compression table, so that one reply's length says nothing of another's secrets.
           NGHTTP2_NV_FLAG_NO_INDEX};
 }
@@ -39,19 +40,21 @@ void Http2Session::set_callbacks(nghttp2_session_callbacks* callbacks) {
         if (!is_trailer) self(user_data).on_header(frame->hd.stream_id, view(name, name_size), view(value, value_size));
         return 0;
       });
-  nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, [](nghttp2_session*, const nghttp2_frame* frame, void* user_data) {
-    self(user_data).on_frame(*frame);
-    return 0;
-  });
+  nghttp2_session_callbacks_set_on_frame_recv_callback(
+      callbacks, [](nghttp2_session*, const nghttp2_frame* frame, void* user_data) {
+        self(user_data).on_frame(*frame);
+        return 0;
+      });
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(
       callbacks, [](nghttp2_session*, uint8_t, int32_t id, const uint8_t* data, size_t size, void* user_data) {
         self(user_data).on_data(id, view(data, size));
         return 0;
       });
-  nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, [](nghttp2_session*, int32_t id, uint32_t, void* user_data) {
-    self(user_data).on_close(id);
-    return 0;
-  });
+  nghttp2_session_callbacks_set_on_stream_close_callback(callbacks,
+                                                         [](nghttp2_session*, int32_t id, uint32_t, void* user_data) {
+                                                           self(user_data).on_close(id);
+                                                           return 0;
+                                                         });
 }
 
 Http2Session::Http2Session(Transport& transport, Gateway& gateway) : transport_(transport), gateway_(gateway) {
@@ -98,7 +101,8 @@ void Http2Session::on_room() {
     if (size == 0) break;
     transport_.send(Bytes(view(data, static_cast<size_t>(size))));
   }
-  if (nghttp2_session_want_read(session_.get()) == 0 && nghttp2_session_want_write(session_.get()) == 0) transport_.close();
+  if (nghttp2_session_want_read(session_.get()) == 0 && nghttp2_session_want_write(session_.get()) == 0)
+    transport_.close();
 }
 
 Http2Session::Stream* Http2Session::find(int32_t id) {
@@ -189,9 +193,10 @@ void Http2Session::send_head(int32_t id, const ResponseHead& head) {
   const std::string status = std::to_string(head.status);
   std::vector<nghttp2_nv> fields{field(":status", status)};
   for (const auto& [name, value] : head.headers) fields.push_back(field(name, value));
-  const nghttp2_data_provider2 body{
-      .read_callback = [](nghttp2_session*, int32_t stream, uint8_t* buffer, size_t size, uint32_t* flags,
-                          nghttp2_data_source*, void* user_data) { return self(user_data).read_output(stream, {buffer, size}, *flags); }};
+  const nghttp2_data_provider2 body{.read_callback = [](nghttp2_session*, int32_t stream, uint8_t* buffer, size_t size,
+                                                        uint32_t* flags, nghttp2_data_source*, void* user_data) {
+    return self(user_data).read_output(stream, {buffer, size}, *flags);
+  }};
   nghttp2_submit_response2(session_.get(), id, fields.data(), fields.size(), &body);
   transport_.resume();
 }

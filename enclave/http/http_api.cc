@@ -10,15 +10,24 @@ namespace {
 
 int status_of(proto::ErrorCode code) {
   switch (code) {
-    case proto::ERROR_CODE_BAD_INPUT: return 400;
-    case proto::ERROR_CODE_UNAUTHORIZED: return 401;
-    case proto::ERROR_CODE_NOT_FOUND: return 404;
-    case proto::ERROR_CODE_FUNCTION_CHANGED: return 409;
-    case proto::ERROR_CODE_TOO_LARGE: return 413;
-    case proto::ERROR_CODE_OVERLOADED: return 429;
-    case proto::ERROR_CODE_UNAVAILABLE: return 503;
-    case proto::ERROR_CODE_TIMEOUT: return 504;
-    default: return 500;
+    case proto::ERROR_CODE_BAD_INPUT:
+      return 400;
+    case proto::ERROR_CODE_UNAUTHORIZED:
+      return 401;
+    case proto::ERROR_CODE_NOT_FOUND:
+      return 404;
+    case proto::ERROR_CODE_FUNCTION_CHANGED:
+      return 409;
+    case proto::ERROR_CODE_TOO_LARGE:
+      return 413;
+    case proto::ERROR_CODE_OVERLOADED:
+      return 429;
+    case proto::ERROR_CODE_UNAVAILABLE:
+      return 503;
+    case proto::ERROR_CODE_TIMEOUT:
+      return 504;
+    default:
+      return 500;
   }
 }
 
@@ -38,8 +47,8 @@ Result<Bytes> pinned_hash(const HttpHeaders& headers) {
 
 // Providers share one origin, so a browser must give a reply no rights on it, and no say over it.
 ResponseHead for_shared_origin(ResponseHead head, const std::string& request_id) {
-  remove_headers(head.headers, {"alt-svc", "clear-site-data", "nel", "report-to", "service-worker-allowed", "set-cookie",
-                                "strict-transport-security", "tfaas-request-id"});
+  remove_headers(head.headers, {"alt-svc", "clear-site-data", "nel", "report-to", "service-worker-allowed",
+                                "set-cookie", "strict-transport-security", "tfaas-request-id"});
   head.headers.reserve(head.headers.size() + 4);
   head.headers.emplace_back("content-security-policy", "sandbox");
   head.headers.emplace_back("tfaas-request-id", request_id);
@@ -48,8 +57,9 @@ ResponseHead for_shared_origin(ResponseHead head, const std::string& request_id)
 
 HttpResponse failure_response(const Failure& failure) {
   const std::string code(std::string_view(proto::ErrorCode_Name(failure.code)).substr(std::size("ERROR_CODE")));
-  HttpResponse response{{status_of(failure.code), {{"content-type", "application/json"}}},
-                        R"({"error":{"code":")" + code + R"(","message":)" + boundary::json_string(failure.message) + "}}"};
+  HttpResponse response{
+      {status_of(failure.code), {{"content-type", "application/json"}}},
+      R"({"error":{"code":")" + code + R"(","message":)" + boundary::json_string(failure.message) + "}}"};
   if (response.head.status == 401) response.head.headers.emplace_back("www-authenticate", "Bearer");
   return response;
 }
@@ -59,7 +69,8 @@ HttpResponse failure_response(const Failure& failure) {
 void begin_http_call(Gateway& gateway, const CallRef& call, RequestHead head) {
   const size_t id_end = std::min(head.target.find_first_of("/?", head.target.find('/', 1) + 1), head.target.size());
   std::string id = head.target.starts_with('/') ? head.target.substr(1, id_end - 1) : "";
-  if (!is_function_id(id)) return call->finish(Failure{proto::ERROR_CODE_NOT_FOUND, "Nothing is here. Call /<provider>/<name>."});
+  if (!is_function_id(id))
+    return call->finish(Failure{proto::ERROR_CODE_NOT_FOUND, "Nothing is here. Call /<provider>/<name>."});
   Result<Bytes> hash = pinned_hash(head.headers);
   if (!hash) return call->finish(hash.failure());
 
@@ -77,14 +88,17 @@ ResponseHead head_of_stream(Call& call) {
 }
 
 HttpResponse whole_response(Call& call, Result<Value> result, bool is_head_request) {
-  HttpResponse response = result ? HttpResponse{std::move(call.response), std::move(result->bytes)} : failure_response(result.failure());
+  HttpResponse response =
+      result ? HttpResponse{std::move(call.response), std::move(result->bytes)} : failure_response(result.failure());
   response.head = for_shared_origin(std::move(response.head), call.request_id);
 
   // Only in reply to HEAD can a function know a length that its body does not show.
-  const std::optional<uint64_t> claimed = is_head_request ? parse_length(find_header(response.head.headers, "content-length")) : std::nullopt;
+  const std::optional<uint64_t> claimed =
+      is_head_request ? parse_length(find_header(response.head.headers, "content-length")) : std::nullopt;
   remove_headers(response.head.headers, {"content-length"});
   const bool has_length = allows_body(response.head.status);
-  if (has_length) response.head.headers.emplace_back("content-length", std::to_string(claimed.value_or(response.body.size())));
+  if (has_length)
+    response.head.headers.emplace_back("content-length", std::to_string(claimed.value_or(response.body.size())));
   if (is_head_request || !has_length) response.body.clear();
   return response;
 }

@@ -11,7 +11,8 @@ namespace {
 bool is_token(std::string_view text) {
   constexpr std::string_view kMarks = "!#$%&'*+-.^_`|~";
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || kMarks.find(c) != std::string_view::npos;
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           kMarks.find(c) != std::string_view::npos;
   });
 }
 
@@ -41,7 +42,8 @@ void remove_headers(HttpHeaders& headers, std::initializer_list<std::string_view
 }
 
 void remove_connection_headers(HttpHeaders& headers) {
-  remove_headers(headers, {"connection", "expect", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade"});
+  remove_headers(headers, {"connection", "expect", "keep-alive", "proxy-connection", "te", "trailer",
+                           "transfer-encoding", "upgrade"});
 }
 
 bool is_well_formed(const HttpHeaders& headers) {

@@ -49,18 +49,19 @@ Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::stri
     constraints += "," + constraint_for(name);
   }
   const crypto::SigningKey key = authority_key(realm);
-  realm.set_ca_certificate(crypto::to_pem(crypto::issue_certificate(
-      {.common_name = "tfaas realm " + realm.id(),
-       .key = key,
-       .not_before_s = kReleaseUnixS,
-       .extensions = {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
-                      {NID_key_usage, "critical,keyCertSign"},
-                      {NID_name_constraints, constraints}}},
-      nullptr, key)));
+  realm.set_ca_certificate(
+      crypto::to_pem(crypto::issue_certificate({.common_name = "tfaas realm " + realm.id(),
+                                                .key = key,
+                                                .not_before_s = kReleaseUnixS,
+                                                .extensions = {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
+                                                               {NID_key_usage, "critical,keyCertSign"},
+                                                               {NID_name_constraints, constraints}}},
+                                               nullptr, key)));
   return Ok{};
 }
 
-crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key, Time now) {
+crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key,
+                                             Time now) {
   constexpr int64_t kDayS = 86'400;
   std::string names;
   for (const std::string& name : realm.tls_names()) {

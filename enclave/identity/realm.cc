@@ -26,9 +26,10 @@ Result<proto::RealmSecrets> unseal(ByteView stored, ByteView sealing_key) {
     const std::optional<Bytes> plaintext = crypto::decrypt(sealing_key, kSealingContext, sealed.ciphertext());
     if (plaintext && realm.ParseFromString(*plaintext)) return realm;
   }
-  return Failure{proto::ERROR_CODE_INTEGRITY,
-                 "cannot unseal realm.sealed: it was changed, the sealing key is not the one that sealed it, or a newer "
-                 "tfaas wrote it. Restore the data folder from a copy, or start a new realm in an empty one."};
+  return Failure{
+      proto::ERROR_CODE_INTEGRITY,
+      "cannot unseal realm.sealed: it was changed, the sealing key is not the one that sealed it, or a newer "
+      "tfaas wrote it. Restore the data folder from a copy, or start a new realm in an empty one."};
 }
 
 Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
@@ -60,8 +61,9 @@ Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes se
   if (!realm) co_return realm;
   const auto is_known = [&](const std::string& name) { return std::ranges::count(realm->tls_names(), name) > 0; };
   if (!std::ranges::all_of(start->tls_names(), is_known)) {
-    co_return bad_input("a realm's TLS names are fixed when it is made, and this one lacks a --tls-name that you gave. "
-                        "Leave it out, or start a new realm in an empty data folder.");
+    co_return bad_input(
+        "a realm's TLS names are fixed when it is made, and this one lacks a --tls-name that you gave. "
+        "Leave it out, or start a new realm in an empty data folder.");
   }
   if (realm->has_registry()) co_return realm;
 

@@ -82,7 +82,8 @@ TEST(RealmTest, HasAnAuthorityThatNobodyBelievesForOtherNames) {
   for (const char* name : {"bank.example", "10.0.0.1"}) {
     proto::RealmSecrets rogue = *realm;
     rogue.add_tls_names(name);
-    EXPECT_EQ(verify(issue_server_certificate(rogue, key, Clock().now()), realm->ca_certificate()), X509_V_ERR_PERMITTED_VIOLATION);
+    EXPECT_EQ(verify(issue_server_certificate(rogue, key, Clock().now()), realm->ca_certificate()),
+              X509_V_ERR_PERMITTED_VIOLATION);
   }
 }
 

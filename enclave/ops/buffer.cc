@@ -38,7 +38,8 @@ Value bytes_to_utf16(const Arguments& arguments) {
 Value is_utf8(const Arguments& arguments) { return utf8_range::IsStructurallyValid(arguments.bytes(0)); }
 
 Value is_ascii(const Arguments& arguments) {
-  return std::ranges::all_of(arguments.bytes(0), [](char byte) { return static_cast<unsigned char>(byte) <= INT8_MAX; });
+  return std::ranges::all_of(arguments.bytes(0),
+                             [](char byte) { return static_cast<unsigned char>(byte) <= INT8_MAX; });
 }
 
 Value compare_bytes(const Arguments& arguments) {
@@ -74,9 +75,15 @@ Value find_bytes(const Arguments& arguments) {
 
 std::span<const Op> buffer_ops() {
   static constexpr std::array kOps{
-      Op{"utf8Length", utf8_length},      Op{"latin1ToBytes", latin1_to_bytes}, Op{"bytesToLatin1", bytes_to_latin1},
-      Op{"utf16ToBytes", utf16_to_bytes}, Op{"bytesToUtf16", bytes_to_utf16},   Op{"isUtf8", is_utf8},
-      Op{"isAscii", is_ascii},            Op{"compareBytes", compare_bytes},    Op{"findBytes", find_bytes},
+      Op{"utf8Length", utf8_length},
+      Op{"latin1ToBytes", latin1_to_bytes},
+      Op{"bytesToLatin1", bytes_to_latin1},
+      Op{"utf16ToBytes", utf16_to_bytes},
+      Op{"bytesToUtf16", bytes_to_utf16},
+      Op{"isUtf8", is_utf8},
+      Op{"isAscii", is_ascii},
+      Op{"compareBytes", compare_bytes},
+      Op{"findBytes", find_bytes},
   };
   return kOps;
 }

@@ -44,7 +44,8 @@ struct Buffer {
 struct Value;
 using List = std::vector<Value>;
 // The first is `undefined`.
-struct Value : std::variant<std::monostate, bool, double, Utf8, Latin1, std::u16string, Buffer, List, std::unique_ptr<Resource>> {
+struct Value : std::variant<std::monostate, bool, double, Utf8, Latin1, std::u16string, Buffer, List,
+                            std::unique_ptr<Resource>> {
   using variant::variant;
 };
 

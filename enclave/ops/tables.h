@@ -22,18 +22,8 @@ std::span<const Op> key_format_ops();
 std::span<const Op> key_use_ops();
 
 inline constexpr std::array kTables{
-    buffer_ops,
-    compression_ops,
-    url_ops,
-    url_pattern_ops,
-    json_ops,
-    utf8_ops,
-    hash_ops,
-    kdf_ops,
-    cipher_ops,
-    key_part_ops,
-    key_format_ops,
-    key_use_ops,
+    buffer_ops, compression_ops, url_ops,    url_pattern_ops, json_ops,       utf8_ops,
+    hash_ops,   kdf_ops,         cipher_ops, key_part_ops,    key_format_ops, key_use_ops,
 };
 
 }  // namespace tfaas::ops

@@ -36,11 +36,14 @@ class EmulatedPlatform : public Platform {
         measurement_(crypto::sha256(boundary::read_file("/proc/self/exe").value_or(""))) {
     // For the client of the user who started this host, which takes a development root from nowhere else.
     const std::filesystem::path root = data_dir / "development-root.pem";
-    if (boundary::read_file(root) != secrets_.root_certificate()) boundary::replace_file(root, secrets_.root_certificate());
+    if (boundary::read_file(root) != secrets_.root_certificate())
+      boundary::replace_file(root, secrets_.root_certificate());
   }
 
   [[nodiscard]] std::string_view mode() const override { return "emulated"; }
-  [[nodiscard]] Bytes sealing_key() const override { return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing"); }
+  [[nodiscard]] Bytes sealing_key() const override {
+    return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing");
+  }
   [[nodiscard]] Bytes quote(ByteView report_data) const override {
     return make_emulated_quote(secrets_.seed(), secrets_.root_certificate(), measurement_, report_data);
   }

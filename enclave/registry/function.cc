@@ -56,7 +56,8 @@ Result<Function> assemble_function(std::string_view provider, proto::SignedManif
     return bad_input("A function's name is 1 to 63 lower-case letters, digits and dashes.");
   }
   if (!has_limits_in_range(manifest)) return bad_input("memoryMb is 8 to 4096; cpuMs and timeoutMs are 1 to 900000.");
-  if (crypto::sha256(code) != manifest.code_sha256()) return bad_input("The code is not the one that its manifest names.");
+  if (crypto::sha256(code) != manifest.code_sha256())
+    return bad_input("The code is not the one that its manifest names.");
 
   return Function{.id = std::string(provider) + "/" + manifest.name(),
                   .hash = crypto::sha256(bytes),
@@ -68,7 +69,8 @@ Result<Function> assemble_function(std::string_view provider, proto::SignedManif
 bool is_signed_by(const Function& function, std::string_view provider, std::string_view realm) {
   const Bytes& key = function.signed_manifest.public_key();
   const Bytes message = crypto::transcript({"tfaas/1 function", realm, function.id, function.hash});
-  return provider_id_of(key) == provider && crypto::verify_signature(key, message, function.signed_manifest.signature());
+  return provider_id_of(key) == provider &&
+         crypto::verify_signature(key, message, function.signed_manifest.signature());
 }
 
 }  // namespace tfaas

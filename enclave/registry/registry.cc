@@ -16,8 +16,9 @@ Failure not_visible(const std::string& provider, const std::string& id) {
     return {proto::ERROR_CODE_NOT_FOUND, "You have no function named \"" + id.substr(provider.size() + 1) +
                                              "\" on this host. Deploy it, or see `tfaas list`."};
   }
-  return unauthorized("This function is private, or does not exist. Call it with its owner's key, or ask its owner to "
-                      "deploy it with --public.");
+  return unauthorized(
+      "This function is private, or does not exist. Call it with its owner's key, or ask its owner to "
+      "deploy it with --public.");
 }
 
 Result<proto::FunctionEntry> parse_entry(const Bytes& value) {
@@ -83,8 +84,9 @@ Task<Result<FunctionRef>> Registry::find(std::string provider, std::string id) {
 
 Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, std::string id) {
   if (!is_function_id(id)) {
-    co_return bad_input("A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits "
-                        "and dashes.");
+    co_return bad_input(
+        "A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits "
+        "and dashes.");
   }
   auto stored = co_await tree_.get(key_of(id));
   if (!stored) co_return stored.failure();
@@ -110,7 +112,8 @@ Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
     if (!is_signed_by(*function, provider, settings_.realm)) {
       co_return unauthorized(function->id + " is not signed for this realm by the key that this connection proved.");
     }
-    if (bundle.source_map().size() > kMaxBundleBytes) co_return too_large("A source map is at most 32 MiB. Import less.");
+    if (bundle.source_map().size() > kMaxBundleBytes)
+      co_return too_large("A source map is at most 32 MiB. Import less.");
     if (crypto::sha256(bundle.source_map()) != function->manifest.source_map_sha256()) {
       co_return bad_input("The source map is not the one that its manifest names.");
     }

@@ -118,7 +118,8 @@ Result<> Call::read_response_head(const Effect& effect) {
   }
   std::optional<HttpHeaders> headers = parse_header_lines(effect.text);
   const bool has_final_status = effect.number >= 200 && effect.number <= 599;
-  if (!headers || !has_final_status) return function_threw(*this, "The response's status or headers are not valid HTTP", "");
+  if (!headers || !has_final_status)
+    return function_threw(*this, "The response's status or headers are not valid HTTP", "");
   remove_connection_headers(*headers);
   response = {static_cast<int>(effect.number), std::move(*headers)};
   return Ok{};

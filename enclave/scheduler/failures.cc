@@ -3,7 +3,8 @@
 namespace tfaas {
 
 Failure overloaded() {
-  return {proto::ERROR_CODE_OVERLOADED, "Too many calls are waiting for this function. This one did not run: retry it."};
+  return {proto::ERROR_CODE_OVERLOADED,
+          "Too many calls are waiting for this function. This one did not run: retry it."};
 }
 
 Failure timed_out(const Call& call, bool has_started) {
@@ -36,7 +37,8 @@ Failure instance_ended() {
 Failure input_too_large() { return too_large("An input is at most 32 MiB. Send it as a stream, or in several calls."); }
 
 Failure output_too_large() {
-  return {proto::ERROR_CODE_TOO_LARGE, "The function's output is over 32 MiB, or its headers are over 64 KiB. Have it stream its output.", true};
+  return {proto::ERROR_CODE_TOO_LARGE,
+          "The function's output is over 32 MiB, or its headers are over 64 KiB. Have it stream its output.", true};
 }
 
 Failure function_threw(const Call& call, const std::string& message, const std::string& stack) {

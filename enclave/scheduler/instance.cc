@@ -19,7 +19,8 @@ bool is_abandoned(const CallRef& call) { return !call->is_awaited(); }
 
 bool Instance::has_step(Time now) const {
   const bool has_news = !expired_.empty() && expired_.front().call;
-  return has_news || !waiting_.empty() || (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
+  return has_news || !waiting_.empty() ||
+         (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
 }
 
 std::optional<Time> Instance::next_alarm(Time now) const {
@@ -148,7 +149,9 @@ void Instance::expire(Time now) {
     waiting_.front()->finish(timed_out(*waiting_.front(), false));
   }
   for (; !fetches_.empty() && fetches_.begin()->second.exchange->deadline <= now; fetches_.erase(fetches_.begin())) {
-    expired_.push_back({{.kind = EventKind::kAbort, .id = fetches_.begin()->first, .text = "it took longer than the function's timeoutMs"}});
+    expired_.push_back({{.kind = EventKind::kAbort,
+                         .id = fetches_.begin()->first,
+                         .text = "it took longer than the function's timeoutMs"}});
   }
   if (egress_) egress_->expire(now);
 }

@@ -75,7 +75,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   }
   // An ended sandbox's slot has moved on without this thread.
   if (is_alive) {
-    if (!slot->is_retired || slot->instance.has_calls()) slot->sandbox = std::move(sandbox);
+    if (!slot->is_retired || slot->instance.has_calls()) slot->sandbox.swap(sandbox);
     slot->is_taken = false;
     review(slot, now);
   }

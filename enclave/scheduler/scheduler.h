@@ -17,7 +17,8 @@ namespace tfaas {
 
 class Scheduler {
  public:
-  Scheduler(engine::Engine& engine, Network& network, Clock& clock) : engine_(engine), network_(network), clock_(clock) {}
+  Scheduler(engine::Engine& engine, Network& network, Clock& clock)
+      : engine_(engine), network_(network), clock_(clock) {}
 
   void submit(CallRef call);
   // Frees the function's sandbox once its calls have finished.

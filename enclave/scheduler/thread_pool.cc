@@ -119,7 +119,8 @@ bool ThreadPool::can_run(Time now) const {
   const auto is_in_short_turn = [&](const Worker& worker) {
     return worker.busy_since && now - *worker.busy_since < kLongTurn;
   };
-  return busy_count_ < core_count_ || static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count_;
+  return busy_count_ < core_count_ ||
+         static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count_;
 }
 
 void ThreadPool::wake_watchdog_by(Time time) {

@@ -5,7 +5,8 @@ namespace {
 
 Failure store_failure(const proto::StoreReply& reply) {
   if (reply.is_damaged()) return tampered("the store's files are damaged");
-  return {proto::ERROR_CODE_UNAVAILABLE, "The store failed (" + from_host(reply.error()) + "). Try again, or tell the operator."};
+  return {proto::ERROR_CODE_UNAVAILABLE,
+          "The store failed (" + from_host(reply.error()) + "). Try again, or tell the operator."};
 }
 
 }  // namespace

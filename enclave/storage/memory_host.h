@@ -55,7 +55,9 @@ class MemoryHost : public HostLink {
 // "ok", or the failure's code.
 template <typename T>
 std::string outcome_of(const Result<T>& result) {
-  return result ? "ok" : std::string(std::string_view(proto::ErrorCode_Name(result.failure().code)).substr(std::size("ERROR_CODE")));
+  return result ? "ok"
+                : std::string(
+                      std::string_view(proto::ErrorCode_Name(result.failure().code)).substr(std::size("ERROR_CODE")));
 }
 
 }  // namespace tfaas

@@ -15,7 +15,9 @@ class TreeTest : public testing::Test {
  protected:
   TreeTest() { EXPECT_TRUE(host.finish(tree.create())); }
 
-  std::string commit(Tree::Changes changes) { return outcome_of(host.finish(tree.commit(std::move(changes), Records::Batch(records)))); }
+  std::string commit(Tree::Changes changes) {
+    return outcome_of(host.finish(tree.commit(std::move(changes), Records::Batch(records))));
+  }
 
   void fill(int count) {
     Tree::Changes changes;
@@ -47,7 +49,8 @@ TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
   for (int round = 0; round < 300; ++round) {
     Tree::Changes changes;
     for (size_t i = random() % 60; i > 0; --i) {
-      changes[std::to_string(random() % 3000)] = random() % 3 == 0 ? std::nullopt : std::optional(std::to_string(round));
+      changes[std::to_string(random() % 3000)] =
+          random() % 3 == 0 ? std::nullopt : std::optional(std::to_string(round));
     }
     ASSERT_EQ(commit(changes), "ok");
     for (const auto& [key, value] : changes) {

@@ -91,7 +91,8 @@ export class Call extends Exchange {
     if (this.#hasResult) return;
     this.#hasResult = true;
     emit(kind, this.id, number, text, data);
-    if (this.hasOpenInput || this.onBreak) this.break(new TypeError("The call has been answered, so its streams have ended"));
+    if (this.hasOpenInput || this.onBreak)
+      this.break(new TypeError("The call has been answered, so its streams have ended"));
     if (this.#waitCount === 0) this.#close();
   }
 

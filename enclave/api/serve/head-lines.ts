@@ -27,7 +27,7 @@ export function parseHeaders(headerLines: string): HeaderPair[] {
 
 /** Looks at no more of the lines than it must. */
 export function findHeader(headerLines: string, name: string): string | undefined {
-  for (let start = 0; start < headerLines.length; ) {
+  for (let start = 0; start < headerLines.length;) {
     const nameEnd = headerLines.indexOf("\n", start);
     const valueEnd = headerLines.indexOf("\n", nameEnd + 1);
     if (nameEnd - start === name.length && headerLines.startsWith(name, start)) {

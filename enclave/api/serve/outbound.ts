@@ -67,7 +67,14 @@ class Outbound extends Exchange {
       }),
     ];
     const port = url.port || (url.protocol === "http:" ? "80" : "443");
-    const lines = [url.protocol, url.hostname, port, method, url.pathname + url.search, isSource(body) ? "streams" : "whole"];
+    const lines = [
+      url.protocol,
+      url.hostname,
+      port,
+      method,
+      url.pathname + url.search,
+      isSource(body) ? "streams" : "whole",
+    ];
     const head = `${lines.join("\n")}\n${toHeaderLines(headers)}`;
     natives.emit(EffectKind.Fetch, this.id, this.#call?.id ?? 0, head, isSource(body) ? "" : (body ?? ""));
     if (isSource(body)) void this.#upload(body);

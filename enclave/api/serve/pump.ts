@@ -18,7 +18,7 @@ export async function pump(source: ByteSource, exchange: Exchange): Promise<void
     source.cancel(reason);
   };
   try {
-    for (let chunk; (chunk = await source.read()); ) await writeBytes(exchange, chunk);
+    for (let chunk; (chunk = await source.read());) await writeBytes(exchange, chunk);
   } finally {
     exchange.onBreak = undefined;
   }

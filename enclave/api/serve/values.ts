@@ -48,7 +48,7 @@ export async function* readValues(call: Call): AsyncGenerator {
   let chunk: Uint8Array = new Uint8Array();
   async function take(length: number): Promise<Uint8Array<ArrayBuffer>> {
     const bytes = new Uint8Array(length);
-    for (let filled = 0; filled < length; ) {
+    for (let filled = 0; filled < length;) {
       if (!(await hasMore())) throw new Refusal(RefusalCode.BadInput, "The input ends in the middle of a value.");
       const piece = chunk.subarray(0, length - filled);
       bytes.set(piece, filled);

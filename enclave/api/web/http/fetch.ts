@@ -69,14 +69,16 @@ function redirected(hop: OutboundRequest, status: number, location: string): Out
   const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
   const url = URL.parse(escaped, hop.url.href);
   if (!url) throw failure(hop, "it was redirected to something that is not a URL");
-  if (status !== 303 && isSource(hop.body)) throw failure(hop, "it was redirected, and a streamed body cannot be sent again");
+  if (status !== 303 && isSource(hop.body))
+    throw failure(hop, "it was redirected, and a streamed body cannot be sent again");
 
   const next = { ...hop, url };
   if (status === 303 ? hop.method !== "HEAD" : status <= 302 && hop.method === "POST") {
     const aboutBody = ["content-encoding", "content-language", "content-length", "content-location", "content-type"];
     Object.assign(next, { method: "GET", body: null, headers: without(next.headers, aboutBody) });
   }
-  if (url.origin !== hop.url.origin) next.headers = without(next.headers, ["authorization", "cookie", "proxy-authorization"]);
+  if (url.origin !== hop.url.origin)
+    next.headers = without(next.headers, ["authorization", "cookie", "proxy-authorization"]);
   return next;
 }
 

@@ -29,9 +29,7 @@ export class MessagePort extends EventTarget {
 
   postMessage(message: unknown, options: Iterable<object> | { transfer?: Iterable<object> } | null = null): void {
     expectArguments(arguments.length, 1);
-    const transferList = toSequence(
-      isIterable(options) ? (options as Iterable<object>) : (toDictionary(options).transfer ?? []),
-    );
+    const transferList = toSequence(isIterable(options) ? options : (toDictionary(options).transfer ?? []));
     if (transferList.includes(this)) throw new DOMException("A port cannot be sent through itself", "DataCloneError");
     const { copy, successors } = cloneWithTransfer(message, transferList);
     const peer = this.#end?.peer;

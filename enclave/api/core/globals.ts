@@ -43,6 +43,7 @@ const lazyGlobals: Record<string, string[]> = {
   "web/http/headers": ["Headers"],
   "web/http/request": ["Request"],
   "web/http/response": ["Response"],
+  "web/quota-exceeded-error": ["QuotaExceededError"],
   "web/streams": [
     ...["ReadableStream", "ReadableStreamDefaultReader", "ReadableStreamDefaultController"],
     ...["ReadableStreamBYOBReader", "ReadableStreamBYOBRequest", "ReadableByteStreamController"],

@@ -1,6 +1,7 @@
 // Calls every cryptographic op with arguments of the right types and no sense, in any order. What the ops give back
 // joins the stock of arguments, whole and damaged, so that real keys, signatures and ciphertexts meet the wrong ops.
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include <cmath>
 #include <map>
@@ -19,15 +20,35 @@ class Stock {
  public:
   size_t below(size_t limit) { return random_() % limit; }
   template <typename Items>
-  auto& pick(Items& items) { return items[below(items.size())]; }
+  auto& pick(Items& items) {
+    return items[below(items.size())];
+  }
 
   double number() {
-    static const std::vector<double> kNumbers{-3, -2, -1, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 16, 32, 512, 512, 1024, 0.5, 1e9, 4294967296.0, 1e300, NAN};
+    static const std::vector<double> kNumbers{
+        -3, -2, -1, 0, 1, 1, 1, 2, 2, 3, 4, 5, 6, 8, 16, 32, 512, 512, 1024, 0.5, 1e9, 4294967296.0, 1e300, NAN};
     return pick(kNumbers);
   }
 
   std::string text() {
-    static const std::vector<std::string> kWords{"", "null", "DSA", "PEM", "DER", "PEM", "DER", "SubjectPublicKeyInfo", "PrivateKeyInfo", "type-specific", "PUBLIC KEY", "RSA PUBLIC KEY", "PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY", "CERTIFICATE", "aes-128-cbc"};
+    static const std::vector<std::string> kWords{"",
+                                                 "null",
+                                                 "DSA",
+                                                 "PEM",
+                                                 "DER",
+                                                 "PEM",
+                                                 "DER",
+                                                 "SubjectPublicKeyInfo",
+                                                 "PrivateKeyInfo",
+                                                 "type-specific",
+                                                 "PUBLIC KEY",
+                                                 "RSA PUBLIC KEY",
+                                                 "PRIVATE KEY",
+                                                 "ENCRYPTED PRIVATE KEY",
+                                                 "RSA PRIVATE KEY",
+                                                 "EC PRIVATE KEY",
+                                                 "CERTIFICATE",
+                                                 "aes-128-cbc"};
     const size_t kind = below(6);
     if (kind == 0) return pick(kKeyTypes);
     if (kind == 1) return pick(kCurves);
@@ -131,6 +152,30 @@ TEST(CryptoOps, SurviveAnyArgumentsAndLeaveNoErrorQueued) {
     }
   }
   for (const auto& [name, count] : successes) EXPECT_GT(count, 0) << name << " never got past its checks";
+}
+
+class PublicKeyArguments : public HostileArguments {
+ public:
+  PublicKeyArguments(Stock& stock, Bytes der) : HostileArguments(stock), der_(std::move(der)) {}
+  [[nodiscard]] std::string utf8(int /*index*/) const override { return "PUBLIC KEY"; }
+  [[nodiscard]] std::span<char> writable(int /*index*/) const override { return der_; }
+
+ private:
+  mutable Bytes der_;
+};
+
+TEST(CryptoOps, KeepNothingForKeysOfUnknownAlgorithms) {
+  Stock stock;
+  const auto read_many = [&] {
+    for (int count = 0; count < 2000; ++count) {
+      Bytes der = from_hex("300e300806062b060000000003020000").value();
+      for (size_t index = 8; index < 12; ++index) der[index] = static_cast<char>(stock.below(128));
+      EXPECT_THROW(find_op("readKey")->run(PublicKeyArguments(stock, der)), Error);
+    }
+    return mallinfo().uordblks;
+  };
+  const int before_bytes = read_many();
+  EXPECT_LT(read_many() - before_bytes, 10'000);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Reads and writes keys in DER and PEM. OpenSSL's readers of "any key" are not used: they would work on a DSA key
-// or a passphrase for as long as the input asks, and may prompt on the terminal.
+// Reads and writes keys in DER and PEM. OpenSSL's readers of "any key" are not used. They work on a DSA key or a
+// passphrase for as long as the input asks, may prompt on the terminal, and cache each unknown algorithm for ever.
 #include <openssl/decoder.h>
 #include <openssl/encoder.h>
 #include <openssl/pem.h>
@@ -17,7 +17,9 @@ constexpr size_t kMaxDerBytes = 32 * 1024;
 constexpr size_t kMaxPemBytes = 1 << 20;
 constexpr size_t kMaxPassphraseBytes = PEM_BUFSIZE;
 constexpr int64_t kMaxPassphraseIterations = 2'000'000;
+constexpr std::array kCiphers{"aes-128-cbc", "aes-192-cbc", "aes-256-cbc", "des-ede3-cbc"};
 
+void free_sequence(ASN1_SEQUENCE_ANY* members) { sk_ASN1_TYPE_pop_free(members, ASN1_TYPE_free); }
 void free_memory(void* memory) { OPENSSL_free(memory); }
 template <typename T>
 using Memory = Owned<T, free_memory>;
@@ -34,13 +36,53 @@ ByteView passphrase_in(const Arguments& arguments, int index) {
   return bytes_up_to(arguments, index, kMaxPassphraseBytes);
 }
 
+const char* key_type_of(const ASN1_OBJECT* algorithm) {
+  // In the order of kKeyTypes.
+  constexpr std::array<int, kKeyTypes.size()> kIds{
+      NID_rsaEncryption, NID_rsassaPss, NID_X9_62_id_ecPublicKey, NID_ED25519, NID_ED448, NID_X25519, NID_X448};
+  const auto* found = std::ranges::find(kIds, OBJ_obj2nid(algorithm));
+  if (found == kIds.end()) throw Error{"NotSupportedError", "This type of key is not offered"};
+  return kKeyTypes.at(found - kIds.begin());
+}
+
+void check_cipher(int id) {
+  if (std::ranges::none_of(kCiphers, [&](const char* name) { return OBJ_ln2nid(name) == id; })) {
+    throw Error{"NotSupportedError", "A key must be encrypted with AES-CBC or triple DES"};
+  }
+}
+
+Pkey decode_key(ByteView der, const char* structure, const char* type, int selection) {
+  EVP_PKEY* key = nullptr;
+  const Owned<OSSL_DECODER_CTX, OSSL_DECODER_CTX_free> decoder(
+      must(OSSL_DECODER_CTX_new_for_pkey(&key, "DER", structure, type, selection, nullptr, nullptr)));
+  const unsigned char* cursor = unsigned_data(der);
+  size_t size = der.size();
+  check(OSSL_DECODER_from_data(decoder.get(), &cursor, &size) == 1);
+  return Pkey(key);
+}
+
+// The DER of the sequence that is this one among the sequences inside another.
+Bytes inner_sequence(ByteView der, int position) {
+  const Owned<ASN1_SEQUENCE_ANY, free_sequence> members(parse(d2i_ASN1_SEQUENCE_ANY, der));
+  for (int index = 0; index < sk_ASN1_TYPE_num(members.get()); ++index) {
+    const ASN1_TYPE* member = sk_ASN1_TYPE_value(members.get(), index);
+    if (member->type != V_ASN1_SEQUENCE || position-- > 0) continue;
+    const ASN1_STRING* found = member->value.sequence;
+    return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(found)),
+            static_cast<size_t>(ASN1_STRING_length(found))};
+  }
+  throw Error{"OperationError", "sequence missing"};
+}
+
+Pkey open_public_key(ByteView der) {
+  const Owned<X509_ALGOR, X509_ALGOR_free> algorithm(parse(d2i_X509_ALGOR, inner_sequence(der, 0)));
+  return decode_key(der, "SubjectPublicKeyInfo", key_type_of(algorithm->algorithm), EVP_PKEY_PUBLIC_KEY);
+}
+
 Pkey open_private_key(const PrivateKeyInfo& info) {
-  constexpr std::array kTypes{NID_rsaEncryption, NID_rsassaPss, NID_X9_62_id_ecPublicKey, NID_ED25519, NID_ED448,
-                              NID_X25519,        NID_X448};
-  const ASN1_OBJECT* type = nullptr;
-  check(PKCS8_pkey_get0(&type, nullptr, nullptr, nullptr, info.get()) == 1);
-  if (std::ranges::find(kTypes, OBJ_obj2nid(type)) == kTypes.end())
-    throw Error{"NotSupportedError", "This type of key is not offered"};
+  const ASN1_OBJECT* algorithm = nullptr;
+  check(PKCS8_pkey_get0(&algorithm, nullptr, nullptr, nullptr, info.get()) == 1);
+  key_type_of(algorithm);
   return Pkey(EVP_PKCS82PKEY(info.get()));
 }
 
@@ -65,23 +107,10 @@ PrivateKeyInfo decrypt_private_key(const Arguments& arguments, ByteView der) {
   if (iterations < 1 || iterations > kMaxPassphraseIterations) {
     throw Error{"NotSupportedError", "An encrypted key is limited to 2,000,000 iterations"};
   }
-  // The rarer modes are where OpenSSL's handling of a cipher's parameters has gone wrong.
-  const EVP_CIPHER* cipher = check(EVP_get_cipherbyobj(scheme->encryption->algorithm));
-  if (EVP_CIPHER_get_mode(cipher) != EVP_CIPH_CBC_MODE)
-    throw Error{"NotSupportedError", "An encrypted key must use CBC"};
+  check_cipher(OBJ_obj2nid(scheme->encryption->algorithm));
   PrivateKeyInfo info(PKCS8_decrypt(sealed.get(), passphrase.data(), static_cast<int>(passphrase.size())));
   if (!info) throw Error{"OperationError", "bad decrypt"};
   return info;
-}
-
-Pkey read_bare_key(ByteView der, const char* type, int selection) {
-  EVP_PKEY* key = nullptr;
-  const Owned<OSSL_DECODER_CTX, OSSL_DECODER_CTX_free> decoder(
-      must(OSSL_DECODER_CTX_new_for_pkey(&key, "DER", "type-specific", type, selection, nullptr, nullptr)));
-  const unsigned char* cursor = unsigned_data(der);
-  size_t size = der.size();
-  check(OSSL_DECODER_from_data(decoder.get(), &cursor, &size) == 1);
-  return Pkey(key);
 }
 
 // (the label that PEM gives the structure, DER, passphrase?) -> key
@@ -90,17 +119,18 @@ Value read_key(const Arguments& arguments) {
   const ByteView der = bytes_up_to(arguments, 1, kMaxDerBytes);
   Pkey key;
   if (label == "PUBLIC KEY") {
-    key.reset(parse(d2i_PUBKEY, der));
+    key = open_public_key(der);
   } else if (label == "RSA PUBLIC KEY") {
-    key = read_bare_key(der, "RSA", EVP_PKEY_PUBLIC_KEY);
+    key = decode_key(der, "type-specific", "RSA", EVP_PKEY_PUBLIC_KEY);
   } else if (label == "CERTIFICATE") {
-    key.reset(X509_get_pubkey(Owned<X509, X509_free>(parse(d2i_X509, der)).get()));
+    // In what is signed, it follows the signature's algorithm, the issuer, the validity and the subject (RFC 5280).
+    key = open_public_key(inner_sequence(inner_sequence(der, 0), 4));
   } else if (label == "PRIVATE KEY") {
     key = open_private_key(PrivateKeyInfo(parse(d2i_PKCS8_PRIV_KEY_INFO, der)));
   } else if (label == "ENCRYPTED PRIVATE KEY") {
     key = open_private_key(decrypt_private_key(arguments, der));
   } else if (label == "RSA PRIVATE KEY" || label == "EC PRIVATE KEY") {
-    key = read_bare_key(der, label.starts_with("RSA") ? "RSA" : "EC", EVP_PKEY_KEYPAIR);
+    key = decode_key(der, "type-specific", label.starts_with("RSA") ? "RSA" : "EC", EVP_PKEY_KEYPAIR);
   }
   return std::make_unique<Key>(std::move(key), label.ends_with("PRIVATE KEY"));
 }
@@ -110,8 +140,7 @@ Bytes open_pem_block(const Arguments& arguments, char* headers, unsigned char* d
   EVP_CIPHER_INFO encryption{};
   check(PEM_get_EVP_CIPHER_INFO(headers, &encryption) == 1);
   if (encryption.cipher != nullptr) {
-    if (EVP_CIPHER_get_mode(encryption.cipher) != EVP_CIPH_CBC_MODE)
-      throw Error{"NotSupportedError", "An encrypted key must use CBC"};
+    check_cipher(EVP_CIPHER_get_nid(encryption.cipher));
     ByteView passphrase = passphrase_in(arguments, 1);
     const auto supply = [](char* buffer, int capacity, int /*writing*/, void* source) {
       return static_cast<int>(static_cast<ByteView*>(source)->copy(buffer, capacity));
@@ -142,7 +171,6 @@ Value read_pem(const Arguments& arguments) {
 Value write_key(const Arguments& arguments) {
   constexpr std::array kStructures{"SubjectPublicKeyInfo", "PrivateKeyInfo", "type-specific"};
   constexpr std::array kFormats{"PEM", "DER"};
-  constexpr std::array kCiphers{"aes-128-cbc", "aes-192-cbc", "aes-256-cbc", "des-ede3-cbc"};
   const auto& key = arguments.resource<Key>(0);
   const bool is_private = arguments.boolean(1);
   const char* format = one_of(arguments, 3, kFormats);

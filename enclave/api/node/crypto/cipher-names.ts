@@ -37,7 +37,7 @@ export function getCipherInfo(nameOrNid: string | number, options: { keyLength?:
     name: name.replace(/^aes-(\d+-(gcm|wrap))/, "id-aes$1").replace("ede3-ecb", "ede3"),
     nid,
     keyLength,
-    ...(mode !== "stream" && { blockSize }),
-    ...(ivLength > 0 && { ivLength }),
+    blockSize: mode === "stream" ? undefined : blockSize,
+    ivLength: ivLength > 0 ? ivLength : undefined,
   };
 }

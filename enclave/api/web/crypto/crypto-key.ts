@@ -12,6 +12,11 @@ export const USAGES = [
   "deriveBits",
   "wrapKey",
   "unwrapKey",
+  // Valid names, though only for algorithms that are not offered.
+  "encapsulateKey",
+  "encapsulateBits",
+  "decapsulateKey",
+  "decapsulateBits",
 ] as const;
 export type Usage = (typeof USAGES)[number];
 

@@ -1,4 +1,5 @@
 import { DOMException } from "../dom-exception.js";
+import { QuotaExceededError } from "../quota-exceeded-error.js";
 import { defineInterface, expectInternal, internal } from "../webidl.js";
 import { fillRandom, randomUUID } from "./random.js";
 import { subtle, type SubtleCrypto } from "./subtle.js";
@@ -24,7 +25,7 @@ export class Crypto {
       throw new DOMException("Expected a typed array of integers", "TypeMismatchError");
     }
     if (array.byteLength > MAX_RANDOM_BYTES) {
-      throw new DOMException(`Expected at most ${MAX_RANDOM_BYTES} bytes`, "QuotaExceededError");
+      throw new QuotaExceededError(`Expected at most ${MAX_RANDOM_BYTES} bytes`);
     }
     fillRandom(array);
     return array;

@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import { bundle } from "../../bundler/index.js";
+import { certify } from "../support/certificates.js";
 import { itMatchesNode } from "../support/differential.js";
 import { useHost } from "../support/host.js";
 import exchange, { schemes } from "./probes/crypto-exchange.js";
@@ -55,7 +56,8 @@ describe("what would take long, or much memory", () => {
     }),
   );
   const run = (name: string, input?: unknown) => host.client.call("costly", [name, input]);
-  const read = (key: Buffer | string, options: object) => run("read", { key: Buffer.from(key).toString("base64"), ...options });
+  const read = (key: Buffer | string, options: object) =>
+    run("read", { key: Buffer.from(key).toString("base64"), ...options });
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const locking = { cipher: "aes-128-cbc", passphrase: "right" };
 
@@ -80,7 +82,12 @@ describe("what would take long, or much memory", () => {
     const der = { type: "pkcs8", format: "der" } as const;
     const key = privateKey.export({ ...der, ...locking });
     // The salt gives up two of its bytes to the count that follows it, so that no other length changes.
-    const longer = key.toString("hex").replace(/04(08|10)....((?:..){6}|(?:..){14})02020800/, (_, size, salt) => `04${size === "08" ? "06" : "0e"}${salt}02047fffffff`);
+    const longer = key
+      .toString("hex")
+      .replace(
+        /04(08|10)....((?:..){6}|(?:..){14})02020800/,
+        (_, size, salt) => `04${size === "08" ? "06" : "0e"}${salt}02047fffffff`,
+      );
     expect(await read(Buffer.from(longer, "hex"), { ...der, passphrase: "right" })).toMatch(/2,000,000 iterations/);
   });
 
@@ -90,6 +97,18 @@ describe("what would take long, or much memory", () => {
     expect(await read(key, { passphrase: "wrong" })).not.toBe("private");
     expect(await read(key, { passphrase: "right" })).toBe("private");
   });
+});
+
+it("takes the public key out of a certificate", async () => {
+  await host.deploy({
+    "subject-key.mjs": `
+      import { createPublicKey } from "node:crypto";
+      export default (pem) => createPublicKey(pem).export({ format: "jwk" });`,
+  });
+  const issuer = await certify("issuer", { ca: true });
+  const { pem, keys } = await certify("subject", { issuer });
+  const { kty, crv, x, y } = await crypto.subtle.exportKey("jwk", keys.publicKey);
+  expect(await host.client.call("subject-key", pem + issuer.pem)).toEqual({ kty, crv, x, y });
 });
 
 it("loads only the parts that a function uses", async () => {

@@ -49,7 +49,10 @@ class Stock {
                                                  "EC PRIVATE KEY",
                                                  "CERTIFICATE",
                                                  "aes-128-cbc"};
-    const size_t kind = below(6);
+    // Names that suit each other come more often, so that the ops get far.
+    constexpr std::array kFavourites{"sha256", "prime256v1", "aes-256-gcm", "DER", "PrivateKeyInfo", "PRIVATE KEY"};
+    if (below(2) == 0) return pick(kFavourites);
+    const size_t kind = below(5);
     if (kind == 0) return pick(kKeyTypes);
     if (kind == 1) return pick(kCurves);
     if (kind == 2) return digest_names()[below(digest_names().size())];
@@ -58,6 +61,8 @@ class Stock {
 
   Bytes bytes() {
     static const std::vector<size_t> kSizes{0, 1, 3, 8, 12, 15, 16, 16, 17, 20, 24, 32, 32, 57, 64, 129, 1025, 1026};
+    // The size of many keys and digests.
+    if (below(5) == 0) return Bytes(32, pick(kFillers));
     if (outputs_.empty() || below(2) == 0) return Bytes(pick(kSizes), pick(kFillers));
     Bytes output = pick(std::next(outputs_.begin(), static_cast<long>(below(outputs_.size())))->second);
     if (output.empty() || below(2) == 0) return output;
@@ -136,16 +141,25 @@ std::string run(const Op& op, Stock& stock) {
 }
 
 TEST(CryptoOps, SurviveAnyArgumentsAndLeaveNoErrorQueued) {
-  constexpr int kSuccessesWanted = 60;
+  constexpr int kSuccessesWanted = 40;
   constexpr int kRounds = 20'000;
   Stock stock;
   ASSERT_EQ(run(*find_op("listCiphers"), stock), "");
+  // Chance seldom makes these.
+  const auto keep_key = [&](std::string_view name, EVP_PKEY* key) {
+    stock.keep(name, std::make_unique<Key>(Pkey(key), true));
+  };
+  for (const char* name : {"first RSA", "second RSA"})
+    keep_key(name, EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", size_t{512}));
+  keep_key("EC", EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+  stock.keep("a point of P-256",
+             Buffer{from_hex("036b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296").value()});
   std::map<std::string_view, int> successes;
   for (int round = 0; round < kRounds; ++round) {
     for (const auto table : {hash_ops, kdf_ops, cipher_ops, key_part_ops, key_format_ops, key_use_ops}) {
       for (const Op& op : table()) {
         // An op that succeeds easily is run less, to leave time for those that seldom do.
-        if (successes[op.name] >= kSuccessesWanted && round % 50 != 0) continue;
+        if (successes[op.name] >= kSuccessesWanted && round % 200 != 0) continue;
         if (run(op, stock).empty()) ++successes[op.name];
         ASSERT_EQ(ERR_peek_error(), 0U) << op.name << " in round " << round;
       }

@@ -13,19 +13,38 @@ type Scheme = (random: Random, message: Buffer) => { seal(): unknown; open(seale
 const webSignature: Scheme = (random, message) => {
   const name = random.pick(["ECDSA", "ECDSA", "RSA-PSS", "Ed25519"]);
   const namedCurve = random.pick(["P-256", "P-384", "P-521"]);
-  const algorithm = { name, ...RSA, namedCurve, hash: random.pick(["SHA-1", "SHA-256", "SHA-512"]), saltLength: random.int(0, 40) };
+  const algorithm = {
+    name,
+    ...RSA,
+    namedCurve,
+    hash: random.pick(["SHA-1", "SHA-256", "SHA-512"]),
+    saltLength: random.int(0, 40),
+  };
   return {
     async seal() {
       const { publicKey, privateKey } = await subtle.generateKey(algorithm, false, ["sign", "verify"]);
       return [hex(await subtle.exportKey("spki", publicKey)), hex(await subtle.sign(algorithm, privateKey, message))];
     },
-    open: async ([key, signature]) => subtle.verify(algorithm, await subtle.importKey("spki", unhex(key), algorithm, false, ["verify"]), unhex(signature), message),
+    open: async ([key, signature]) =>
+      subtle.verify(
+        algorithm,
+        await subtle.importKey("spki", unhex(key), algorithm, false, ["verify"]),
+        unhex(signature),
+        message,
+      ),
   };
 };
 
 const webWrapping: Scheme = (random, message) => {
   const name = random.pick(["RSA-OAEP", "AES-KW", "AES-GCM"]);
-  const algorithm = { name, ...RSA, hash: "SHA-256", label: random.bytes(random.int(0, 9)), iv: random.bytes(12), length: 256 };
+  const algorithm = {
+    name,
+    ...RSA,
+    hash: "SHA-256",
+    label: random.bytes(random.int(0, 9)),
+    iv: random.bytes(12),
+    length: 256,
+  };
   const [format, hmac] = [name === "RSA-OAEP" ? "raw" : "jwk", { name: "HMAC", hash: "SHA-256" }];
   return {
     async seal() {
@@ -50,7 +69,12 @@ const nodeSignature: Scheme = (random, message) => {
   return {
     seal() {
       const publicKeyEncoding = { type: "spki", format: "pem" };
-      const pair = crypto.generateKeyPairSync(type, { namedCurve, modulusLength: 1024, hashAlgorithm: hash, publicKeyEncoding });
+      const pair = crypto.generateKeyPairSync(type, {
+        namedCurve,
+        modulusLength: 1024,
+        hashAlgorithm: hash,
+        publicKeyEncoding,
+      });
       return [pair.publicKey, hex(crypto.sign(hash, message, { key: pair.privateKey, ...options }))];
     },
     open: ([key, signature]) => crypto.verify(hash, message, { key, ...options }, unhex(signature)),
@@ -58,7 +82,11 @@ const nodeSignature: Scheme = (random, message) => {
 };
 
 const nodeEncryptedKey: Scheme = (random, message) => {
-  const encoding = random.pick([{ type: "pkcs8", format: "pem" }, { type: "pkcs8", format: "der" }, { type: "pkcs1", format: "pem" }]);
+  const encoding = random.pick([
+    { type: "pkcs8", format: "pem" },
+    { type: "pkcs8", format: "der" },
+    { type: "pkcs1", format: "pem" },
+  ]);
   const [cipher, passphrase] = [random.pick(["aes-128-cbc", "aes-256-cbc", "des3"]), `${random.string(9, "aé€")}!`];
   const oaep = { oaepHash: random.pick(["sha1", "sha256"]), oaepLabel: random.bytes(random.int(0, 9)) };
   return {
@@ -67,7 +95,8 @@ const nodeEncryptedKey: Scheme = (random, message) => {
       const locked = Buffer.from(privateKey.export({ ...encoding, cipher, passphrase }));
       return [hex(locked), hex(crypto.publicEncrypt({ key: publicKey, ...oaep }, message))];
     },
-    open: ([key, sealed]) => crypto.privateDecrypt({ key: unhex(key), ...encoding, passphrase, ...oaep }, unhex(sealed)).equals(message),
+    open: ([key, sealed]) =>
+      crypto.privateDecrypt({ key: unhex(key), ...encoding, passphrase, ...oaep }, unhex(sealed)).equals(message),
   };
 };
 

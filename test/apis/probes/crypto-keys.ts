@@ -18,7 +18,9 @@ export function ecKey(random: Random, crv = pickCurve(random)): KeyObject {
   const ecdh = createECDH(name);
   ecdh.setPrivateKey(scalar);
   const point = ecdh.getPublicKey();
-  const [d, x, y] = [scalar, point.subarray(1, 1 + size), point.subarray(1 + size)].map((part) => part.toString("base64url"));
+  const [d, x, y] = [scalar, point.subarray(1, 1 + size), point.subarray(1 + size)].map((part) =>
+    part.toString("base64url"),
+  );
   return createPrivateKey({ format: "jwk", key: { kty: "EC", crv, d, x, y } });
 }
 

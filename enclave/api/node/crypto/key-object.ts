@@ -4,7 +4,7 @@ import { secretsEqual, type Bytes } from "../../web/crypto/hash-ops.js";
 import { importKey } from "../../web/crypto/key-methods.js";
 import type { AsymmetricKey } from "../../web/crypto/keys/asymmetric-key.js";
 import { keyToJwk } from "../../web/crypto/keys/jwk.js";
-import { isObject } from "../../web/webidl.js";
+import { cloneSelf, isObject } from "../../web/webidl.js";
 import { codedError, invalidType, invalidValue } from "../errors.js";
 import { toBuffer, toBytes } from "./common.js";
 import { findDigest } from "./digest-names.js";
@@ -68,6 +68,10 @@ export class KeyObject {
   toCryptoKey(algorithm: unknown, extractable: unknown, usages: unknown) {
     const format = { secret: "raw", public: "spki", private: "pkcs8" }[this.type];
     return importKey(format, serialize(this.#material), algorithm, extractable, usages);
+  }
+
+  [cloneSelf](): KeyObject {
+    return toKeyObject(this.#material);
   }
 
   static {

@@ -1,4 +1,4 @@
-import { defineInterface, expectInternal, internal, isObject } from "../webidl.js";
+import { cloneSelf, defineInterface, expectInternal, internal, isObject } from "../webidl.js";
 import type { HashName } from "./arguments.js";
 import type { Bytes } from "./hash-ops.js";
 import type { AsymmetricKey } from "./keys/asymmetric-key.js";
@@ -72,6 +72,10 @@ export class CryptoKey {
 
   get usages(): Usage[] {
     return (this.#usages ??= [...this.#state.usages]);
+  }
+
+  [cloneSelf](): CryptoKey {
+    return makeCryptoKey(this.#state);
   }
 
   static {

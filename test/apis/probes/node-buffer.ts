@@ -41,7 +41,7 @@ export function makes(random: Random) {
     coded(() => Buffer.from(memory, random.int(0, 20), index(random))),
     coded(() => Buffer.alloc(random.int(-1, 9), random.pick([undefined, 300, "é!", "", bytes(random, 3)]))),
     coded(() => Buffer.concat(random.array(3, () => bytes(random, 5)), random.pick([undefined, random.int(0, 12)]))),
-    coded(() => Buffer.copyBytesFrom(new Uint16Array(memory), index(random), index(random))),
+    coded(() => Buffer.copyBytesFrom(new Uint16Array(memory), random.int(-1, 7), index(random))),
     coded(() => Buffer.from("a", random.pick(["nope", "", "HEX"]))),
     transcode(Buffer.from(random.string(6, "aé€")), "utf8", random.pick(["latin1", "ascii", "utf16le"])),
   ];

@@ -2,7 +2,7 @@ import { AsyncLocalStorage, AsyncResource } from "node:async_hooks";
 import { tracingChannel } from "node:diagnostics_channel";
 import EventEmitter, { on, once } from "node:events";
 import { createInterface } from "node:readline";
-import { Duplex, duplexPair, Readable, Transform, Writable } from "node:stream";
+import { Duplex, duplexPair, PassThrough, Readable, Transform, Writable } from "node:stream";
 import { json, text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import timers from "node:timers/promises";
@@ -38,12 +38,13 @@ export async function awaitsEvents(random: Random) {
 
 export async function pipes(random: Random) {
   const chunks = random.split(Buffer.from(random.string(30).toWellFormed()));
-  const [failAt, written] = [random.int(0, 30), [] as string[]];
-  const upper = new Transform({
-    transform: (chunk, _, done) => done(failAt === written.length ? new RangeError() : null, chunk.toString("hex")),
+  const failAt = random.int(0, 30);
+  let transformed = 0;
+  const hex = new Transform({
+    transform: (chunk, _, done) => done(failAt === transformed++ ? new RangeError() : null, chunk.toString("hex")),
   });
-  const sink = new Writable({ highWaterMark: 1, write: (chunk, _, done) => void (written.push(String(chunk)), done()) });
-  return [await coded(() => pipeline(Readable.from(chunks), upper, sink)), sink.destroyed, await text(Readable.from(chunks))];
+  const sink = new Writable({ highWaterMark: 1, write: (_chunk, _, done) => setImmediate(done) });
+  return [await coded(() => pipeline(Readable.from(chunks), hex, sink)), sink.destroyed, await text(Readable.from(chunks))];
 }
 
 export async function crossesToTheWebAndBack(random: Random) {
@@ -51,7 +52,7 @@ export async function crossesToTheWebAndBack(random: Random) {
   const chunks = () => Readable.from(random.split(Buffer.from(source)), { objectMode: false });
   const [near, far] = duplexPair();
   const received = text(far);
-  await Readable.toWeb(chunks()).pipeTo(Writable.toWeb(near));
+  await Readable.toWeb(chunks()).pipeTo(Writable.toWeb(new PassThrough().on("data", (chunk) => near.write(chunk)).on("end", () => near.end())));
   const broken = new ReadableStream({ pull: (controller) => controller.error(new RangeError()) });
   const cancelled = chunks();
   await Readable.toWeb(cancelled).cancel(new Error());

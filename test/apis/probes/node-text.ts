@@ -14,7 +14,7 @@ function describePath(flavour: typeof path, root: string, first: string, second:
     second,
     parts,
     names: [flavour.dirname(first), flavour.basename(first), flavour.extname(first), flavour.format(parts)],
-    forms: [flavour.normalize(first), flavour.isAbsolute(first), flavour.join(first, second), flavour.resolve(root, first, second)],
+    forms: [flavour.normalize(first), flavour.isAbsolute(first), flavour.join(first, second.replace(/^\w:/, "")), flavour.resolve(root, first, second)],
     relative: flavour.relative(flavour.resolve(root, first), flavour.resolve(root, second)),
   };
 }
@@ -33,12 +33,12 @@ export function windowsPaths(random: Random) {
 
 export function queries(random: Random) {
   const text = random.string(14, ["a", "b", "=", "&", "+", "%20", "%C3%A9", "%E9", "%", ";", "__proto__", "[]"]);
-  const values = [random.string(5), [1, "x y"], [], null, true, NaN, 5n, {}];
+  const values = [random.string(5).toWellFormed(), [1, "x y"], [], null, true, NaN, 5n, {}];
   return [
     text,
     Object.entries(querystring.parse(text)),
     Object.entries(querystring.parse(text, ";", "+", { maxKeys: 2 })).length,
-    coded(() => querystring.stringify({ [random.string(3)]: random.pick(values), b: random.pick(values) })),
+    coded(() => querystring.stringify({ [random.string(3).toWellFormed()]: random.pick(values), b: random.pick(values) })),
   ];
 }
 

@@ -51,7 +51,7 @@ export class Buffer extends Base {
   write(text: string, offset?: number | string, length?: number | string, encoding?: string): number {
     if (typeof offset === "string" && length === undefined) [offset, encoding] = [0, offset];
     if (typeof length === "string") [length, encoding] = [undefined, length];
-    if (offset === undefined) [offset, length] = [0, undefined];
+    if (offset === undefined) [offset, length, encoding] = [0, undefined, undefined];
     expectInteger(offset, "offset", 0, this.length);
     if (length !== undefined) expectInteger(length, "length", 0, this.length);
     const codec = codecOf(encoding ? encoding : undefined);

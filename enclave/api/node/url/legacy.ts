@@ -10,6 +10,7 @@ prototype.parse = function (text, parsesQuery, slashesDenoteHost) {
   expectString(text, "url");
   parse.call(this, text, parsesQuery, slashesDenoteHost);
   if (parsesQuery) Object.setPrototypeOf(this.query, null);
+  if (this.search === "") this.search = null;
   return this;
 };
 

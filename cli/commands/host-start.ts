@@ -14,6 +14,7 @@ interface StartOptions extends DataDirOptions {
   listen?: Address;
   mode?: "emulated";
   tlsName?: string[];
+  allowEgress?: string[];
 }
 
 export function addHostStart(host: Command): void {
@@ -22,20 +23,21 @@ export function addHostStart(host: Command): void {
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
     .option("--mode <mode>", '"emulated"; required to listen beyond loopback', parseMode)
-    .option("--tls-name <name>", "a further name for a new realm's certificate; may be repeated", collectNames)
+    .option("--tls-name <name>", "a further name for a new realm's certificate; may be repeated", collect)
+    .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
     .addHelpText("after", examples("tfaas host start", "tfaas host start --foreground --listen 127.0.0.1:8443"))
     .action(start);
 }
 
 async function start(options: StartOptions, command: Command): Promise<void> {
-  const { dataDir, listen, foreground } = options;
+  const { dataDir, listen, foreground, tlsName: tlsNames, allowEgress } = options;
   if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
     throw new UsageError(
       `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode emulated ` +
         `if you accept that this machine's operator can read everything.`,
     );
   }
-  const { status, launched } = await startHost({ dataDir, listen, tlsNames: options.tlsName, attached: foreground });
+  const { status, launched } = await startHost({ dataDir, listen, tlsNames, allowEgress, attached: foreground });
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
@@ -52,11 +54,12 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address }: HostStatus, { dataDir, listen, foreground, tlsName }: StartOptions): void {
+function checkRunningHost({ address }: HostStatus, options: StartOptions): void {
+  const { dataDir, listen, foreground, tlsName, allowEgress } = options;
   const bound = parseListenAddress(address);
   const isElsewhere =
     listen && (listen.hostname !== bound.hostname || (listen.port !== 0 && listen.port !== bound.port));
-  if (!isElsewhere && !foreground && !tlsName) return;
+  if (!isElsewhere && !foreground && !tlsName && !allowEgress) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }
@@ -70,6 +73,6 @@ function parseMode(mode: string): "emulated" {
   throw new UsageError(`This version of tfaas has no mode "${mode}". Its only mode is "emulated", which needs no SGX.`);
 }
 
-function collectNames(name: string, earlier: string[] = []): string[] {
-  return [...earlier, name];
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

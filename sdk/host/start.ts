@@ -1,17 +1,18 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fingerprintOf } from "../attestation/certificates.js";
 import { formatAddress, isLoopback, type Address } from "../channel/address.js";
 import { TfaasError } from "../errors.js";
 import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
-import { prepareDataFolder } from "./data-folder.js";
+import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
 import { emulatedMeasurement, nativeProgram } from "./programs.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
+export const LOOPBACK_RANGES: readonly string[] = ["127.0.0.0/8", "::1/128"];
 const BUSY_TIMEOUT_MS = 60_000;
 const BUSY_POLL_MS = 100;
 
@@ -20,6 +21,8 @@ export interface StartOptions {
   listen?: Address | undefined;
   /** Further names for the certificate of a new realm. */
   tlsNames?: readonly string[] | undefined;
+  /** Private ranges, as CIDRs, that functions may reach. The local host also allows loopback. */
+  allowEgress?: readonly string[] | undefined;
   /** Whether the host logs to this process's stderr, and ends with it. */
   attached?: boolean | undefined;
 }
@@ -63,8 +66,16 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
   return { status, launched };
 }
 
-async function hostArguments({ listen = ANY_LOOPBACK_PORT, tlsNames = [] }: StartOptions): Promise<string[]> {
-  const args = ["--listen", formatAddress(listen), ...tlsNames.flatMap((name) => ["--tls-name", name])];
+async function hostArguments(options: StartOptions): Promise<string[]> {
+  const { listen = ANY_LOOPBACK_PORT, tlsNames = [], allowEgress = [] } = options;
+  const isOnLoopback = isLoopback(listen.hostname);
+  // A developer's functions call the servers on her own machine. An operator must ask for that.
+  const isLocalHost = isOnLoopback && resolve(options.dataDir) === localDataDir();
+  const args = [
+    ...["--listen", formatAddress(listen)],
+    ...tlsNames.flatMap((name) => ["--tls-name", name]),
+    ...[...(isLocalHost ? LOOPBACK_RANGES : []), ...allowEgress].flatMap((range) => ["--allow-egress", range]),
+  ];
   // Whoever can deploy can use the machine, so a host that others can reach admits only this user.
-  return isLoopback(listen.hostname) ? args : [...args, "--admit", (await loadProviderKey()).provider];
+  return isOnLoopback ? args : [...args, "--admit", (await loadProviderKey()).provider];
 }

@@ -1,5 +1,6 @@
 import { KeyObject, type webcrypto } from "node:crypto";
-import { BasicConstraintsExtension, X509CertificateGenerator } from "@peculiar/x509";
+import { isIP } from "node:net";
+import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from "@peculiar/x509";
 import { ECDSA_SHA256, P256 } from "../../sdk/protocol/crypto.js";
 
 const DAY_MS = 86_400_000;
@@ -24,12 +25,22 @@ export async function makeSigner(): Promise<Signer> {
   };
 }
 
-/** A certificate that is self-signed unless it has an issuer, and valid over these days from now. */
+export interface CertificateOptions {
+  /** Without one, the certificate is self-signed. */
+  issuer?: Certified;
+  ca?: boolean;
+  /** When it is valid, in days from now. */
+  days?: [number, number];
+  /** The names and addresses that it is for. */
+  hosts?: string[];
+}
+
 export async function certify(
   name: string,
-  { issuer, ca = false, days = [-1, 1] }: { issuer?: Certified; ca?: boolean; days?: [number, number] } = {},
+  { issuer, ca = false, days = [-1, 1], hosts }: CertificateOptions = {},
 ): Promise<Certified> {
   const signer = await makeSigner();
+  const names = hosts?.map((value) => ({ type: isIP(value) ? ("ip" as const) : ("dns" as const), value }));
   const certificate = await X509CertificateGenerator.create(
     {
       subject: `CN=${name}`,
@@ -39,14 +50,14 @@ export async function certify(
       signingAlgorithm: ECDSA_SHA256,
       publicKey: signer.keys.publicKey,
       signingKey: (issuer ?? signer).keys.privateKey,
-      extensions: [new BasicConstraintsExtension(ca)],
+      extensions: [new BasicConstraintsExtension(ca), ...(names ? [new SubjectAlternativeNameExtension(names)] : [])],
     },
     crypto,
   );
   return { ...signer, name, pem: `${certificate.toString("pem")}\n` };
 }
 
-export async function tlsIdentity(): Promise<{ key: string | Buffer; cert: string }> {
-  const { keys, pem } = await certify("localhost");
+export async function tlsIdentity(options?: CertificateOptions): Promise<{ key: string | Buffer; cert: string }> {
+  const { keys, pem } = await certify("localhost", options);
   return { key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }), cert: pem };
 }

@@ -1,18 +1,25 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { bundle } from "../../bundler/index.js";
 import { ManifestSchema } from "../../generated/tfaas/manifest_pb.js";
-import { startHost } from "../../sdk/host/start.js";
+import { startHost, type StartOptions } from "../../sdk/host/start.js";
 import { hostStatus, type HostStatus } from "../../sdk/host/status.js";
 import { stopHost } from "../../sdk/host/stop.js";
 import { connect, type Bundle, type Client, type ConnectOptions, type Deployment } from "../../sdk/index.js";
 import { generateKeyLine } from "../../sdk/protocol/provider-key.js";
 import { Sandbox } from "./sandbox.js";
 
+type HostOptions = Pick<StartOptions, "allowEgress">;
+
 /** A real host and enclave in a sandbox of their own, with the owner's client. */
 export class TestHost {
   sandbox!: Sandbox;
   client!: Client;
   readonly #clients: Client[] = [];
+  readonly #options: HostOptions;
+
+  constructor(options: HostOptions = {}) {
+    this.#options = options;
+  }
 
   get status(): HostStatus {
     const status = hostStatus(this.sandbox.dataDir);
@@ -36,7 +43,7 @@ export class TestHost {
   }
 
   async start(): Promise<void> {
-    await startHost({ dataDir: this.sandbox.dataDir });
+    await startHost({ dataDir: this.sandbox.dataDir, ...this.#options });
   }
 
   async stop(): Promise<void> {
@@ -71,8 +78,8 @@ export class TestHost {
 }
 
 /** One host for all of a suite's tests, with these functions deployed. */
-export function useHost(sources?: Record<string, string>): TestHost {
-  const host = new TestHost();
+export function useHost(sources?: Record<string, string>, options?: HostOptions): TestHost {
+  const host = new TestHost(options);
   beforeAll(async () => {
     await host.setUp();
     if (sources) await host.deploy(sources);

@@ -30,6 +30,20 @@ export function readsAndWritesOf(pid: number): number {
   return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
+export function residentMbOf(pid: number): number {
+  return (Number(/^VmRSS:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+}
+
+/** The most that any of these processes grows while `work` runs. */
+export async function growthMbDuring(pids: number[], work: () => Promise<unknown>): Promise<number> {
+  const before = pids.map(residentMbOf);
+  let growth = 0;
+  const sample = () => (growth = Math.max(growth, ...pids.map((pid, index) => residentMbOf(pid) - before[index])));
+  const timer = setInterval(sample, 20);
+  await work().finally(() => clearInterval(timer));
+  return sample();
+}
+
 export interface Mapping {
   name: string;
   start: bigint;

@@ -1,0 +1,88 @@
+// A stream of any length passes in a fixed amount of memory.
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { useHost } from "./support/host.js";
+import { growthMbDuring } from "./support/processes.js";
+import { endless, textOf } from "./support/streams.js";
+import { postJson, useTransports } from "./support/transports.js";
+
+const CONFIG = "export const config = { public: true, cpuMs: 300_000, timeoutMs: 300_000 };";
+const host = useHost({
+  "pipe.ts": `${CONFIG}
+    export default {
+      async fetch(request) {
+        if (request.method === "POST") return new Response(request.body.pipeThrough(new TransformStream()));
+        let bytes = 0;
+        for await (const part of request.body) bytes += part.length;
+        return Response.json(bytes);
+      },
+    };`,
+  "counter.ts": `${CONFIG}
+    export default async function* (input) {
+      if (typeof input === "number") for (let count = 0; count < input; count++) yield count;
+      else {
+        let count = 0;
+        for await (const _ of input) count++;
+        yield count;
+      }
+    }`,
+});
+const transports = useTransports(host);
+const MAX_GROWTH_MB = 64;
+const MILLION = 1e6;
+const BLOCK = randomBytes(65_536);
+const TWO_BLOCKS = Buffer.concat([BLOCK, BLOCK]);
+const growthDuring = (work: () => Promise<unknown>) => growthMbDuring(Object.values(host.status.pids), work);
+jest.setTimeout(300_000);
+
+describe.each(transports.all)("over $label, neither process grows by 64 MB", (transport) => {
+  it("while 1 GiB passes through a function to a slow reader", async () => {
+    const source = endless(BLOCK, 2 ** 30 / BLOCK.length);
+    let received = 0;
+    let mostAhead = 0;
+    const growth = await growthDuring(async () => {
+      let nextPauseAt = 0;
+      for await (const part of (await transport.send("pipe", "/", { method: "POST", body: source.values })).body) {
+        for (let offset = 0; offset < part.length; offset += BLOCK.length) {
+          const piece = part.subarray(offset, offset + BLOCK.length);
+          const start = received % BLOCK.length;
+          if (TWO_BLOCKS.compare(piece, 0, piece.length, start, start + piece.length)) throw new Error("Bytes changed");
+          received += piece.length;
+        }
+        mostAhead = Math.max(mostAhead, source.made * BLOCK.length - received);
+        if (received < nextPauseAt) continue;
+        // Time for an unchecked sender to run far ahead.
+        await sleep(nextPauseAt === 0 ? 500 : 20);
+        nextPauseAt += 2 ** 25;
+      }
+    });
+    expect(received).toBe(2 ** 30);
+    expect(mostAhead).toBeLessThan(MAX_GROWTH_MB * 1e6);
+    expect(growth).toBeLessThan(MAX_GROWTH_MB);
+  });
+
+  it("while a million small values come out", async () => {
+    let count = 0;
+    const growth = await growthDuring(async () => {
+      if (transport === transports.sdk) {
+        for await (const value of transport.values("counter", MILLION)) if (value === count) count++;
+        return;
+      }
+      for await (const part of (await transport.send("counter", "", postJson(MILLION))).body) {
+        for (const byte of part) if (byte === 10) count++;
+      }
+    });
+    expect(count).toBe(MILLION);
+    expect(growth).toBeLessThan(MAX_GROWTH_MB);
+  });
+
+  it("while a million small values go in", async () => {
+    const { values } = endless(Buffer.from("a"), MILLION);
+    const growth = await growthDuring(async () => {
+      if (transport === transports.sdk) return expect(await host.client.call("counter", values)).toEqual([MILLION]);
+      const { body } = await transport.send("pipe", "/", { method: "PUT", body: values });
+      expect(await textOf(body)).toBe(String(MILLION));
+    });
+    expect(growth).toBeLessThan(MAX_GROWTH_MB);
+  });
+});

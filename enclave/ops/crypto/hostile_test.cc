@@ -2,6 +2,7 @@
 // joins the stock of arguments, whole and damaged, so that real keys, signatures and ciphertexts meet the wrong ops.
 #include <gtest/gtest.h>
 #include <malloc.h>
+#include <openssl/rsa.h>
 
 #include <cmath>
 #include <map>
@@ -166,6 +167,16 @@ TEST(CryptoOps, SurviveAnyArgumentsAndLeaveNoErrorQueued) {
     }
   }
   for (const auto& [name, count] : successes) EXPECT_GT(count, 0) << name << " never got past its checks";
+}
+
+TEST(CryptoOps, RefuseAnRsaKeyOfThreePrimes) {
+  const PkeyContext context(EVP_PKEY_CTX_new_from_name(nullptr, "RSA", nullptr));
+  EVP_PKEY* key = nullptr;
+  ASSERT_EQ(EVP_PKEY_keygen_init(context.get()), 1);
+  ASSERT_EQ(EVP_PKEY_CTX_set_rsa_keygen_bits(context.get(), 1024), 1);
+  ASSERT_EQ(EVP_PKEY_CTX_set_rsa_keygen_primes(context.get(), 3), 1);
+  ASSERT_EQ(EVP_PKEY_generate(context.get(), &key), 1);
+  EXPECT_THROW(const Key refused(Pkey{key}, true), Error);
 }
 
 class PublicKeyArguments : public HostileArguments {

@@ -36,6 +36,10 @@ void Key::check_rsa_sizes() const {
   for (const OSSL_PARAM* part = parts.get(); part->key != nullptr; ++part) {
     if (part->data_size > kMaxRsaBits / 8) throw Error{"NotSupportedError", "RSA keys are limited to 8192 bits"};
   }
+  // OpenSSL keeps a product for each further prime, which a short key can make megabytes of.
+  if (OSSL_PARAM_locate(parts.get(), OSSL_PKEY_PARAM_RSA_FACTOR3) != nullptr) {
+    throw Error{"NotSupportedError", "RSA keys are limited to two primes"};
+  }
   check(EVP_PKEY_get_bits(get()) > 1);
 }
 

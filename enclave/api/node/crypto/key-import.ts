@@ -1,7 +1,7 @@
 // The many ways in which Node takes a public or a private key.
 import type { Bytes } from "../../web/crypto/hash-ops.js";
 import { AsymmetricKey } from "../../web/crypto/keys/asymmetric-key.js";
-import { keyFromJwk, type Jwk } from "../../web/crypto/keys/jwk.js";
+import { keyFromJwk } from "../../web/crypto/keys/jwk.js";
 import { readPem } from "../../web/crypto/keys/key-ops.js";
 import { isObject } from "../../web/webidl.js";
 import { codedError, invalidType, invalidValue } from "../errors.js";
@@ -67,7 +67,7 @@ function readFromPem(pem: Uint8Array, labels: string[], passphrase?: Uint8Array)
 function readJwk(jwk: unknown, isPrivate: boolean): AsymmetricKey {
   if (!isObject(jwk)) throw invalidType("key.key", "of type object", jwk);
   try {
-    return keyFromJwk(jwk as Jwk, isPrivate);
+    return keyFromJwk(jwk, isPrivate);
   } catch (error) {
     throw codedError(TypeError, "ERR_CRYPTO_INVALID_JWK", `Invalid JWK: ${(error as Error).message}`);
   }

@@ -36,8 +36,11 @@ const growthDuring = (work: () => Promise<unknown>) => growthMbDuring(Object.val
 jest.setTimeout(300_000);
 
 describe.each(transports.all)("over $label, neither process grows by 64 MB", (transport) => {
-  it("while 1 GiB passes through a function to a slow reader", async () => {
-    const source = endless(BLOCK, 2 ** 30 / BLOCK.length);
+  // Twice the allowance shows any buffering, so one transport is enough for the long run.
+  const totalMib = transport === transports.sdk ? 1_024 : 128;
+
+  it(`while ${totalMib} MiB pass through a function to a slow reader`, async () => {
+    const source = endless(BLOCK, (totalMib * 2 ** 20) / BLOCK.length);
     let received = 0;
     let mostAhead = 0;
     const growth = await growthDuring(async () => {
@@ -56,7 +59,7 @@ describe.each(transports.all)("over $label, neither process grows by 64 MB", (tr
         nextPauseAt += 2 ** 25;
       }
     });
-    expect(received).toBe(2 ** 30);
+    expect(received).toBe(totalMib * 2 ** 20);
     expect(mostAhead).toBeLessThan(MAX_GROWTH_MB * 1e6);
     expect(growth).toBeLessThan(MAX_GROWTH_MB);
   });

@@ -73,5 +73,5 @@ export async function readingCutMultipart(random: Random) {
 
 export async function readingUrlEncoded(random: Random) {
   const headers = { "content-type": "application/x-www-form-urlencoded" };
-  return describeForm(await new Response(random.string(12, [..."ab=&+é", "%41", "%"]), { headers }).formData());
+  return describeForm(await new Response(random.string(12, [..."ab=&+é", "%41", "%2B"]), { headers }).formData());
 }

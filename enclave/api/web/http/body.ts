@@ -44,7 +44,7 @@ export class Body {
   }
 
   async blob(): Promise<Blob> {
-    return blobOver(await this.#readBytes(), mimeTypeOf(this.#contentType())?.toString() ?? "");
+    return blobOver(await this.#readBytes(), mimeTypeOf(this.#contentType())?.toString().toLowerCase() ?? "");
   }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {

@@ -96,6 +96,8 @@ async function toLazyCommonJs(file: string): Promise<string> {
     jsc: { parser: { syntax: "typescript" }, target: "esnext" },
     module: { type: "commonjs", lazy },
   });
+  // swc lists exports by for...in, which would also meet what a function has added to Object.prototype.
+  const body = code.replace("for(var name in all)", "for(var name of Object.keys(all))");
   // At the top level, esbuild would rename a class that mentions itself: Blob would become _Blob.
-  return `"use strict";(() => {${code}\n})();`;
+  return `"use strict";(() => {${body}\n})();`;
 }

@@ -18,6 +18,14 @@ const checks = {
     const form = await new Response(body, { headers: { "content-type": "multipart/form-data; boundary=b" } }).formData();
     return [...form].map(([name, value]) => [name, value.name ?? value]);
   },
+  async polluted() {
+    Object.prototype.added = 1;
+    try {
+      return (await new Response("a=b", { headers: [["content-type", "application/x-www-form-urlencoded"]] }).formData()).get("a");
+    } finally {
+      delete Object.prototype.added;
+    }
+  },
   async reusedChunk() {
     const chunk = new Uint8Array([1, 2]);
     const request = new Request(new Request("https://a.test/", { method: "POST", body: ReadableStream.from([chunk, chunk]) }));
@@ -31,6 +39,11 @@ const probes = ["headers", "messages", "forms", "web-streams"].map((name) => joi
 
 describe("streams, blobs, forms and HTTP messages", () => {
   itMatchesNode(host, { source: probes.map((file) => `export * from ${JSON.stringify(file)};`).join(""), rounds: 100 });
+});
+
+// First, while nothing is loaded.
+it("loads its modules after a function has added to Object.prototype", async () => {
+  expect(await host.client.call("checks", { check: "polluted" })).toBe("b");
 });
 
 it.each([

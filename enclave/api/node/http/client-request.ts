@@ -4,6 +4,7 @@ import { concatenate, type Payload, toByteSource } from "../../web/http/payload.
 import type { Response } from "../../web/http/response.js";
 import { headerList, requestFromWire, takeBody } from "../../web/http/wire.js";
 import { Buffer } from "../buffer/index.js";
+import { codedError } from "../errors.js";
 import { nextTick } from "../process/next-tick.js";
 import { addAbortSignal, type Callback } from "../stream/index.js";
 import type { Agent } from "./agent.js";
@@ -131,7 +132,7 @@ export class ClientRequest extends OutgoingMessage {
         requestFromWire({ method: this.method, url: this.#origin + this.path, headers, body, signal }),
       );
     } catch (error) {
-      this.destroy(error);
+      this.destroy(toSystemError(error));
       return;
     }
     if (!this.destroyed) this.#onResponse(response);
@@ -150,4 +151,12 @@ export class ClientRequest extends OutgoingMessage {
     });
     if (!this.emit("response", message)) message.resume();
   }
+}
+
+/** Packages decide by `code` whether to try again. The host puts the system's own in its reason. */
+function toSystemError(error: unknown): unknown {
+  if (!(error instanceof TypeError)) return error;
+  const named = /\((E[A-Z_]+)\)/.exec(error.message)?.[1]?.replace(/^EAI_NO(?:NAME|DATA)$/, "ENOTFOUND");
+  const code = named ?? (error.message.includes("connection ended") ? "ECONNRESET" : "ERR_REQUEST_FAILED");
+  return codedError(Error, code, error.message);
 }

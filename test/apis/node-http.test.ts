@@ -5,6 +5,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { LOOPBACK_RANGES } from "../../sdk/host/start.js";
 import { useHost } from "../support/host.js";
 import { cases } from "./probes/node-http.js";
 
@@ -30,7 +31,7 @@ const routes: Record<string, RequestListener> = {
   "/endless": (_request, response) => response.write("part"),
 };
 
-const host = useHost();
+const host = useHost(undefined, { allowEgress: LOOPBACK_RANGES });
 const server = createServer((request, response) => routes[request.url?.split("?")[0] ?? ""]?.(request, response));
 let origin: string;
 

@@ -4,9 +4,10 @@ import { concatenate, type Payload, toByteSource } from "../../web/http/payload.
 import type { Response } from "../../web/http/response.js";
 import { headerList, requestFromWire, takeBody } from "../../web/http/wire.js";
 import { Buffer } from "../buffer/index.js";
-import { codedError } from "../errors.js";
+import { abortError, codedError } from "../errors.js";
+import { addAbortListener } from "../events.js";
 import { nextTick } from "../process/next-tick.js";
-import { addAbortSignal, type Callback } from "../stream/index.js";
+import type { Callback } from "../stream/index.js";
 import type { Agent } from "./agent.js";
 import { connectionReset, IncomingMessage, receive } from "./incoming-message.js";
 import { type RequestOptions, toTarget } from "./options.js";
@@ -49,7 +50,8 @@ export class ClientRequest extends OutgoingMessage {
     this.#socket = new Socket(protocol === "https:", (error) => this.destroy(error));
     this.#socket.on("timeout", () => [this, this.res].forEach((message) => message?.emit("timeout")));
     this.#socket.setTimeout(options.timeout ?? agent.options?.timeout ?? 0);
-    if (signal) addAbortSignal(signal, this);
+    const watching = signal && addAbortListener(signal, () => this.destroy(abortError(signal)));
+    if (watching) this.once("close", () => watching[Symbol.dispose]());
     nextTick(() => this.destroyed || this.emit("socket", (this.socket = this.#socket)));
   }
 

@@ -57,8 +57,8 @@ export function receive(message: IncomingMessage, headers: HeaderPair[], body: B
     try {
       do chunk = await body?.read();
       while (chunk?.length === 0);
-    } catch (cause) {
-      message.destroy(Object.assign(connectionReset("aborted"), { cause }));
+    } catch {
+      message.socket?.destroy(); // Which ends the request, and so the message.
       return;
     }
     message.socket?.noteActivity();

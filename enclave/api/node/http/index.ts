@@ -1,4 +1,4 @@
-import statusCodes from "statuses/codes.json";
+import { message as messagesByStatus } from "statuses";
 import { withLazy } from "../define.js";
 import { Agent } from "./agent.js";
 import { ClientRequest } from "./client-request.js";
@@ -19,7 +19,7 @@ export default withLazy(
     ServerResponse: refusal("ServerResponse"),
   },
   {
-    STATUS_CODES: () => ({ ...statusCodes }),
+    STATUS_CODES: () => ({ ...messagesByStatus }),
     ClientRequest: () => ClientRequest,
     IncomingMessage: () => IncomingMessage,
     OutgoingMessage: () => OutgoingMessage,

@@ -1,0 +1,3 @@
+declare module "statuses" {
+  export const message: Record<string, string>;
+}

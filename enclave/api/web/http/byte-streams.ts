@@ -29,7 +29,7 @@ export function streamFrom(payload: Payload): ReadableStream<Uint8Array> {
     },
   });
   payloads.set(stream, payload);
-  return stream;
+  return stream as ReadableStream<Uint8Array>;
 }
 
 /** Locks the stream for good, and gives the cheapest way to its bytes. */

@@ -5,7 +5,7 @@ import { decodeUtf8 } from "../utf8.js";
 import { parseMultipart } from "./multipart.js";
 
 /** The Fetch standard's "extract a MIME type": of several, the last valid one wins, and inherits a charset. */
-export function mimeTypeOf(contentType: string): MIMEType | undefined {
+export function mimeTypeOf(contentType: string): (MIMEType & { toString(): string }) | undefined {
   let result: MIMEType | undefined;
   let charset: string | undefined;
   for (const value of contentType.match(/(?:"(?:\\.|[^"])*"?|[^,])+/gs) ?? []) {

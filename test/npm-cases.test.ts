@@ -6,7 +6,9 @@ import { useHost } from "./support/host.js";
 import { installPackages } from "./support/npm.js";
 
 const { folder, suite } = externalCases("packages");
-const names = existsSync(folder) ? readdirSync(folder).filter((name) => existsSync(join(folder, name, "case.json"))) : ["none"];
+const names = existsSync(folder)
+  ? readdirSync(folder).filter((name) => existsSync(join(folder, name, "case.json")))
+  : ["none"];
 
 suite("handlers that use popular npm packages", () => {
   const host = useHost();

@@ -1,10 +1,20 @@
 import { certify } from "../../test/support/certificates.js";
 import { build, failure, manifestOf } from "../test-support.js";
 
-const withConfig = (config: object) => ({ "f.js": `export default () => 1;\nexport const config = ${JSON.stringify(config)};` });
+const withConfig = (config: object) => ({
+  "f.js": `export default () => 1;\nexport const config = ${JSON.stringify(config)};`,
+});
 
 it("records each rule once, in one form and in order", async () => {
-  const egress = ["b.example", "B.example:443", "*.a.example:8443", "http://bücher.example", "10.0.0.1", "::1", "http://[0::1]:81"];
+  const egress = [
+    "b.example",
+    "B.example:443",
+    "*.a.example:8443",
+    "http://bücher.example",
+    "10.0.0.1",
+    "::1",
+    "http://[0::1]:81",
+  ];
   expect(manifestOf(await build(withConfig({ egress }))).egress).toMatchObject([
     { host: "*.a.example", port: 8443, isPlain: false },
     { host: "10.0.0.1", port: 443, isPlain: false },

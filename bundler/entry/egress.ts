@@ -38,7 +38,8 @@ function parseRule(text: string, reject: (cause: string, nextStep?: string) => n
   const isAddress = /^\[|^[\d.]+$/.test(host);
   if (isAddress && wildcard) reject(`has "*" before an IP address`);
   // A URL reads "10.1" and "010.0.0.1" as addresses that few would expect.
-  if (isAddress && !host.startsWith("[") && host !== name) reject("is an unusual form of an IP address", `Write "${host}".`);
+  if (isAddress && !host.startsWith("[") && host !== name)
+    reject("is an unusual form of an IP address", `Write "${host}".`);
   if (!isAddress && (host.length > 253 || !/^[\w-]{1,63}(\.[\w-]{1,63})*$/.test(host))) reject("is not a host name");
   return { host: wildcard + host, port, isPlain };
 }

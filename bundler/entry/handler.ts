@@ -8,7 +8,8 @@ import { keyOf, pathOf, type Script } from "./script.js";
 const HANDLER_EXPORTS = ["default", "handler", "main"];
 const NEVER_CALLABLE = /^(Literal|TemplateLiteral|Class\w+|(Object|Array|Binary|Unary)Expression)$/;
 
-const EXPORT_A_FUNCTION = "Write `export default function (input, ctx) { ... }` or `export default { fetch }`. See docs/functions.md.";
+const EXPORT_A_FUNCTION =
+  "Write `export default function (input, ctx) { ... }` or `export default { fetch }`. See docs/functions.md.";
 
 interface Candidate extends Value {
   name: string;

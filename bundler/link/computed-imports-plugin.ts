@@ -13,7 +13,8 @@ const NEVER_MATCHED = /(^|\/)node_modules\/|\.d\.[cm]?ts$|\.(test|spec)\.\w+$/;
 
 // In place of the sources that webpack gives such an import, which only throw. `require` is the enclave's.
 const LEFT_TO_THE_ENCLAVE = {
-  getSourceForEmptyContext: () => "module.exports = (id) => require(id); module.exports.resolve = (id) => (require(id), id);",
+  getSourceForEmptyContext: () =>
+    "module.exports = (id) => require(id); module.exports.resolve = (id) => (require(id), id);",
   getSourceForEmptyAsyncContext: () => "module.exports = async (id) => ({ ...require(id), default: require(id) });",
 };
 

@@ -14,7 +14,11 @@ class MadeRequireDependency extends webpack.dependencies.ModuleDependency {
 }
 
 class MadeRequireTemplate extends webpack.dependencies.NullDependency.Template {
-  override apply(...[dependency, source, context]: Parameters<InstanceType<typeof webpack.dependencies.NullDependency.Template>["apply"]>): void {
+  override apply(
+    ...[dependency, source, context]: Parameters<
+      InstanceType<typeof webpack.dependencies.NullDependency.Template>["apply"]
+    >
+  ): void {
     const { request, range: [start, end] = [0, 0] } = dependency as MadeRequireDependency;
     const { runtimeTemplate, moduleGraph, chunkGraph, runtimeRequirements } = context;
     const module = moduleGraph.getModule(dependency);
@@ -48,7 +52,10 @@ function watchParser(parser: webpack.javascript.JavascriptParser): void {
 }
 
 function makesOwnRequire(node: AnyNode | null): boolean {
-  if (node?.type !== "CallExpression" || !/createRequire(\$?\d+)?$/.test(pathOf(node.callee).at(-1) ?? "")) return false;
+  if (node?.type !== "CallExpression" || !/createRequire(\$?\d+)?$/.test(pathOf(node.callee).at(-1) ?? ""))
+    return false;
   const [from] = node.arguments;
-  return from?.type === "MemberExpression" ? from.object.type === "MetaProperty" : from?.type === "Identifier" && from.name === "__filename";
+  return from?.type === "MemberExpression"
+    ? from.object.type === "MetaProperty"
+    : from?.type === "Identifier" && from.name === "__filename";
 }

@@ -42,7 +42,8 @@ export function diagnose(compilation: Compilation, modules: Modules): { errors: 
     if (report.name === "ModuleNotFoundError") {
       warnings.push({
         ...problem,
-        nextStep: "It is inside a try, or is optional for its package. It throws if reached, and the code may do without it.",
+        nextStep:
+          "It is inside a try, or is optional for its package. It throws if reached, and the code may do without it.",
       });
     } else {
       (isMissingExport(report) && isChecked(fileOf(report.module), modules) ? errors : warnings).push(problem);
@@ -68,7 +69,13 @@ function findUnavailableImports({ modules, moduleGraph, chunkGraph }: Compilatio
       nextStep: "The import works, and a use throws. See docs/compatibility.md.",
     });
     const loc = first.dependency?.loc;
-    reports.set(request, { name: "", message: "", error, module: first.originModule, loc: loc && "start" in loc ? loc : {} });
+    reports.set(request, {
+      name: "",
+      message: "",
+      error,
+      module: first.originModule,
+      loc: loc && "start" in loc ? loc : {},
+    });
   }
   return [...reports.values()];
 }
@@ -86,7 +93,8 @@ function reword(report: Report): Pick<Problem, "cause" | "nextStep"> {
   const [summary = ""] = report.message.split("\n");
   if (summary.startsWith("Critical dependency")) {
     return {
-      cause: "the name of this import is computed, so nothing is bundled for it, and unless it is a module of Node it throws",
+      cause:
+        "the name of this import is computed, so nothing is bundled for it, and unless it is a module of Node it throws",
       nextStep: "If the function needs it, import it by a fixed name.",
     };
   }

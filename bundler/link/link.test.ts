@@ -111,6 +111,11 @@ it.each(["require(name)", "(await import(name))", "(await import(/* webpackIgnor
   },
 );
 
+it("lets a script unset its module variable", async () => {
+  const wrapper = "module.exports = function () { module = undefined; return typeof module; };";
+  expect(await run({ "f.js": 'module.exports = () => require("./a.js")();', "a.js": wrapper })).toBe("undefined");
+});
+
 it("bundles what a require from createRequire names", async () => {
   const source = `import { createRequire } from "node:module";
     const require = createRequire(import.meta.url);

@@ -3,6 +3,7 @@ import { parse } from "node:path";
 import webpack, { type Configuration } from "webpack";
 import { computedImportsPlugin } from "./computed-imports-plugin.js";
 import { createRequirePlugin } from "./create-require-plugin.js";
+import { moduleVariablePlugin } from "./module-variable-plugin.js";
 import { modulesPlugin } from "./modules-plugin.js";
 import { START_URL, type Modules } from "./modules.js";
 
@@ -64,6 +65,7 @@ export function webpackConfig(modules: Modules, nodeEnv: string): Configuration 
       modulesPlugin(modules),
       computedImportsPlugin(modules),
       createRequirePlugin,
+      moduleVariablePlugin,
       new webpack.DefinePlugin({ "import.meta": `({ url: "file:///index.js", dirname: "/", filename: "/index.js" })` }),
     ],
   };

@@ -50,7 +50,8 @@ export class Resolver {
     }
     const builtin = findBuiltin(request);
     if (builtin) return { found: builtin };
-    if (isAddonLoader(request)) return this.isReplacedForBrowsers(importer, request) ? on("browser") : refuseAddon(request);
+    if (isAddonLoader(request))
+      return this.isReplacedForBrowsers(importer, request) ? on("browser") : refuseAddon(request);
 
     // A package lists its conditions in its own order, so ours are ranked by trying them one by one.
     const [worker, plain] = [on("worker"), on("default")];

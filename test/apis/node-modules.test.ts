@@ -45,17 +45,17 @@ it("gives the same module to each form of import", async () => {
 });
 
 it("describes a fixed process, with the config's vars", async () => {
-  expect(await run(`return [process.env, process.cwd(), require("os").totalmem(), require("process") === process]`)).toEqual([
-    { GREETING: "hello" },
-    "/",
-    128 * 2 ** 20,
-    true,
-  ]);
+  expect(
+    await run(`return [process.env, process.cwd(), require("os").totalmem(), require("process") === process]`),
+  ).toEqual([{ GREETING: "hello" }, "/", 128 * 2 ** 20, true]);
 });
 
 it("fails the call whose tick throws", async () => {
   const code = `process.nextTick(() => { throw new Error("from a tick"); }); await new Promise(() => {});`;
-  await expect(run(code)).rejects.toMatchObject({ code: "FUNCTION_ERROR", message: expect.stringContaining("from a tick") });
+  await expect(run(code)).rejects.toMatchObject({
+    code: "FUNCTION_ERROR",
+    message: expect.stringContaining("from a tick"),
+  });
 });
 
 describe("a module that an enclave cannot offer", () => {

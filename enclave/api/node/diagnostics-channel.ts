@@ -55,7 +55,12 @@ class Channel {
       this.publish(data);
       return action.apply(self, args);
     };
-    return [...this.#stores].reduce((inner, [store, transform]) => () => store.run(transform(data), inner), run)();
+    return [...this.#stores].reduce(
+      (inner, [store, transform]) =>
+        () =>
+          store.run(transform(data), inner),
+      run,
+    )();
   }
 }
 
@@ -72,7 +77,8 @@ class TracingChannel {
   declare readonly error: Channel;
 
   constructor(source: string | Stages<Channel>) {
-    for (const stage of stages) this[stage] = typeof source === "string" ? channel(`tracing:${source}:${stage}`) : source[stage];
+    for (const stage of stages)
+      this[stage] = typeof source === "string" ? channel(`tracing:${source}:${stage}`) : source[stage];
   }
 
   get hasSubscribers(): boolean {

@@ -57,7 +57,8 @@ export function expectInteger(
 function describe(value: unknown): string {
   if (value === null || value === undefined) return String(value);
   if (typeof value === "function") return `function ${value.name}`;
-  if (typeof value === "object") return `an instance of ${(value.constructor as { name: string } | undefined)?.name ?? "Object"}`;
+  if (typeof value === "object")
+    return `an instance of ${(value.constructor as { name: string } | undefined)?.name ?? "Object"}`;
   if (typeof value === "string") return `type string ('${value.length > 28 ? `${value.slice(0, 25)}...` : value}')`;
   return `type ${typeof value} (${(value as number).toString()})`;
 }

@@ -135,7 +135,12 @@ function storedFor(emitter: EventEmitter, name: EventName): Stored[] {
   return typeof stored === "function" ? [stored] : (stored?.slice() ?? []);
 }
 
-function add<Target extends EventEmitter>(emitter: Target, name: EventName, listener: Listener, end: "push" | "unshift"): Target {
+function add<Target extends EventEmitter>(
+  emitter: Target,
+  name: EventName,
+  listener: Listener,
+  end: "push" | "unshift",
+): Target {
   expectFunction(listener, "listener");
   if (emitter._events?.newListener) emitter.emit("newListener", name, (listener as Stored).listener ?? listener);
   const events = emitter._events ?? reset(emitter);

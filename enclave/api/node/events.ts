@@ -27,7 +27,13 @@ function listen(source: Source, name: EventName, listener: Listener): Disposable
 }
 
 /** Listens for an event, and for whatever ends the wait for it with an error. */
-function watch(source: Source, name: EventName, signal: Signal | undefined, onEvent: Listener, onError: (error: Error) => void): DisposableStack {
+function watch(
+  source: Source,
+  name: EventName,
+  signal: Signal | undefined,
+  onEvent: Listener,
+  onError: (error: Error) => void,
+): DisposableStack {
   if (signal?.aborted) throw abortError(signal);
   const listeners = new DisposableStack();
   listeners.use(listen(source, name, onEvent));

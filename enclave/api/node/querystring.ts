@@ -30,20 +30,33 @@ function toText(value: unknown): string {
   return ["string", "bigint", "boolean"].includes(typeof value) ? String(value) : "";
 }
 
-function stringify(query: unknown, separator?: string, equals?: string, options?: { encodeURIComponent?: Transcoder }): string {
+function stringify(
+  query: unknown,
+  separator?: string,
+  equals?: string,
+  options?: { encodeURIComponent?: Transcoder },
+): string {
   if (typeof query !== "object" || query === null) return "";
   const encode = options?.encodeURIComponent ?? querystring.escape;
   return Object.entries(query)
-    .flatMap(([name, values]) => [values].flat().map((value) => encode(name) + (equals ? equals : "=") + encode(toText(value))))
+    .flatMap(([name, values]) =>
+      [values].flat().map((value) => encode(name) + (equals ? equals : "=") + encode(toText(value))),
+    )
     .join(separator ? separator : "&");
 }
 
-function parse(text: unknown, separator?: string, equals?: string, options?: { maxKeys?: number; decodeURIComponent?: Transcoder }): Query {
+function parse(
+  text: unknown,
+  separator?: string,
+  equals?: string,
+  options?: { maxKeys?: number; decodeURIComponent?: Transcoder },
+): Query {
   const query = Object.create(null) as Query;
   if (typeof text !== "string") return query;
   const { maxKeys = 1000, decodeURIComponent: decoder = querystring.unescape } = options ?? {};
   const decode = (part: string) => {
-    if (decoder === unescape) return /%[\da-f]{2}/i.test(part) ? unescape(part.replaceAll("+", " ")) : part.replaceAll("+", " ");
+    if (decoder === unescape)
+      return /%[\da-f]{2}/i.test(part) ? unescape(part.replaceAll("+", " ")) : part.replaceAll("+", " ");
     try {
       return part && decoder(part.replaceAll("+", "%20"));
     } catch {

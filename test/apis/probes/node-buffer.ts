@@ -3,7 +3,18 @@ import { StringDecoder } from "node:string_decoder";
 import type { Random } from "../../support/probe.js";
 import { coded } from "./coded.js";
 
-const ENCODINGS = ["utf8", "UTF-8", "utf16le", "ucs2", "latin1", "binary", "ascii", "base64", "base64url", "hex"] as const;
+const ENCODINGS = [
+  "utf8",
+  "UTF-8",
+  "utf16le",
+  "ucs2",
+  "latin1",
+  "binary",
+  "ascii",
+  "base64",
+  "base64url",
+  "hex",
+] as const;
 const encoding = (random: Random) => random.pick(ENCODINGS) as BufferEncoding;
 const bytes = (random: Random, max = 24) => Buffer.from(random.bytes(random.int(0, max)));
 const index = (random: Random) => random.pick([undefined, random.int(0, 8), random.int(0, 20), random.int(-9, 40)]);
@@ -23,7 +34,12 @@ export function encodes(random: Random) {
 
 export function decodes(random: Random) {
   const buffer = random.bool() ? bytes(random) : nearlyUtf8(random);
-  return [buffer.toString(encoding(random), index(random), index(random)), isUtf8(buffer), isAscii(buffer), JSON.stringify(buffer)];
+  return [
+    buffer.toString(encoding(random), index(random), index(random)),
+    isUtf8(buffer),
+    isAscii(buffer),
+    JSON.stringify(buffer),
+  ];
 }
 
 export function writesText(random: Random) {
@@ -35,12 +51,26 @@ export function writesText(random: Random) {
 
 export function makes(random: Random) {
   const memory = random.bytes(16).buffer;
-  const sources = [[1, 300, -1, "7"], new Uint16Array([1, 258]), { type: "Buffer", data: [1] }, new String("é"), { length: 2 }, 5, null, {}];
+  const sources = [
+    [1, 300, -1, "7"],
+    new Uint16Array([1, 258]),
+    { type: "Buffer", data: [1] },
+    new String("é"),
+    { length: 2 },
+    5,
+    null,
+    {},
+  ];
   return [
     coded(() => Buffer.from(random.pick(sources))),
     coded(() => Buffer.from(memory, random.int(0, 20), index(random))),
     coded(() => Buffer.alloc(random.int(-1, 9), random.pick([undefined, 300, "é!", "", bytes(random, 3)]))),
-    coded(() => Buffer.concat(random.array(3, () => bytes(random, 5)), random.pick([undefined, random.int(0, 12)]))),
+    coded(() =>
+      Buffer.concat(
+        random.array(3, () => bytes(random, 5)),
+        random.pick([undefined, random.int(0, 12)]),
+      ),
+    ),
     coded(() => Buffer.copyBytesFrom(new Uint16Array(memory), random.int(-1, 7), index(random))),
     coded(() => Buffer.from("a", random.pick(["nope", "", "HEX"]))),
     transcode(Buffer.from(random.string(6, "aé€")), "utf8", random.pick(["latin1", "ascii", "utf16le"])),
@@ -55,7 +85,13 @@ export function fillsAndCopies(random: Random) {
     coded(() => source.compare(target, ...range(), ...range())),
     coded(() => Buffer.from(source).fill(random.pick([7, "ab€", target, true]), ...range())),
     coded(() => Buffer.from(source)[random.pick(["swap16", "swap32", "swap64"])]()),
-    [source.slice(...range()), source.map((byte) => byte + 1), source.equals(target), Buffer.compare(source, target), target],
+    [
+      source.slice(...range()),
+      source.map((byte) => byte + 1),
+      source.equals(target),
+      Buffer.compare(source, target),
+      target,
+    ],
   ];
 }
 
@@ -65,7 +101,15 @@ export function searches(random: Random) {
   const text = random.string(3, "abé");
   const needle = random.pick([text, text, Buffer.from(text, name), 97, 353]);
   const from = name === "utf16le" ? 2 * random.int(-8, 16) : index(random);
-  return [name, needle, from, haystack, haystack.indexOf(needle, from, name), haystack.lastIndexOf(needle, from, name), haystack.includes(needle)];
+  return [
+    name,
+    needle,
+    from,
+    haystack,
+    haystack.indexOf(needle, from, name),
+    haystack.lastIndexOf(needle, from, name),
+    haystack.includes(needle),
+  ];
 }
 
 const NUMBER_TYPES = ["Int", "UInt", "Uint"]
@@ -80,7 +124,12 @@ export function readsAndWritesNumbers(random: Random) {
     const [offset, size] = [random.pick([random.int(0, 4), random.int(-1, 12), 0.5]), random.int(1, 7)];
     const number = random.pick([1, -1]) * Math.floor(2 ** (random.next() * random.pick([8, 34, 66])));
     const value = type.startsWith("Big") ? BigInt(number) : number;
-    return [type, coded(() => buffer[`read${type}`](offset, size)), coded(() => buffer[`write${type}`](value, offset, size)), buffer.toString("hex")];
+    return [
+      type,
+      coded(() => buffer[`read${type}`](offset, size)),
+      coded(() => buffer[`write${type}`](value, offset, size)),
+      buffer.toString("hex"),
+    ];
   });
 }
 

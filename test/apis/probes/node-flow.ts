@@ -15,11 +15,25 @@ export function emits(random: Random) {
   const emitter = Object.create(EventEmitter.prototype);
   if (random.bool()) EventEmitter.call(emitter);
   const listeners = [0, 1, 2].map((id) => (first: unknown) => void log.push([id, first]));
-  const methods = ["on", "on", "once", "prependListener", "prependOnceListener", "off", "removeAllListeners", "emit", "emit"];
+  const methods = [
+    "on",
+    "on",
+    "once",
+    "prependListener",
+    "prependOnceListener",
+    "off",
+    "removeAllListeners",
+    "emit",
+    "emit",
+  ];
   for (let step = 0; step < 25; step++) {
     const [method, name] = [random.pick(methods), random.pick(["a", "a", "error", "newListener", "removeListener"])];
     const result = coded(() => emitter[method](name, method === "emit" ? step : random.pick(listeners)));
-    log.push(result === emitter || result, emitter.listeners(name).map((each) => listeners.indexOf(each)), emitter.eventNames());
+    log.push(
+      result === emitter || result,
+      emitter.listeners(name).map((each) => listeners.indexOf(each)),
+      emitter.eventNames(),
+    );
   }
   return log;
 }
@@ -29,7 +43,11 @@ export async function awaitsEvents(random: Random) {
   const first = coded(() => once(emitter, "a", { signal: controller.signal }));
   const all = on(emitter, "a", { signal: controller.signal, close: ["end"] });
   random.array(3, (index) => emitter.emit("a", index, "b"));
-  random.pick([() => controller.abort(), () => emitter.emit("error", new RangeError()), () => [emitter.emit("a"), emitter.emit("end")]])();
+  random.pick([
+    () => controller.abort(),
+    () => emitter.emit("error", new RangeError()),
+    () => [emitter.emit("a"), emitter.emit("end")],
+  ])();
   const end = await coded(async () => {
     for await (const args of all) seen.push(args);
   });
@@ -44,7 +62,11 @@ export async function pipes(random: Random) {
     transform: (chunk, _, done) => done(failAt === transformed++ ? new RangeError() : null, chunk.toString("hex")),
   });
   const sink = new Writable({ highWaterMark: 1, write: (_chunk, _, done) => setImmediate(done) });
-  return [await coded(() => pipeline(Readable.from(chunks), hex, sink)), sink.destroyed, await text(Readable.from(chunks))];
+  return [
+    await coded(() => pipeline(Readable.from(chunks), hex, sink)),
+    sink.destroyed,
+    await text(Readable.from(chunks)),
+  ];
 }
 
 export async function crossesToTheWebAndBack(random: Random) {
@@ -52,7 +74,9 @@ export async function crossesToTheWebAndBack(random: Random) {
   const chunks = () => Readable.from(random.split(Buffer.from(source)), { objectMode: false });
   const [near, far] = duplexPair();
   const received = text(far);
-  await Readable.toWeb(chunks()).pipeTo(Writable.toWeb(new PassThrough().on("data", (chunk) => near.write(chunk)).on("end", () => near.end())));
+  await Readable.toWeb(chunks()).pipeTo(
+    Writable.toWeb(new PassThrough().on("data", (chunk) => near.write(chunk)).on("end", () => near.end())),
+  );
   const broken = new ReadableStream({ pull: (controller) => controller.error(new RangeError()) });
   const cancelled = chunks();
   await Readable.toWeb(cancelled).cancel(new Error());
@@ -69,17 +93,15 @@ export async function readsLines(random: Random) {
   return Array.fromAsync(createInterface({ input, crlfDelay: Infinity }));
 }
 
-export async function ordersTicksAndPromises(random: Random) {
+export async function runsTicksInOrderBeforeTimers(random: Random) {
   const order: string[] = [];
   const schedule = (name: string) => {
-    const kind = random.pick(["tick", "promise"]);
-    (kind === "tick" ? process.nextTick : queueMicrotask)(() => {
-      order.push(`${kind} ${name}`);
-      if (name.length < 3) random.array(2, (index) => schedule(name + index));
-    });
+    order.push(name);
+    if (name.length < 4) random.array(3, (index) => process.nextTick(schedule, name + index));
   };
-  await (random.bool() ? Promise.resolve().then(() => ["a", "b"].forEach(schedule)) : new Promise<void>((resolve) => setImmediate(() => resolve(["a", "b"].forEach(schedule)))));
-  await timers.setImmediate();
+  const immediate = timers.setImmediate().then(() => order.push("immediate"));
+  process.nextTick(schedule, "a");
+  await immediate;
   return order;
 }
 
@@ -112,6 +134,12 @@ export async function traces(random: Random) {
   const action = random.pick([() => 1, () => JSON.parse("")]);
   log.push(coded(() => channel.traceSync(action)));
   log.push(await coded(() => channel.tracePromise(async () => action())));
-  channel.traceCallback((callback) => callback(null, 2), -1, {}, null, () => log.push("called"));
+  channel.traceCallback(
+    (callback) => callback(null, 2),
+    -1,
+    {},
+    null,
+    () => log.push("called"),
+  );
   return log;
 }

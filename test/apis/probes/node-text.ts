@@ -14,7 +14,12 @@ function describePath(flavour: typeof path, root: string, first: string, second:
     second,
     parts,
     names: [flavour.dirname(first), flavour.basename(first), flavour.extname(first), flavour.format(parts)],
-    forms: [flavour.normalize(first), flavour.isAbsolute(first), flavour.join(first, second.replace(/^\w:/, "")), flavour.resolve(root, first, second)],
+    forms: [
+      flavour.normalize(first),
+      flavour.isAbsolute(first),
+      flavour.join(first, second.replace(/^\w:/, "")),
+      flavour.resolve(root, first, second),
+    ],
     relative: flavour.relative(flavour.resolve(root, first), flavour.resolve(root, second)),
   };
 }
@@ -27,7 +32,8 @@ export function posixPaths(random: Random) {
 }
 
 export function windowsPaths(random: Random) {
-  const make = () => random.pick(["", "", "C:\\", "c:/", "\\\\host\\share\\"]) + random.pick(["a", "B"]) + random.string(6, POSIX);
+  const make = () =>
+    random.pick(["", "", "C:\\", "c:/", "\\\\host\\share\\"]) + random.pick(["a", "B"]) + random.string(6, POSIX);
   return describePath(path.win32, "C:\\r", make(), make());
 }
 
@@ -38,18 +44,26 @@ export function queries(random: Random) {
     text,
     Object.entries(querystring.parse(text)),
     Object.entries(querystring.parse(text, ";", "+", { maxKeys: 2 })).length,
-    coded(() => querystring.stringify({ [random.string(3).toWellFormed()]: random.pick(values), b: random.pick(values) })),
+    coded(() =>
+      querystring.stringify({ [random.string(3).toWellFormed()]: random.pick(values), b: random.pick(values) }),
+    ),
   ];
 }
 
 export function legacyUrls(random: Random) {
   const tail = () => random.string(6, ["/", "a", "..", "?", "q=1", "&", "#", " ", "%41", "é", "x[y]=2"]);
-  const start = random.pick(["http://", "HTTPS://u:p%40@", "ws://"]) + random.pick(["a.example", "Bücher.example:81", "[::1]"]);
+  const start =
+    random.pick(["http://", "HTTPS://u:p%40@", "ws://"]) + random.pick(["a.example", "Bücher.example:81", "[::1]"]);
   const text = random.bool(0.8) ? `${start}/${tail()}` : `/a${tail()}`;
   return [
     { ...url.parse(text, random.bool()) },
     url.resolve(`${start}/b/c?d`, tail().replace(/^\/+/, "/")),
-    url.format({ protocol: "https", hostname: "a.example", pathname: "p", query: { a: [1, 2], b: random.string(4, "a é&") } }),
+    url.format({
+      protocol: "https",
+      hostname: "a.example",
+      pathname: "p",
+      query: { a: [1, 2], b: random.string(4, "a é&") },
+    }),
   ];
 }
 

@@ -21,7 +21,9 @@ function explain({ actual, expected, operator = "" }: Failure): string {
   const show = (value: unknown) => inspect(value, { depth: 20 });
   const headline = headlines[operator];
   if (!headline) return `${show(actual)} ${operator} ${show(expected)}`;
-  return operator.startsWith("not") ? `${headline} ${show(actual)}` : `${headline}\n\n${show(actual)} !== ${show(expected)}\n`;
+  return operator.startsWith("not")
+    ? `${headline} ${show(actual)}`
+    : `${headline}\n\n${show(actual)} !== ${show(expected)}\n`;
 }
 
 export class AssertionError extends Error {
@@ -39,7 +41,11 @@ export class AssertionError extends Error {
     this.operator = failure.operator;
   }
 }
-Object.defineProperty(AssertionError.prototype, "name", { value: "AssertionError", writable: true, configurable: true });
+Object.defineProperty(AssertionError.prototype, "name", {
+  value: "AssertionError",
+  writable: true,
+  configurable: true,
+});
 
 /** Fails with the caller's message, or with their own error. Without either, `fallback` or the values explain it. */
 export function raise(failure: Failure, fallback?: string): never {

@@ -10,7 +10,8 @@ function ok(actual?: unknown, message?: unknown): void {
 
 function comparison(operator: string, holds: (actual: unknown, expected: unknown) => boolean) {
   return (...args: unknown[]): void => {
-    if (args.length < 2) throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "actual" and "expected" arguments must be specified');
+    if (args.length < 2)
+      throw codedError(TypeError, "ERR_MISSING_ARGS", 'The "actual" and "expected" arguments must be specified');
     const [actual, expected, message] = args;
     if (!holds(actual, expected)) raise({ actual, expected, operator, message });
   };
@@ -21,14 +22,22 @@ function matcher(operator: string, shouldMatch: boolean) {
     if (!(expected instanceof RegExp)) throw invalidType("regexp", "an instance of RegExp", expected);
     if (typeof actual === "string" && expected.test(actual) === shouldMatch) return;
     const verb = shouldMatch ? "did not match" : "was expected to not match";
-    raise({ actual, expected, operator, message }, `The input ${verb} the regular expression ${String(expected)}. Input:\n\n${inspect(actual)}\n`);
+    raise(
+      { actual, expected, operator, message },
+      `The input ${verb} the regular expression ${String(expected)}. Input:\n\n${inspect(actual)}\n`,
+    );
   };
 }
 
 function ifError(actual: unknown): void {
   if (actual === null || actual === undefined) return;
   const { message } = actual as Partial<Error>;
-  raise({ actual, expected: null, operator: "ifError", message: `ifError got unwanted exception: ${message ?? inspect(actual)}` });
+  raise({
+    actual,
+    expected: null,
+    operator: "ifError",
+    message: `ifError got unwanted exception: ${message ?? inspect(actual)}`,
+  });
 }
 
 // eslint-disable-next-line eqeqeq -- the loose rules are defined by it

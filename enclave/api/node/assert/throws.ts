@@ -17,8 +17,13 @@ function attempt(action: unknown): Outcome {
 }
 
 async function settle(source: unknown): Promise<Outcome> {
-  const promise = (typeof source === "function" ? (source as () => unknown)() : source) as Partial<Promise<unknown>> | undefined;
-  if (typeof promise?.then === "function") return promise.then(() => undefined, (error: unknown) => ({ error }));
+  const promise = (typeof source === "function" ? (source as () => unknown)() : source) as
+    Partial<Promise<unknown>> | undefined;
+  if (typeof promise?.then === "function")
+    return promise.then(
+      () => undefined,
+      (error: unknown) => ({ error }),
+    );
   if (typeof source !== "function") throw invalidType("promiseFn", "a function or a Promise", source);
   throw codedError(TypeError, "ERR_INVALID_RETURN_VALUE", 'Expected the "promiseFn" function to return a Promise');
 }
@@ -30,7 +35,8 @@ function matches(error: unknown, expected: unknown): boolean {
     const isErrorClass = expected === Error || expected.prototype instanceof Error;
     return !isErrorClass && expected.call({}, error) === true;
   }
-  if (typeof expected !== "object" || expected === null) throw invalidType("error", "a function, a RegExp or an object", expected);
+  if (typeof expected !== "object" || expected === null)
+    throw invalidType("error", "a function, a RegExp or an object", expected);
   if (typeof error !== "object" || error === null) return false;
   return [...Object.keys(expected), ...(expected instanceof Error ? ["name", "message"] : [])].every((key) => {
     const [found, wanted] = [Reflect.get(error, key) as unknown, Reflect.get(expected, key) as unknown];
@@ -47,7 +53,10 @@ function expectError(operator: string, noun: string, outcome: Outcome, expected:
     raise({ expected, operator, message: `Missing expected ${noun}${detail}` });
   }
   if (expected === undefined || expected === null || matches(outcome.error, expected)) return;
-  raise({ actual: outcome.error, expected, operator, message }, `The ${noun} does not match ${inspect(expected)}:\n\n${inspect(outcome.error)}`);
+  raise(
+    { actual: outcome.error, expected, operator, message },
+    `The ${noun} does not match ${inspect(expected)}:\n\n${inspect(outcome.error)}`,
+  );
 }
 
 function expectNoError(operator: string, noun: string, outcome: Outcome, expected: unknown, message: unknown): void {

@@ -26,7 +26,8 @@ function from(value: unknown, encodingOrOffset?: unknown, length?: unknown): Buf
       [Symbol.toPrimitive]?: (hint: string) => unknown;
     };
     const inner = object.valueOf?.();
-    if (inner && inner !== value && ["string", "object"].includes(typeof inner)) return from(inner, encodingOrOffset, length);
+    if (inner && inner !== value && ["string", "object"].includes(typeof inner))
+      return from(inner, encodingOrOffset, length);
     if (typeof object.length === "number" && object.length > 0) {
       const copy = new Instance(object.length);
       copy.set(value as ArrayLike<number>);

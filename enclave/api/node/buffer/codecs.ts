@@ -34,7 +34,12 @@ const hex: Codec = {
 };
 
 function singleByte(name: Encoding, mask: number): Codec {
-  return { name, toBytes: latin1ToBytes, toText: (bytes) => bytesToLatin1(bytes, mask), byteLength: (text) => text.length };
+  return {
+    name,
+    toBytes: latin1ToBytes,
+    toText: (bytes) => bytesToLatin1(bytes, mask),
+    byteLength: (text) => text.length,
+  };
 }
 
 function base64(alphabet: "base64" | "base64url"): Codec {
@@ -56,7 +61,10 @@ function base64(alphabet: "base64" | "base64url"): Codec {
 /** Takes both alphabets, skips what is in neither, and stops at the first padding. */
 function tidyBase64(text: string): string {
   const [head = ""] = text.split("=", 1);
-  const digits = head.replace(/[^\w+/-]/g, "").replaceAll("-", "+").replaceAll("_", "/");
+  const digits = head
+    .replace(/[^\w+/-]/g, "")
+    .replaceAll("-", "+")
+    .replaceAll("_", "/");
   return digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
 }
 

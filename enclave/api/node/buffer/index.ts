@@ -11,7 +11,12 @@ export type Buffer = BufferClass;
 export const Buffer = BufferClass;
 
 const maxStringLength = 2 ** 29 - 24;
-const unencodable: Record<string, RegExp | null> = { ascii: /[^\0-\x7f]/gu, latin1: /[^\0-\xff]/gu, utf8: null, utf16le: null };
+const unencodable: Record<string, RegExp | null> = {
+  ascii: /[^\0-\x7f]/gu,
+  latin1: /[^\0-\xff]/gu,
+  utf8: null,
+  utf16le: null,
+};
 
 function transcode(source: Uint8Array, fromEncoding: string, toEncoding: string): Buffer {
   expectBytes(source, "source");

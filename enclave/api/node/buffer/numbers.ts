@@ -34,7 +34,14 @@ function readInteger(bytes: Uint8Array, offset: unknown, size: number, isSigned:
 /** The number of values that so many bytes can hold. */
 const spans = [1, 2 ** 8, 2 ** 16, 2 ** 24, 2 ** 32, 2 ** 40, 2 ** 48];
 
-function writeInteger(bytes: Uint8Array, input: unknown, offset: unknown, size: number, isSigned: boolean, isLittle: boolean): number {
+function writeInteger(
+  bytes: Uint8Array,
+  input: unknown,
+  offset: unknown,
+  size: number,
+  isSigned: boolean,
+  isLittle: boolean,
+): number {
   const span = spans[size] ?? 0;
   const min = isSigned ? -span / 2 : 0;
   let value = Number(input);
@@ -110,7 +117,10 @@ export function addNumberMethods(prototype: object): void {
         },
       );
     }
-    for (const [type, size] of [["Float", 4], ["Double", 8]] as const) {
+    for (const [type, size] of [
+      ["Float", 4],
+      ["Double", 8],
+    ] as const) {
       add(
         type + order,
         function (offset: unknown = 0) {

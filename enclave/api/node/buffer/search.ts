@@ -7,7 +7,13 @@ const findBytes = op<(haystack: Uint8Array, needle: Uint8Array, from: number, st
 
 export const compareBytes = op<(a: Uint8Array, b: Uint8Array) => -1 | 0 | 1>("compareBytes");
 
-export function search(bytes: Uint8Array, value: unknown, offset: unknown, encoding: unknown, direction: 1 | -1): number {
+export function search(
+  bytes: Uint8Array,
+  value: unknown,
+  offset: unknown,
+  encoding: unknown,
+  direction: 1 | -1,
+): number {
   if (typeof offset === "string") [offset, encoding] = [undefined, offset];
   let from = Math.trunc(Number(offset));
   if (Number.isNaN(from)) from = direction > 0 ? 0 : bytes.length;

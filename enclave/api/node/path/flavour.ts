@@ -35,7 +35,8 @@ export const windowsFlavour: Flavour = {
   delimiter: ";",
   separators: "\\/",
   split(path) {
-    const [root = "", server, share, drive = ""] = /^(?:[\\/]{2}([^\\/]+)[\\/]+([^\\/]+)|([a-z]:))?[\\/]?/i.exec(path) ?? [];
+    const [root = "", server, share, drive = ""] =
+      /^(?:[\\/]{2}([^\\/]+)[\\/]+([^\\/]+)|([a-z]:))?[\\/]?/i.exec(path) ?? [];
     const device = server === undefined ? drive : `\\\\${server}\\${share ?? ""}`;
     return { root, device, isAbsolute: root !== drive, rest: path.slice(root.length) };
   },

@@ -66,7 +66,13 @@ export function definePaths(flavour: Flavour) {
     const base = path.slice(start, end);
     const dot = base === ".." ? 0 : base.lastIndexOf(".");
     const name = dot > 0 ? base.slice(0, dot) : base;
-    return { root, dir: start > root.length ? path.slice(0, start - 1) : root, base, ext: base.slice(name.length), name };
+    return {
+      root,
+      dir: start > root.length ? path.slice(0, start - 1) : root,
+      base,
+      ext: base.slice(name.length),
+      name,
+    };
   }
 
   function format(parts: Partial<Parts> | null): string {
@@ -99,5 +105,19 @@ export function definePaths(flavour: Flavour) {
 
   const isAbsolute = (path: string) => split(path).isAbsolute;
   const extname = (path: string) => parse(path).ext;
-  return { sep, delimiter, normalize, join, resolve, relative, parse, format, basename, dirname, extname, isAbsolute, toNamespacedPath };
+  return {
+    sep,
+    delimiter,
+    normalize,
+    join,
+    resolve,
+    relative,
+    parse,
+    format,
+    basename,
+    dirname,
+    extname,
+    isAbsolute,
+    toNamespacedPath,
+  };
 }

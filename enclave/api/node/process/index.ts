@@ -63,7 +63,9 @@ export const process = withLazy(
     getBuiltinModule: (id: string) => findBuiltin(id),
     constrainedMemory: () => memoryMb * 2 ** 20,
     // Zeros in place of an error, as loggers and metrics ask in passing.
-    memoryUsage: Object.assign(() => ({ rss: 0, heapTotal: 0, heapUsed: 0, external: 0, arrayBuffers: 0 }), { rss: () => 0 }),
+    memoryUsage: Object.assign(() => ({ rss: 0, heapTotal: 0, heapUsed: 0, external: 0, arrayBuffers: 0 }), {
+      rss: () => 0,
+    }),
     cpuUsage: () => ({ user: 0, system: 0 }),
     chdir: refuse("chdir", "an enclave has no file system"),
     exit: refuse("exit", "other calls share the instance, so return or throw instead"),

@@ -1,4 +1,10 @@
-import stream, { type Callback, type Duplex, type Readable, type Stream, type Writable } from "readable-stream/lib/stream.js";
+import stream, {
+  type Callback,
+  type Duplex,
+  type Readable,
+  type Stream,
+  type Writable,
+} from "readable-stream/lib/stream.js";
 import { ReadableStream, WritableStream } from "../../web/streams.js";
 import { invalidType } from "../errors.js";
 import { nextTick } from "../process/next-tick.js";

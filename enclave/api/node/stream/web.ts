@@ -6,4 +6,7 @@ const names = `ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBRead
   CountQueuingStrategy TextEncoderStream TextDecoderStream CompressionStream DecompressionStream`.split(/\s+/);
 
 // In Node too, these are the globals themselves.
-export default withLazy({}, Object.fromEntries(names.map((name) => [name, (): unknown => Reflect.get(globalThis, name)])));
+export default withLazy(
+  {},
+  Object.fromEntries(names.map((name) => [name, (): unknown => Reflect.get(globalThis, name)])),
+);

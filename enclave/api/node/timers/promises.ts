@@ -57,5 +57,8 @@ export default {
   setTimeout,
   setImmediate,
   setInterval,
-  scheduler: { wait: (delayMs: number, options?: Options) => setTimeout(delayMs, undefined, options), yield: () => setImmediate() },
+  scheduler: {
+    wait: (delayMs: number, options?: Options) => setTimeout(delayMs, undefined, options),
+    yield: () => setImmediate(),
+  },
 };

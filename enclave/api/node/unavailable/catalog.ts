@@ -18,7 +18,10 @@ const dnsMembers = `Resolver getDefaultResultOrder getServers lookup lookupServi
   resolveCname resolveMx resolveNaptr resolveNs resolvePtr resolveSoa resolveSrv resolveTxt reverse setDefaultResultOrder setServers`;
 
 export const catalog: Record<string, Unavailable> = {
-  child_process: { reason: processes, members: "ChildProcess exec execFile execFileSync execSync fork spawn spawnSync" },
+  child_process: {
+    reason: processes,
+    members: "ChildProcess exec execFile execFileSync execSync fork spawn spawnSync",
+  },
   cluster: { reason: processes, members: "Worker disconnect fork on once setupMaster setupPrimary" },
   dgram: { reason: sockets, members: "Socket createSocket" },
   dns: { reason: sockets, members: dnsMembers },
@@ -37,10 +40,16 @@ export const catalog: Record<string, Unavailable> = {
   },
   inspector: { reason: internals, members: "Session close open url waitForDebugger" },
   "inspector/promises": { reason: internals, members: "Session close open url waitForDebugger" },
-  net: { reason: sockets, members: "BlockList Server Socket SocketAddress Stream connect createConnection createServer" },
+  net: {
+    reason: sockets,
+    members: "BlockList Server Socket SocketAddress Stream connect createConnection createServer",
+  },
   repl: { reason: "an enclave has no terminal", members: "REPLServer Recoverable start" },
   sqlite: { reason: files, members: "DatabaseSync StatementSync backup" },
-  test: { reason: "tests run outside the enclave", members: "after afterEach before beforeEach describe it run suite test" },
+  test: {
+    reason: "tests run outside the enclave",
+    members: "after afterEach before beforeEach describe it run suite test",
+  },
   tls: {
     reason: sockets,
     members: "SecureContext Server TLSSocket checkServerIdentity connect createSecureContext createServer getCiphers",
@@ -53,11 +62,13 @@ export const catalog: Record<string, Unavailable> = {
   },
   vm: {
     reason: "a function has one context, so use eval or new Function",
-    members: "Script compileFunction createContext createScript isContext runInContext runInNewContext runInThisContext",
+    members:
+      "Script compileFunction createContext createScript isContext runInContext runInNewContext runInThisContext",
   },
   wasi: { reason: files, members: "WASI" },
   worker_threads: {
     reason: processes,
-    members: "BroadcastChannel Worker getEnvironmentData moveMessagePortToContext receiveMessageOnPort setEnvironmentData",
+    members:
+      "BroadcastChannel Worker getEnvironmentData moveMessagePortToContext receiveMessageOnPort setEnvironmentData",
   },
 };

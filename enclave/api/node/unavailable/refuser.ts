@@ -9,7 +9,8 @@ export function refuser(module: string, member: string, reason: string): (...arg
     // A package that looks for an optional file goes on without it at this code alone.
     if (isFileCall) error.code = "ENOENT";
     if (module.endsWith("/promises") && /^[a-z]/.test(member)) return Promise.reject(error);
-    if (isFileCall && !member.includes("watch") && typeof args.at(-1) === "function") return nextTick(args.at(-1), error);
+    if (isFileCall && !member.includes("watch") && typeof args.at(-1) === "function")
+      return nextTick(args.at(-1), error);
     throw error;
   }
   if (member.startsWith("realpath")) Object.assign(refuse, { native: refuse });

@@ -37,7 +37,9 @@ function fileURLToPath(input: string | URL): string {
 function pathToFileURL(file: string): URL {
   expectString(file, "path");
   const absolute = path.join(path.resolve(file), file.endsWith("/") ? "/" : "");
-  return new URL(`file://${encodeURI(absolute.toWellFormed()).replace(/[?#]/g, encodeURIComponent).replaceAll("~", "%7E")}`);
+  return new URL(
+    `file://${encodeURI(absolute.toWellFormed()).replace(/[?#]/g, encodeURIComponent).replaceAll("~", "%7E")}`,
+  );
 }
 
 function urlToHttpOptions(url: URL): object {

@@ -1,4 +1,4 @@
-// Node's old URL parser, as a package. 
+// Node's old URL parser, as a package.
 import legacy, { type Url } from "url/url.js";
 import { expectString } from "../errors.js";
 import querystring from "../querystring.js";

@@ -40,7 +40,8 @@ class Comparison {
     if (a instanceof Error) return same("name", "message", "cause", "errors") && "cause" in a === "cause" in b;
     if (types.isRegExp(a)) return same("source", "flags", "lastIndex");
     if (types.isDate(a) || types.isBoxedPrimitive(a)) return Object.is(a.valueOf(), b.valueOf());
-    if (types.isMap(a) || types.isSet(a)) return this.#equalEntries(a as Map<unknown, unknown>, b as Map<unknown, unknown>);
+    if (types.isMap(a) || types.isSet(a))
+      return this.#equalEntries(a as Map<unknown, unknown>, b as Map<unknown, unknown>);
     if (!this.isStrict && tagOf(a).includes("Float")) {
       return same("length") && (a as Float64Array).every((value, index) => value === (b as Float64Array)[index]);
     }

@@ -55,5 +55,7 @@ export function callbackify(original: unknown): unknown {
 }
 
 function wrapFalsy(reason: unknown): Error {
-  return Object.assign(codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
+  return Object.assign(codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), {
+    reason,
+  });
 }

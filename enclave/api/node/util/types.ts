@@ -3,12 +3,15 @@
 type Check = (value: unknown) => boolean;
 
 function accepts(prototype: object, member: string, tag: string): Check {
-  const descriptor = Object.getOwnPropertyDescriptor(prototype, member) as Partial<Record<"get" | "value", () => unknown>>;
+  const descriptor = Object.getOwnPropertyDescriptor(prototype, member) as Partial<
+    Record<"get" | "value", () => unknown>
+  >;
   const method = descriptor.get ?? descriptor.value;
   return (value) => {
     if (typeof value !== "object" || value === null || !method) return false;
     // Throwing is slow, so the likely answer comes first.
-    if (!Object.prototype.isPrototypeOf.call(prototype, value) && tagOf(value) !== tag && Object.getPrototypeOf(value)) return false;
+    if (!Object.prototype.isPrototypeOf.call(prototype, value) && tagOf(value) !== tag && Object.getPrototypeOf(value))
+      return false;
     try {
       method.call(value);
       return true;
@@ -19,8 +22,14 @@ function accepts(prototype: object, member: string, tag: string): Check {
 }
 
 const tagOf = (value: unknown) => Object.prototype.toString.call(value).slice(8, -1);
-const tagged = (...tags: string[]): Check => (value) => tags.includes(tagOf(value));
-const anyOf = (...checks: Check[]): Check => (value) => checks.some((check) => check(value));
+const tagged =
+  (...tags: string[]): Check =>
+  (value) =>
+    tags.includes(tagOf(value));
+const anyOf =
+  (...checks: Check[]): Check =>
+  (value) =>
+    checks.some((check) => check(value));
 const typedArrayName = (value: unknown): unknown =>
   Reflect.get(Object.getPrototypeOf(Uint8Array.prototype) as object, Symbol.toStringTag, value);
 

@@ -60,8 +60,8 @@ function alloc(size: number, fill?: unknown, encoding?: string): Buffer {
   return fill === undefined || fill === 0 || size === 0 ? buffer : buffer.fill(fill, 0, buffer.length, encoding);
 }
 
-function concat(list: readonly Uint8Array[], totalLength?: number): Buffer {
-  if (!Array.isArray(list as unknown)) throw invalidType("list", "an instance of Array", list);
+function concat(list: Uint8Array[], totalLength?: number): Buffer {
+  if (!Array.isArray(list)) throw invalidType("list", "an instance of Array", list);
   if (list.length === 0) return new Instance(0);
   let sum = 0;
   for (const bytes of list) {

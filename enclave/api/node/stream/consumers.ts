@@ -7,7 +7,7 @@ async function buffer(source: Chunks): Promise<Buffer> {
   const parts: Uint8Array[] = [];
   for await (const chunk of source) {
     if (ArrayBuffer.isView(chunk)) parts.push(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength));
-    else parts.push(Buffer.from(chunk instanceof ArrayBuffer ? chunk : String(chunk as unknown)));
+    else parts.push(Buffer.from(chunk instanceof ArrayBuffer ? chunk : String(chunk)));
   }
   return Buffer.concat(parts);
 }

@@ -38,7 +38,14 @@ function deprecate(original: unknown, message: string, code?: string): unknown {
 function debuglog(section: string): unknown {
   const name = section.toUpperCase();
   const patterns = (process.env.NODE_DEBUG ?? "").toUpperCase().split(",");
-  const enabled = patterns.some((each) => new RegExp(`^${each.split("*").map(RegExp.escape).join(".*")}$`).test(name));
+  const enabled = patterns.some((each) =>
+    new RegExp(
+      `^${each
+        .split("*")
+        .map((part) => RegExp.escape(part))
+        .join(".*")}$`,
+    ).test(name),
+  );
   const log = (...args: unknown[]) => {
     if (enabled) process.stderr.write(`${name} ${process.pid}: ${format(...args)}\n`);
   };
@@ -49,7 +56,7 @@ function debuglog(section: string): unknown {
 function styleText(styles: string | string[], text: string, { validateStream = true } = {}): string {
   expectString(text, "text");
   return [styles].flat().reduceRight((styled, style) => {
-    const codes = inspect.colors[style];
+    const codes = (inspect.colors as unknown as Partial<Record<string, [open: number, close: number]>>)[style];
     if (!codes && style !== "none") throw invalidValue("format", style);
     return validateStream || !codes ? styled : `\x1b[${codes[0]}m${styled}\x1b[${codes[1]}m`;
   }, text);

@@ -26,8 +26,8 @@ export function promisify(original: unknown): unknown {
   if (timerName) return timerPromises[timerName];
   const call = original;
   function promisified(this: unknown, ...args: unknown[]): Promise<unknown> {
-    return new Promise((resolve, reject: (error: unknown) => void) => {
-      call.call(this, ...args, (error: unknown, value: unknown) => (error ? reject(error) : resolve(value)));
+    return new Promise((resolve, reject) => {
+      call.call(this, ...args, (error: Error | null, value: unknown) => (error ? reject(error) : resolve(value)));
     });
   }
   const result: unknown = Reflect.get(original, promisifyCustom) ?? resemble(promisified, original);

@@ -30,14 +30,35 @@ find_package(GTest CONFIG REQUIRED)
 # Tests sit beside the code that they test, and all go into this one program.
 add_executable(tfaas-tests EXCLUDE_FROM_ALL)
 target_link_libraries(tfaas-tests PRIVATE GTest::gtest_main)
+target_compile_options(tfaas-tests PRIVATE -O1)
+
+# Each folder is compiled as one unit, which is four times as quick as a unit for each file: most of the time
+# goes into library headers. So names that are private to a file must still differ within its folder.
+# CMake's own unity builds write absolute paths, which would keep clones from sharing ccache's objects.
+set(TFAAS_UNITS ${CMAKE_BINARY_DIR}/units)
+function(tfaas_add_units target suffix)
+  set(folders "")
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH path ${CMAKE_SOURCE_DIR} ${source})
+    cmake_path(GET path PARENT_PATH folder)
+    list(APPEND folders ${folder})
+    string(APPEND text_${folder} "#include \"${path}\"  // NOLINT(bugprone-suspicious-include)\n")
+  endforeach()
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder ${folders})
+    file(CONFIGURE OUTPUT ${TFAAS_UNITS}/${folder}${suffix}.cc CONTENT "${text_${folder}}")
+    target_sources(${target} PRIVATE ${TFAAS_UNITS}/${folder}${suffix}.cc)
+  endforeach()
+endfunction()
 
 # A library of the .cc files in the current folder and below, less main.cc and the tests.
 function(tfaas_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc)
   list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
-  add_library(${name} STATIC ${sources})
-  target_sources(tfaas-tests PRIVATE ${tests})
+  add_library(${name} STATIC)
+  tfaas_add_units(${name} "" ${sources})
+  tfaas_add_units(tfaas-tests _test ${tests})
   target_link_libraries(tfaas-tests PRIVATE ${name})
 endfunction()
 

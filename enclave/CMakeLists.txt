@@ -12,18 +12,18 @@ target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
 tfaas_library(enclave)
 target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity
   ${LIBNGHTTP2} ${LIBNODE})
-set_source_files_properties(egress/client_tls.cc PROPERTIES COMPILE_OPTIONS --embed-dir=${ROOTS_DIR})
 
-# Only engine/ can include V8's headers.
-file(GLOB engine_sources CONFIGURE_DEPENDS engine/*.cc)
-set_source_files_properties(${engine_sources} PROPERTIES
-  COMPILE_OPTIONS "-isystem${V8_INCLUDE_DIR};--embed-dir=${TFAAS_API_DIR}")
-# V8 is built without RTTI, so the files that subclass its types must be too.
-set_property(SOURCE engine/clone.cc engine/v8_platform.cc engine/v8_sandbox.cc engine/values.cc APPEND PROPERTY COMPILE_OPTIONS -fno-rtti)
+function(compile_folder_with folder)
+  set_property(SOURCE ${TFAAS_UNITS}/enclave/${folder}.cc PROPERTY COMPILE_OPTIONS ${ARGN})
+endfunction()
 
+compile_folder_with(api --embed-dir=${TFAAS_API_DIR})
+compile_folder_with(egress --embed-dir=${ROOTS_DIR})
+# No other folder can include V8's headers. V8 is built without RTTI, so its subclasses must be too.
+compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)
 # ada is inside libnode. It and Brotli are in the toolchain without their headers.
-set_property(SOURCE ops/url.cc ops/url_pattern.cc APPEND PROPERTY COMPILE_OPTIONS -isystem${TFAAS_ADA_DIR})
-set_property(SOURCE ops/compression/brotli_codec.cc APPEND PROPERTY COMPILE_OPTIONS -isystem${TFAAS_BROTLI_DIR})
+compile_folder_with(ops -isystem${TFAAS_ADA_DIR})
+compile_folder_with(ops/compression -isystem${TFAAS_BROTLI_DIR})
 foreach(name z brotlienc brotlidec)
   find_library(LIB_${name} ${name} REQUIRED)
   target_link_libraries(enclave PUBLIC ${LIB_${name}})

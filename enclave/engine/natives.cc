@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "enclave/base/limits.h"
-#include "enclave/engine/api_modules.h"
+#include "enclave/api/modules.h"
 #include "enclave/engine/clone.h"
 #include "enclave/engine/op_binding.h"
 #include "enclave/engine/v8_sandbox.h"

@@ -16,7 +16,7 @@ interface Unit {
   output: string;
 }
 
-/** Lints each C++ file with its headers, unless the very same text has passed before, in any clone. */
+/** Lints each unit of the build, with all that it includes of ours, unless the very same text has passed before, in any clone. */
 export async function clangTidy(): Promise<void> {
   // The build makes the generated headers, and records what each file includes.
   const toolchain = await buildNative({ withTests: true });
@@ -43,9 +43,8 @@ export async function clangTidy(): Promise<void> {
 
 function ownUnits(): Unit[] {
   const units = JSON.parse(readFileSync(join(nativeBuildFolder, "compile_commands.json"), "utf8")) as Unit[];
-  return units.filter(
-    ({ file }) => file.endsWith(".cc") && cppFolders.some((folder) => file.startsWith(inRepo(folder))),
-  );
+  const folders = [join(nativeBuildFolder, "units"), ...cppFolders.map((folder) => inRepo(folder))];
+  return units.filter(({ file }) => folders.some((folder) => file.startsWith(folder)));
 }
 
 // These make clang read the same standard library and glibc as the build's GCC.

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
-namespace tfaas::engine {
+namespace tfaas {
 
 // The JavaScript built from a file of enclave/api/, such as "web/url". It is part of the measured program.
 std::optional<std::string_view> find_api_module(std::string_view name);
 
-}  // namespace tfaas::engine
+}  // namespace tfaas

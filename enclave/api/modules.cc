@@ -1,8 +1,8 @@
-#include "enclave/engine/api_modules.h"
+#include "enclave/api/modules.h"
 
 #include <map>
 
-namespace tfaas::engine {
+namespace tfaas {
 namespace {
 
 // Each module's name, then its source, each ended by a zero byte.
@@ -33,4 +33,4 @@ std::optional<std::string_view> find_api_module(std::string_view name) {
   return found == modules.end() ? std::nullopt : std::optional(found->second);
 }
 
-}  // namespace tfaas::engine
+}  // namespace tfaas

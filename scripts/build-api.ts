@@ -11,29 +11,32 @@ const apiFolder = inRepo("enclave/api");
 /**
  * Builds the archive of modules that the enclave embeds: one for each file of enclave/api/, named like
  * "web/url", and one for each npm package that those import, named like "npm/events".
+ * Returns the folders of the packages whose code is in it.
  */
-export async function buildApi(): Promise<void> {
+export async function buildApi(): Promise<string[]> {
   const sources = listFiles(apiFolder).filter((file) => /(?<!\.test|\.d)\.ts$/.test(file));
   const packages = new Set<string>();
-  const modules = await buildModules(
+  const own = await buildModules(
     sources.map((file) => ({ in: file, out: moduleName(file) })),
     ownModules(packages),
   );
   const entries = [...packages].map((name) => ({ in: name, out: `npm/${name}` }));
-  modules.push(...(await buildModules(entries, packageModules)));
-  writeIfChanged(inRepo("build/api/modules.bin"), modules.sort().join(""));
+  const embedded = await buildModules(entries, packageModules);
+  writeIfChanged(inRepo("build/api/modules.bin"), [...own.modules, ...embedded.modules].sort().join(""));
+  const folders = embedded.inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
+  return [...new Set(folders)].map((folder) => inRepo(folder));
 }
 
-async function buildModules(entryPoints: { in: string; out: string }[], plugin: Plugin): Promise<string[]> {
-  if (entryPoints.length === 0) return [];
+async function buildModules(entryPoints: { in: string; out: string }[], plugin: Plugin) {
   const outdir = inRepo("build/api");
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: inRepo(),
     entryPoints,
     outdir,
     plugins: [plugin],
     bundle: true,
     write: false,
+    metafile: true,
     platform: "browser",
     format: "cjs",
     define: { "process.env.NODE_ENV": '"production"' },
@@ -43,7 +46,8 @@ async function buildModules(entryPoints: { in: string; out: string }[], plugin: 
     legalComments: "none",
     logOverride: { "commonjs-variable-in-esm": "silent" },
   });
-  return outputFiles.map(({ path, text }) => `${relative(outdir, path).replace(/\.js$/, "")}\0${text}\0`);
+  const modules = outputFiles.map(({ path, text }) => `${relative(outdir, path).replace(/\.js$/, "")}\0${text}\0`);
+  return { modules, inputs: Object.keys(metafile.inputs) };
 }
 
 function moduleName(file: string): string {

@@ -5,7 +5,7 @@
 namespace tfaas {
 namespace {
 
-Http1Parser& self(llhttp_t* parser) { return *static_cast<Http1Parser*>(parser->data); }
+Http1Parser& parser_of(llhttp_t* parser) { return *static_cast<Http1Parser*>(parser->data); }
 
 int to_status(Http1Parser::Next next) {
   constexpr int kSkipBody = 1;
@@ -18,16 +18,16 @@ const llhttp_settings_t& Http1Parser::settings() {
   static const llhttp_settings_t settings = [] {
     llhttp_settings_t callbacks{};
     callbacks.on_url = callbacks.on_status = [](llhttp_t* parser, const char* at, size_t length) {
-      return self(parser).add_to_head(self(parser).start_, {at, length});
+      return parser_of(parser).add_to_head(parser_of(parser).start_, {at, length});
     };
     callbacks.on_header_field = [](llhttp_t* parser, const char* at, size_t length) {
-      return self(parser).add_to_head(self(parser).name_, to_lower_case({at, length}));
+      return parser_of(parser).add_to_head(parser_of(parser).name_, to_lower_case({at, length}));
     };
     callbacks.on_header_value = [](llhttp_t* parser, const char* at, size_t length) {
-      return self(parser).add_to_head(self(parser).value_, {at, length});
+      return parser_of(parser).add_to_head(parser_of(parser).value_, {at, length});
     };
     callbacks.on_header_value_complete = [](llhttp_t* parser) {
-      Http1Parser& own = self(parser);
+      Http1Parser& own = parser_of(parser);
       own.value_.erase(own.value_.find_last_not_of(" \t") + 1);
       own.headers_.reserve(8);
       own.headers_.emplace_back(std::exchange(own.name_, {}), std::exchange(own.value_, {}));
@@ -38,18 +38,18 @@ const llhttp_settings_t& Http1Parser::settings() {
     callbacks.on_headers_complete = [](llhttp_t* parser) {
       // No other protocol is on offer, so this is an ordinary message, and its body is read as one.
       parser->upgrade = 0;
-      Http1Parser& own = self(parser);
+      Http1Parser& own = parser_of(parser);
       return to_status(own.delegate_.on_head(std::exchange(own.start_, {}), std::exchange(own.headers_, {})));
     };
     callbacks.on_body = [](llhttp_t* parser, const char* at, size_t length) {
-      self(parser).delegate_.on_body({at, length});
+      parser_of(parser).delegate_.on_body({at, length});
       return 0;
     };
     callbacks.on_message_complete = [](llhttp_t* parser) {
       // Trailers are dropped, and must not become the next message's headers.
-      self(parser).headers_.clear();
-      self(parser).head_bytes_ = 0;
-      return to_status(self(parser).delegate_.on_message_end());
+      parser_of(parser).headers_.clear();
+      parser_of(parser).head_bytes_ = 0;
+      return to_status(parser_of(parser).delegate_.on_message_end());
     };
     return callbacks;
   }();

@@ -13,7 +13,7 @@ namespace {
 
 constexpr uint32_t kMaxStreams = 128;
 
-Http2Session& self(void* user_data) { return *static_cast<Http2Session*>(user_data); }
+Http2Session& session_of(void* user_data) { return *static_cast<Http2Session*>(user_data); }
 
 ByteView view(const uint8_t* data, size_t size) { return {reinterpret_cast<const char*>(data), size}; }
 
@@ -37,22 +37,23 @@ void Http2Session::set_callbacks(nghttp2_session_callbacks* callbacks) {
       callbacks, [](nghttp2_session*, const nghttp2_frame* frame, const uint8_t* name, size_t name_size,
                     const uint8_t* value, size_t value_size, uint8_t, void* user_data) {
         const bool is_trailer = frame->headers.cat != NGHTTP2_HCAT_REQUEST;
-        if (!is_trailer) self(user_data).on_header(frame->hd.stream_id, view(name, name_size), view(value, value_size));
+        if (!is_trailer)
+          session_of(user_data).on_header(frame->hd.stream_id, view(name, name_size), view(value, value_size));
         return 0;
       });
   nghttp2_session_callbacks_set_on_frame_recv_callback(
       callbacks, [](nghttp2_session*, const nghttp2_frame* frame, void* user_data) {
-        self(user_data).on_frame(*frame);
+        session_of(user_data).on_frame(*frame);
         return 0;
       });
   nghttp2_session_callbacks_set_on_data_chunk_recv_callback(
       callbacks, [](nghttp2_session*, uint8_t, int32_t id, const uint8_t* data, size_t size, void* user_data) {
-        self(user_data).on_data(id, view(data, size));
+        session_of(user_data).on_data(id, view(data, size));
         return 0;
       });
   nghttp2_session_callbacks_set_on_stream_close_callback(callbacks,
                                                          [](nghttp2_session*, int32_t id, uint32_t, void* user_data) {
-                                                           self(user_data).on_close(id);
+                                                           session_of(user_data).on_close(id);
                                                            return 0;
                                                          });
 }
@@ -195,7 +196,7 @@ void Http2Session::send_head(int32_t id, const ResponseHead& head) {
   for (const auto& [name, value] : head.headers) fields.push_back(field(name, value));
   const nghttp2_data_provider2 body{.read_callback = [](nghttp2_session*, int32_t stream, uint8_t* buffer, size_t size,
                                                         uint32_t* flags, nghttp2_data_source*, void* user_data) {
-    return self(user_data).read_output(stream, {buffer, size}, *flags);
+    return session_of(user_data).read_output(stream, {buffer, size}, *flags);
   }};
   nghttp2_submit_response2(session_.get(), id, fields.data(), fields.size(), &body);
   transport_.resume();

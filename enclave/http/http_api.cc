@@ -97,7 +97,7 @@ HttpResponse whole_response(Call& call, Result<Value> result, bool is_head_reque
       is_head_request ? parse_length(find_header(response.head.headers, "content-length")) : std::nullopt;
   remove_headers(response.head.headers, {"content-length"});
   const bool has_length = allows_body(response.head.status);
-  if (has_length)
+  if (has_length && (!is_head_request || claimed || !response.body.empty()))
     response.head.headers.emplace_back("content-length", std::to_string(claimed.value_or(response.body.size())));
   if (is_head_request || !has_length) response.body.clear();
   return response;

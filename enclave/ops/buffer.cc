@@ -1,6 +1,4 @@
 // The codecs and searches of Node's Buffer that V8 lacks.
-#include <utf8_validity.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -34,8 +32,6 @@ Value bytes_to_utf16(const Arguments& arguments) {
   std::memcpy(text.data(), bytes.data(), text.size() * sizeof(char16_t));
   return text;
 }
-
-Value is_utf8(const Arguments& arguments) { return utf8_range::IsStructurallyValid(arguments.bytes(0)); }
 
 Value is_ascii(const Arguments& arguments) {
   return std::ranges::all_of(arguments.bytes(0),
@@ -75,15 +71,9 @@ Value find_bytes(const Arguments& arguments) {
 
 std::span<const Op> buffer_ops() {
   static constexpr std::array kOps{
-      Op{"utf8Length", utf8_length},
-      Op{"latin1ToBytes", latin1_to_bytes},
-      Op{"bytesToLatin1", bytes_to_latin1},
-      Op{"utf16ToBytes", utf16_to_bytes},
-      Op{"bytesToUtf16", bytes_to_utf16},
-      Op{"isUtf8", is_utf8},
-      Op{"isAscii", is_ascii},
-      Op{"compareBytes", compare_bytes},
-      Op{"findBytes", find_bytes},
+      Op{"utf8Length", utf8_length},      Op{"latin1ToBytes", latin1_to_bytes}, Op{"bytesToLatin1", bytes_to_latin1},
+      Op{"utf16ToBytes", utf16_to_bytes}, Op{"bytesToUtf16", bytes_to_utf16},   Op{"isAscii", is_ascii},
+      Op{"compareBytes", compare_bytes},  Op{"findBytes", find_bytes},
   };
   return kOps;
 }

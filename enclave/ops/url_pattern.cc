@@ -26,7 +26,7 @@ struct RegexText {
   }
 };
 
-std::optional<std::string> text_at(const Arguments& arguments, int index, bool is_pattern) {
+std::optional<std::string> component_at(const Arguments& arguments, int index, bool is_pattern) {
   if (!arguments.has(index)) return {};
   std::string text = arguments.utf8(index);
   if (is_pattern && text.size() > kMaxPatternBytes)
@@ -39,8 +39,8 @@ std::optional<std::string> text_at(const Arguments& arguments, int index, bool i
 Init init_in(const Arguments& arguments, bool is_pattern) {
   Init init;
   int index = 0;
-  init.base_url = text_at(arguments, index++, is_pattern);
-  for (const auto component : kComponents) init.*component = text_at(arguments, index++, is_pattern);
+  init.base_url = component_at(arguments, index++, is_pattern);
+  for (const auto component : kComponents) init.*component = component_at(arguments, index++, is_pattern);
   return init;
 }
 
@@ -74,7 +74,7 @@ Value compile(std::variant<std::string_view, Init> input, const std::string_view
 // undefined
 Value compile_url_pattern(const Arguments& arguments) {
   const Init init = init_in(arguments, true);
-  const std::optional<std::string> text = text_at(arguments, 9, true);
+  const std::optional<std::string> text = component_at(arguments, 9, true);
   const auto run = arguments.boolean(10) ? compile<true> : compile<false>;
   if (!text) return run(init, nullptr);
   if (!init.base_url) return run(std::string_view(*text), nullptr);

@@ -14,8 +14,7 @@ Value is_utf8(const Arguments& arguments) { return utf8_range::IsStructurallyVal
 }  // namespace
 
 std::span<const Op> utf8_ops() {
-  static constexpr std::array kOps{Op{"encodeUtf8", encode_utf8}, Op{"decodeUtf8", decode_utf8},
-                                   Op{"isValidUtf8", is_utf8}};
+  static constexpr std::array kOps{Op{"encodeUtf8", encode_utf8}, Op{"decodeUtf8", decode_utf8}, Op{"isUtf8", is_utf8}};
   return kOps;
 }
 

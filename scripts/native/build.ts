@@ -11,9 +11,9 @@ const programs = ["tfaas-host", "tfaas-enclave"];
 export async function buildNative({ withTests = false } = {}): Promise<Toolchain> {
   const toolchain = await setUpToolchain();
   await withLock(inRepo("build/native.lock"), async () => {
-    await buildApi();
+    const npmPackages = await buildApi();
     await buildTargets(toolchain, withTests ? [...programs, "tfaas-tests"] : programs);
-    await stage(toolchain, programs);
+    await stage(toolchain, programs, npmPackages);
   });
   return toolchain;
 }

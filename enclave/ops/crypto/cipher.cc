@@ -33,7 +33,7 @@ Algorithm algorithm_in(const Arguments& arguments) {
 bool is_aead(const EVP_CIPHER* algorithm) { return (EVP_CIPHER_get_flags(algorithm) & EVP_CIPH_FLAG_AEAD_CIPHER) != 0; }
 bool is_aead(const Context& context) { return is_aead(EVP_CIPHER_CTX_get0_cipher(context.get())); }
 
-Cipher& unfinished(const Arguments& arguments) {
+Cipher& unfinished_cipher(const Arguments& arguments) {
   auto& cipher = arguments.resource<Cipher>(0);
   if (!cipher.context) throw Error{"InvalidStateError", "The cipher has finished"};
   return cipher;
@@ -74,13 +74,13 @@ Value cipher_start(const Arguments& arguments) {
 
 // (cipher, whether to pad)
 Value cipher_set_padding(const Arguments& arguments) {
-  check(EVP_CIPHER_CTX_set_padding(unfinished(arguments).context.get(), arguments.boolean(1) ? 1 : 0) == 1);
+  check(EVP_CIPHER_CTX_set_padding(unfinished_cipher(arguments).context.get(), arguments.boolean(1) ? 1 : 0) == 1);
   return {};
 }
 
 // (cipher, associated data)
 Value cipher_authenticate(const Arguments& arguments) {
-  const Cipher& cipher = unfinished(arguments);
+  const Cipher& cipher = unfinished_cipher(arguments);
   // Any other cipher would write its output through the null pointer.
   if (!is_aead(cipher.context) || cipher.has_data)
     throw Error{"InvalidStateError", "The cipher takes no associated data now"};
@@ -94,7 +94,7 @@ Value cipher_authenticate(const Arguments& arguments) {
 
 // (cipher, data)
 Value cipher_update(const Arguments& arguments) {
-  Cipher& cipher = unfinished(arguments);
+  Cipher& cipher = unfinished_cipher(arguments);
   // A key is wrapped in one piece.
   const bool wraps = EVP_CIPHER_CTX_get_mode(cipher.context.get()) == EVP_CIPH_WRAP_MODE;
   const ByteView data = bytes_up_to(arguments, 1, wraps ? kPieceBytes : SIZE_MAX);
@@ -116,7 +116,7 @@ Value cipher_update(const Arguments& arguments) {
 
 // (cipher, the tag if it decrypts with one) -> [the last of the output, the tag if it encrypts with one]
 Value cipher_finish(const Arguments& arguments) {
-  const Context context = std::move(unfinished(arguments).context);
+  const Context context = std::move(unfinished_cipher(arguments).context);
   const bool encrypts = EVP_CIPHER_CTX_is_encrypting(context.get()) == 1;
   if (is_aead(context) && !encrypts) {
     Bytes tag(bytes_up_to(arguments, 1, kMaxTagBytes));

@@ -8,7 +8,7 @@
 namespace tfaas::ops {
 namespace {
 
-constexpr size_t kMaxOutputBytes = 16 << 20;
+constexpr size_t kMaxDigestBytes = 16 << 20;
 constexpr size_t kMaxHmacKeyBytes = 1 << 20;
 
 // A context is null once it has given its result.
@@ -77,7 +77,7 @@ Value hash_update(const Arguments& arguments) {
 Value hash_finish(const Arguments& arguments) {
   const DigestContext context = std::move(unfinished<Hash>(arguments).context);
   if (EVP_MD_xof(EVP_MD_CTX_get0_md(context.get())) != 0) {
-    Bytes output = make_output(arguments, arguments.integer(1, 0, kMaxOutputBytes));
+    Bytes output = make_output(arguments, arguments.integer(1, 0, kMaxDigestBytes));
     check(output.empty() || EVP_DigestFinalXOF(context.get(), writable_data(output), output.size()) == 1);
     return Buffer{std::move(output)};
   }

@@ -183,6 +183,24 @@ describe("the global object", () => {
     expect((await failureOf(run(code, false))).message).toContain("from a listener");
   });
 
+  it("tells listeners of what timers throw and of rejections, and lets them save the call", async () => {
+    const code = `const seen = [], listening = new AbortController();
+      for (const type of ["error", "unhandledrejection", "rejectionhandled"]) {
+        const listener = (event) => (seen.push(type + " " + (event.error ?? event.reason)), event.preventDefault());
+        addEventListener(type, listener, listening);
+      }
+      queueMicrotask(() => { throw "microtask"; });
+      setTimeout(() => { throw "timer"; });
+      const rejected = Promise.reject("promise");
+      await sleep(2);
+      rejected.catch(() => {});
+      await sleep(1);
+      listening.abort();
+      return seen;`;
+    const expected = ["error microtask", "unhandledrejection promise", "error timer", "rejectionhandled promise"];
+    expect(await run(code)).toEqual(expected);
+  });
+
   it("has a clock that moves only while the function waits", async () => {
     const code = `const start = performance.now(), signal = AbortSignal.timeout(5);
       for (let i = 0; i < 1e7; i++);

@@ -61,14 +61,20 @@ export function installGlobals(): void {
   Reflect.deleteProperty(Atomics, "waitAsync");
 }
 
-function defineLazily(name: string, module: string): void {
+/** V8 leaves WebAssembly out of a snapshot, so this waits until an isolate has started. */
+export function completeWebAssembly(): void {
+  const namespace = Reflect.get(globalThis, "WebAssembly") as object;
+  for (const name of ["compileStreaming", "instantiateStreaming"]) defineLazily(name, "web/wasm-streaming", namespace);
+}
+
+function defineLazily(name: string, module: string, owner: object = globalThis): void {
   const set = (value: unknown) => {
-    Reflect.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+    Reflect.defineProperty(owner, name, { value, writable: true, configurable: true });
   };
   const get = () => {
     const value = (natives.load(module) as Record<string, unknown>)[name];
     set(value);
     return value;
   };
-  Object.defineProperty(globalThis, name, { get, set, configurable: true });
+  Object.defineProperty(owner, name, { get, set, configurable: true });
 }

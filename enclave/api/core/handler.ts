@@ -3,6 +3,7 @@ import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
+import { completeWebAssembly } from "./globals.js";
 import { readManifest } from "./manifest.js";
 
 export type Exported = (...args: unknown[]) => unknown;
@@ -14,6 +15,7 @@ export interface Handler {
 }
 
 export async function loadHandler(): Promise<Handler> {
+  completeWebAssembly();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.

@@ -1,16 +1,40 @@
+import { fireRejectionEvent } from "../web/events/global.js";
 import type { Call } from "./call.js";
-import { currentScope } from "./scope.js";
+import { currentScope, enterScope } from "./scope.js";
 
-const unhandled = new Map<Promise<unknown>, { call: Call; reason: unknown }>();
+interface Rejection {
+  call: Call;
+  reason: unknown;
+}
+
+const unhandled = new Map<Promise<unknown>, Rejection>();
+const reported = new WeakMap<Promise<unknown>, Rejection>();
+const handledLate = new Map<Promise<unknown>, Rejection>();
 
 export function trackRejection(promise: Promise<unknown>, isUnhandled: boolean, reason: unknown): void {
   const call = currentScope()?.call;
-  if (!isUnhandled) unhandled.delete(promise);
+  const earlier = reported.get(promise);
+  if (earlier) handledLate.set(promise, earlier);
+  else if (!isUnhandled) unhandled.delete(promise);
   else if (call) unhandled.set(promise, { call, reason });
 }
 
-/** Once the microtasks have run, a rejection that still has no handler fails the call that made it. */
+/** Once the microtasks have run, a rejection that still has no handler fails its call, unless a listener cancels it. */
 export function failUnhandledRejections(): void {
-  for (const { call, reason } of unhandled.values()) call.fail(reason);
-  unhandled.clear();
+  for (const [promise, { call, reason }] of take(unhandled)) {
+    enterScope({ call });
+    if (fireRejectionEvent("unhandledrejection", promise, reason)) call.fail(reason);
+    reported.set(promise, { call, reason });
+  }
+  for (const [promise, { call, reason }] of take(handledLate)) {
+    enterScope({ call });
+    fireRejectionEvent("rejectionhandled", promise, reason);
+  }
+  enterScope(undefined);
+}
+
+function take(rejections: Map<Promise<unknown>, Rejection>): [Promise<unknown>, Rejection][] {
+  const taken = [...rejections];
+  rejections.clear();
+  return taken;
 }

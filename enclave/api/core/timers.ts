@@ -1,4 +1,5 @@
 // The scheduler keeps one alarm for an instance. All other timers wait here, inside the function's own memory.
+import { reportError } from "../web/report-error.js";
 import { type Call, now } from "./call.js";
 import { EffectKind } from "./protocol.js";
 import { currentScope, enterScope } from "./scope.js";
@@ -96,7 +97,7 @@ export function runDueTimer(): void {
     try {
       Reflect.apply(timer.callback as () => void, timer, timer.args);
     } catch (error) {
-      timer.scope?.call?.fail(error);
+      reportError(error);
     }
   }
   setAlarm();
@@ -117,7 +118,11 @@ export const timerGlobals = {
   queueMicrotask: (callback: unknown): void => {
     if (typeof callback !== "function") throw new TypeError("queueMicrotask takes a function");
     void Promise.resolve().then(() => {
-      (callback as () => void)();
+      try {
+        (callback as () => void)();
+      } catch (error) {
+        reportError(error);
+      }
     });
   },
 };

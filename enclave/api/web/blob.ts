@@ -4,7 +4,15 @@ import { toBytes, toChoice } from "./http/convert.js";
 import { concatenate, withoutByteOrderMark } from "./http/payload.js";
 import type { ReadableStream } from "./streams.js";
 import { decodeUtf8, encodeUtf8 } from "./utf8.js";
-import { defineInterface, expectArguments, isObject, toDictionary, toDomString, toUsvString } from "./webidl.js";
+import {
+  cloneSelf,
+  defineInterface,
+  expectArguments,
+  isObject,
+  toDictionary,
+  toDomString,
+  toUsvString,
+} from "./webidl.js";
 
 interface BlobOptions {
   type?: string;
@@ -69,6 +77,10 @@ export class Blob {
     return this.#bytes.slice();
   }
 
+  [cloneSelf](): Blob {
+    return blobOver(this.#bytes, this.#type);
+  }
+
   static {
     bytesOfBlob = (blob) => blob.#bytes;
     blobOver = (bytes, type) => {
@@ -102,6 +114,10 @@ export class File extends Blob {
 
   get lastModified(): number {
     return this.#lastModified;
+  }
+
+  override [cloneSelf](): File {
+    return new File([this], this.#name, { type: this.type, lastModified: this.#lastModified });
   }
 }
 

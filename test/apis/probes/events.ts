@@ -115,3 +115,21 @@ export function userTiming(random: Random) {
   const measure = attempt(() => performance.measure("m", { start: random.pick("ab"), duration: 5 }).toJSON());
   return [measure, performance.getEntriesByType("mark").map((mark) => mark.toJSON())];
 }
+
+export async function cloningInterfaces(random: Random) {
+  const blob = new Blob([random.bytes(5)], { type: "a/b" });
+  const key = await crypto.subtle.importKey("raw", random.bytes(16), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
+  const copy = structuredClone({ blob, key, file: new File([blob], random.string(3, "ab"), { lastModified: 7 }) });
+  const signature = await crypto.subtle.sign("HMAC", copy.key, await copy.file.bytes());
+  return [copy.blob === blob, copy.blob.type, copy.file.name, copy.file.lastModified, copy.key.extractable, signature];
+}
+
+export async function streamingWebAssembly(random: Random) {
+  const headers = { "content-type": random.pick(["application/wasm", "application/wasm", "text/plain"]) };
+  const bytes = Uint8Array.fromHex(random.pick(["0061736d01000000", "0061736d01000000", "00"]));
+  const reply = async () => new Response(bytes, { headers, status: random.pick([200, 200, 404]) });
+  const module = await WebAssembly.compileStreaming(reply());
+  return [module instanceof WebAssembly.Module, Object.keys(await WebAssembly.instantiateStreaming(reply())).sort()];
+}

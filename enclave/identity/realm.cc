@@ -51,6 +51,11 @@ Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes se
   co_return realm;
 }
 
+bool has_all_names(const proto::RealmSecrets& realm, const proto::Start& start) {
+  return std::ranges::all_of(start.tls_names(),
+                             [&](const std::string& name) { return std::ranges::count(realm.tls_names(), name) > 0; });
+}
+
 }  // namespace
 
 // The secret is saved before the registry is written, and again after. So a crash at any step leaves
@@ -59,8 +64,7 @@ Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes se
   Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), sealing_key);
   if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealing_key, store);
   if (!realm) co_return realm;
-  const auto is_known = [&](const std::string& name) { return std::ranges::count(realm->tls_names(), name) > 0; };
-  if (!std::ranges::all_of(start->tls_names(), is_known)) {
+  if (!has_all_names(*realm, *start)) {
     co_return bad_input(
         "a realm's TLS names are fixed when it is made, and this one lacks a --tls-name that you gave. "
         "Leave it out, or start a new realm in an empty data folder.");

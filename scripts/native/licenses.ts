@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { listFiles } from "../lib/files.js";
 import type { Toolchain } from "./toolchain.js";
@@ -12,9 +12,18 @@ interface InstalledPackage {
 const publicDomain = new Set(["libsqlite"]);
 
 /** The licence files of the code that ships, keyed by `<package>/<file>`. */
-export function licensesOf({ prefix, llhttp }: Toolchain, libraries: string[]): Map<string, string> {
+export function licensesOf(
+  { prefix, llhttp }: Toolchain,
+  libraries: string[],
+  npmPackages: string[],
+): Map<string, string> {
   const shipped = new Set(libraries.map((library) => relative(realpathSync(prefix), realpathSync(library))));
   const licenses = new Map([["llhttp/LICENSE", join(llhttp, "LICENSE")]]);
+  for (const folder of npmPackages) {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    if (!file) throw new Error(`found no licence in ${folder}.`);
+    licenses.set(join("npm", folder.replace(/.*node_modules\//, ""), file), join(folder, file));
+  }
   for (const { name, files, extracted_package_dir } of installedPackages(prefix)) {
     if (publicDomain.has(name) || !files.some((file) => shipped.has(file))) continue;
     const folders = ["info/licenses", "share/licenses"].map((folder) => join(extracted_package_dir, folder));

@@ -11,7 +11,7 @@ import { neutralizePrefix } from "./prefix.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
 /** Fills dist/native/ with programs and all that they load, so that the folder runs from anywhere. */
-export async function stage(toolchain: Toolchain, names: string[]): Promise<void> {
+export async function stage(toolchain: Toolchain, names: string[], npmPackages: string[]): Promise<void> {
   const programs = names.map((name) => join(nativeBuildFolder, "bin", name));
   const libraries = await neededLibraries(toolchain, programs);
   const staged = new Set<string>();
@@ -22,7 +22,7 @@ export async function stage(toolchain: Toolchain, names: string[]): Promise<void
     await unlessCurrent(step, async () => writeIfChanged(target, await portable(toolchain, source, isProgram), 0o755));
     staged.add(target);
   }
-  for (const [name, source] of licensesOf(toolchain, libraries)) {
+  for (const [name, source] of licensesOf(toolchain, libraries, npmPackages)) {
     const target = inRepo("dist/native/licenses", name);
     writeIfChanged(target, readFileSync(source));
     staged.add(target);

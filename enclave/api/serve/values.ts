@@ -65,6 +65,8 @@ export async function* readValues(call: Call): AsyncGenerator {
     const prefix = new DataView((await take(5)).buffer);
     const length = prefix.getUint32(1);
     if (length > maxValueBytes) throw new Refusal(RefusalCode.TooLarge, "One value is at most 32 MiB. Split it.");
+    if (prefix.getUint8(0) > 1)
+      throw new Refusal(RefusalCode.BadInput, "A value of the input is neither JSON nor bytes.");
     const bytes = await take(length);
     yield prefix.getUint8(0) === 0 ? decodeInput(decodeUtf8(bytes)) : bytes;
   }

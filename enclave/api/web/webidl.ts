@@ -12,8 +12,6 @@ export function expectInternal(key: unknown): void {
 
 /** Makes a class's members enumerable, and gives it its tag and constants. */
 export function defineInterface(type: { name: string; prototype: object }, constants: object = {}): void {
-  // The build puts "_" before the name of a class that refers to itself.
-  Object.defineProperty(type, "name", { value: type.name.replace(/^_/, "") });
   for (const owner of [type, type.prototype]) {
     const builtIn = owner === type ? ["length", "name", "prototype"] : ["constructor"];
     for (const key of Object.getOwnPropertyNames(owner)) {

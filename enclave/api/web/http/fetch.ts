@@ -16,7 +16,7 @@ const defaultHeaders: HeaderPair[] = [
   ["accept-encoding", "gzip, deflate, br"],
   ["user-agent", "tfaas"],
 ];
-const formatsByCoding = new Map([
+const formatsByCoding = new Map<string, "gzip" | "deflate" | "brotli">([
   ["gzip", "gzip"],
   ["x-gzip", "gzip"],
   ["deflate", "deflate"],

@@ -2,6 +2,7 @@
 
 #include <v8-array-buffer.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 
@@ -26,7 +27,11 @@ class BufferAllocator : public v8::ArrayBuffer::Allocator {
     // limit bounds how many there can be.
     constexpr size_t kLargestHeapArrayBytes = 64;
     if (size_bytes > kLargestHeapArrayBytes) {
-      refused_last_ = size_bytes > limit_bytes_ || used_bytes_ > limit_bytes_ - size_bytes;
+      const bool is_past_limit = size_bytes > limit_bytes_ || used_bytes_ > limit_bytes_ - size_bytes;
+      // Left alone, V8 lets 64 MiB of dead buffers pile up. One refusal makes it collect them sooner.
+      const size_t total_bytes = used_bytes_ + size_bytes;
+      if (refused_last_) collect_at_bytes_ = total_bytes + std::max(total_bytes, kSlackBytes);
+      refused_last_ = is_past_limit || total_bytes > collect_at_bytes_;
       if (refused_last_) return false;
     }
     used_bytes_ += size_bytes;
@@ -38,7 +43,10 @@ class BufferAllocator : public v8::ArrayBuffer::Allocator {
   [[nodiscard]] bool refused_last() const { return refused_last_; }
 
  private:
+  static constexpr size_t kSlackBytes = size_t{16} << 20U;
+
   size_t limit_bytes_;
+  size_t collect_at_bytes_ = kSlackBytes;
   std::atomic<size_t> used_bytes_ = 0;
   bool refused_last_ = false;
 };

@@ -23,7 +23,8 @@ compile_folder_with(egress --embed-dir=${ROOTS_DIR})
 compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)
 # ada is inside libnode. It and Brotli are in the toolchain without their headers.
 compile_folder_with(ops -isystem${TFAAS_ADA_DIR})
-compile_folder_with(ops/compression -isystem${TFAAS_BROTLI_DIR} -DZLIB_CONST)
+# Guessing which codec a call is for makes GCC warn of accesses that never happen.
+compile_folder_with(ops/compression -isystem${TFAAS_BROTLI_DIR} -DZLIB_CONST -fno-devirtualize-speculatively)
 foreach(name z brotlienc brotlidec)
   find_library(LIB_${name} ${name} REQUIRED)
   target_link_libraries(enclave PUBLIC ${LIB_${name}})

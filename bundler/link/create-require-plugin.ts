@@ -1,6 +1,7 @@
 // After `const load = createRequire(import.meta.url)`, bundles what `load("name")` names, as for any `require`.
 // webpack's own option for this would remove the variable, and with it every call whose name is computed.
 import type { AnyNode } from "acorn";
+import { full } from "acorn-walk";
 import webpack, { type Compiler } from "webpack";
 import { pathOf } from "../entry/script.js";
 
@@ -54,8 +55,10 @@ function watchParser(parser: webpack.javascript.JavascriptParser): void {
 function makesOwnRequire(node: AnyNode | null): boolean {
   if (node?.type !== "CallExpression" || !/createRequire(\$?\d+)?$/.test(pathOf(node.callee).at(-1) ?? ""))
     return false;
-  const [from] = node.arguments;
-  return from?.type === "MemberExpression"
-    ? from.object.type === "MetaProperty"
-    : from?.type === "Identifier" && from.name === "__filename";
+  // Compilers wrap these in fallbacks and conversions.
+  let namesOwnFile = false;
+  full(node, (part) => {
+    namesOwnFile ||= part.type === "MetaProperty" || (part.type === "Identifier" && part.name === "__filename");
+  });
+  return namesOwnFile;
 }

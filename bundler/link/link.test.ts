@@ -118,7 +118,7 @@ it("lets a script unset its module variable", async () => {
 
 it("bundles what a require from createRequire names", async () => {
   const source = `import { createRequire } from "node:module";
-    const require = createRequire(import.meta.url);
+    const require = createRequire(import.meta.url ?? "/");
     const shadowed = (require) => require("./gone.json");
     export default (name) => [require("./a.json"), require("pkg"), require(name).sep, shadowed(String)];`;
   const files = { "f.mjs": source, "a.json": "1", ...installed("pkg", { "index.js": "module.exports = 2;" }) };

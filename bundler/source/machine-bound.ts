@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { isAddonFile, isAddonLoader } from "./native-addons.js";
 
-const READS_FILES = /\breadFile(Sync)?\b/;
+const FILE_READ = /\breadFile(Sync)?\b[^;\n]{0,200}/g;
 const FINDS_OWN_FOLDER = /\b__dirname\b|\bimport\.meta\.(url|dirname)\b|\brequire\.resolve\(/;
 const REQUEST = /\b(?:require\(|from )["']([^"'\n]+)["']/g;
 
@@ -10,6 +10,9 @@ const REQUEST = /\b(?:require\(|from )["']([^"'\n]+)["']/g;
 export function isMachineBound(path: string): boolean {
   if (!/\.[cm]?js$/.test(path)) return isAddonFile(path);
   const text = readFileSync(path, "latin1");
-  if (READS_FILES.test(text) && FINDS_OWN_FOLDER.test(text)) return true;
+  const reads: string[] = text.match(FILE_READ) ?? [];
+  // Loaders of WebAssembly work out its path far from where they read it.
+  const suspects = reads.length > 0 && text.includes(".wasm") ? [text] : reads;
+  if (suspects.some((code) => FINDS_OWN_FOLDER.test(code))) return true;
   return [...text.matchAll(REQUEST)].some(([, request = ""]) => isAddonFile(request) || isAddonLoader(request));
 }

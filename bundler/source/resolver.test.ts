@@ -29,7 +29,9 @@ describe("export conditions", () => {
   ])("with %j", (json) => {
     it.each([
       ['require("fs").readFileSync', "node"],
-      ['require("fs").readFileSync(__dirname + "/a.wasm")', "web"],
+      ['require("fs").readFileSync(__dirname + "/a.afm")', "web"],
+      ['const path = __dirname + "/a.wasm"; require("fs").readFileSync(path)', "web"],
+      ['const profile = __dirname; globalThis.open = (path) => require("fs").readFileSync(path)', "node"],
       ['require("node-gyp-build")(".")', "web"],
       ['require("./build/a.node")', "web"],
     ])("give, if Node's build has %s, the %s build", async (statement, expected) => {

@@ -24,6 +24,7 @@ const TYPESCRIPT_EXTENSIONS = [".ts", ".tsx", ".mts", ".cts"];
 export class Resolver {
   private readonly fileSystem = new enhancedResolve.CachedInputFileSystem(fs, Infinity);
   private readonly resolvers = new Map<string, FileResolver>();
+  private readonly machineBound = new Map<string, boolean>();
 
   constructor(
     private readonly project: Project,
@@ -62,10 +63,15 @@ export class Resolver {
   /** A build for browsers often needs a DOM, or leaves out part of the package's API. So it is the last resort. */
   private preferNode(on: (platform: Platform) => Attempt): Attempt {
     const node = on("node");
+    if ("found" in node && typeof node.found === "string" && !this.isMachineBound(node.found)) return node;
     const browser = on("browser");
-    if (!("found" in browser)) return node;
-    if (!("found" in node) || typeof node.found !== "string") return browser;
-    return node.found !== browser.found && isMachineBound(node.found) ? browser : node;
+    return "found" in browser ? browser : node;
+  }
+
+  private isMachineBound(path: string): boolean {
+    const isBound = this.machineBound.get(path) ?? isMachineBound(path);
+    this.machineBound.set(path, isBound);
+    return isBound;
   }
 
   private isReplacedForBrowsers(importer: SourceFile, request: string): boolean {

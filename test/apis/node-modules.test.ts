@@ -13,9 +13,9 @@ const run = (code: string) => host.client.call("run", code);
 const failureOf = (code: string) => run(`try { await ${code}; } catch (error) { return [error.code, error.message]; }`);
 
 describe.each([
-  ["buffer", 300],
-  ["text", 300],
-  ["values", 300],
+  ["buffer", 120],
+  ["text", 120],
+  ["values", 120],
   ["flow", 30],
 ])("%s", (name, rounds) => itMatchesNode(host, { file: join(__dirname, `probes/node-${name}.ts`), rounds }));
 

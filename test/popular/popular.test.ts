@@ -14,7 +14,7 @@ const handlers = files.filter((file) => !file.endsWith(".json"));
 /** In a handler's `egress`, it stands for the test's own server. */
 const PLACEHOLDER = "127.0.0.1:8080";
 
-const host = useHost();
+const host = useHost(undefined, { allowEgress: ["127.0.0.1/32"] });
 let server: Listening | undefined;
 let input: { origin: string };
 let expected: Record<string, unknown>;

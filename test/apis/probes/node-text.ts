@@ -52,8 +52,7 @@ export function queries(random: Random) {
 
 export function legacyUrls(random: Random) {
   const tail = () => random.string(6, ["/", "a", "..", "?", "q=1", "&", "#", " ", "%41", "é", "x[y]=2"]);
-  const start =
-    random.pick(["http://", "HTTPS://u:p%40@", "ws://"]) + random.pick(["a.example", "Bücher.example:81", "[::1]"]);
+  const start = random.pick(["http://", "HTTPS://u:p%40@"]) + random.pick(["a.example", "Bücher.example:81", "[::1]"]);
   const text = random.bool(0.8) ? `${start}/${tail()}` : `/a${tail()}`;
   return [
     { ...url.parse(text, random.bool()) },

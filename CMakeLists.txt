@@ -35,6 +35,8 @@ target_compile_options(tfaas-tests PRIVATE -O1)
 # Each folder is compiled as one unit, which is four times as quick as a unit for each file: most of the time
 # goes into library headers. So names that are private to a file must still differ within its folder.
 # CMake's own unity builds write absolute paths, which would keep clones from sharing ccache's objects.
+# GCC takes an included file for a header, and so warns of its private types.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>")
 set(TFAAS_UNITS ${CMAKE_BINARY_DIR}/units)
 function(tfaas_add_units target suffix)
   set(folders "")

@@ -1,4 +1,5 @@
 // A function's `fetch`, towards servers that it may reach.
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -59,6 +60,17 @@ describe("a request", () => {
         headers: { host: address, "x-name": "Zo\xeb", "content-length": String(Buffer.byteLength(TEXT)) },
         body: TEXT,
       });
+    }
+  });
+
+  it("gives a body only if it matches the strongest hash in `integrity`", async () => {
+    handle = (_, response) => response.end(TEXT);
+    const hashOf = (name: string, text: string) => `${name}-${createHash(name).update(text).digest("base64")}`;
+    for (const integrity of [hashOf("sha256", TEXT), `${hashOf("sha256", "other")} ${hashOf("sha512", TEXT)}`]) {
+      expect((await fetched(plain.origin, { integrity })).text).toBe(TEXT);
+    }
+    for (const integrity of [hashOf("sha384", "other"), `${hashOf("sha256", TEXT)} ${hashOf("sha512", "other")}`]) {
+      expect((await fetched(plain.origin, { integrity })).error?.message).toMatch(/does not match `integrity`/);
     }
   });
 

@@ -72,6 +72,7 @@ describe("a module that an enclave cannot offer", () => {
     ['require("fs/promises").stat("a")', "ENOENT", /no file system/],
     ['new Promise((_, reject) => require("fs").stat("a", reject))', "ENOENT", /no file system/],
     ['new (class extends require("net").Socket {})()', "ERR_NOT_OFFERED", /^net.Socket .* use fetch/],
+    ['new (require("tls").TLSSocket)().connect(443)', "ERR_NOT_OFFERED", /^tls.TLSSocket.connect .* use fetch/],
     ['require("child_process").execSync("true")', "ERR_NOT_OFFERED", /cannot start processes/],
     ["process.exit(1)", "ERR_NOT_OFFERED", /return or throw/],
     ['require("left-pad")', "MODULE_NOT_FOUND", /not in the function's bundle/],

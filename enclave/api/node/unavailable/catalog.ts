@@ -7,7 +7,7 @@ export interface Unavailable {
 }
 
 export const files = "an enclave has no file system, so import a file to bundle it";
-const sockets = "an enclave has no raw sockets, so use fetch";
+export const sockets = "an enclave has no raw sockets, so use fetch";
 const processes = "an enclave cannot start processes or threads";
 const internals = "an enclave does not expose its engine or Node's internals";
 
@@ -52,7 +52,7 @@ export const catalog: Record<string, Unavailable> = {
   },
   tls: {
     reason: sockets,
-    members: "SecureContext Server TLSSocket checkServerIdentity connect createSecureContext createServer getCiphers",
+    members: "SecureContext Server checkServerIdentity connect createSecureContext createServer getCiphers",
   },
   trace_events: { reason: internals, members: "createTracing getEnabledCategories" },
   v8: {

@@ -2,9 +2,10 @@
 import { fileConstants } from "../constants.js";
 import { withLazy } from "../define.js";
 import { nextTick } from "../process/next-tick.js";
-import { catalog } from "./catalog.js";
+import { catalog, sockets } from "./catalog.js";
 import { isIP } from "./ip-address.js";
 import { refuser } from "./refuser.js";
+import { makeTlsSocket } from "./tls-socket.js";
 import { write, writeSync } from "./write.js";
 
 const global = (name: string) => (): unknown => Reflect.get(globalThis, name);
@@ -29,6 +30,7 @@ const working: Record<string, Record<string, () => unknown>> = {
     isIPv4: () => (text: string) => isIP(text) === 4,
     isIPv6: () => (text: string) => isIP(text) === 6,
   },
+  tls: { TLSSocket: () => makeTlsSocket((member) => refuser("tls", member, sockets)) },
   worker_threads: {
     isMainThread: () => true,
     parentPort: () => null,

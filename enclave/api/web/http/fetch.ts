@@ -6,6 +6,7 @@ import type { ReadableStream } from "../streams.js";
 import { URL } from "../url/url.js";
 import { fetchDataUrl } from "./data-url.js";
 import type { HeaderPair } from "./header-map.js";
+import { matchesIntegrity } from "./integrity.js";
 import { Request } from "./request.js";
 import type { Response } from "./response.js";
 import { headerList, responseFromWire, streamFrom, takeBody } from "./wire.js";
@@ -26,7 +27,12 @@ const formatsByCoding = new Map<string, "gzip" | "deflate" | "brotli">([
 export async function fetch(...args: ConstructorParameters<typeof Request>): Promise<Response> {
   const request = new Request(...args);
   request.signal.throwIfAborted();
-  if (request.url.startsWith("data:")) return fetchDataUrl(request.url);
+  const response = await (request.url.startsWith("data:") ? fetchDataUrl(request.url) : follow(request));
+  if (request.integrity === "" || matchesIntegrity(await response.clone().bytes(), request.integrity)) return response;
+  throw new TypeError(`fetch to ${new URL(request.url).origin} failed: the body does not match \`integrity\``);
+}
+
+async function follow(request: Request): Promise<Response> {
   let hop = toOutbound(request);
   hop.headers.push(...defaultHeaders.filter(([name]) => valueOf(hop.headers, name) === undefined));
 

@@ -33,7 +33,8 @@ class InstanceTest : public testing::Test, public Responder, public Network {
 
   uint64_t start(std::optional<RequestHead> request = {}) {
     const CallRef call = enqueue(std::move(request));
-    EXPECT_TRUE(instance.take_step(now));
+    while (call->id() == 0 && instance.take_step(now)) continue;
+    EXPECT_NE(call->id(), 0U);
     return call->id();
   }
 

@@ -9,5 +9,7 @@ export default {
     // Source imports "./x.js" and means "./x.ts".
     "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1.ts"],
   },
+  // Most suites wait on a host for much of their time, so no core need be kept free.
+  maxWorkers: "100%",
   testTimeout: 60_000,
 };

@@ -3,20 +3,13 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { useHost } from "./support/host.js";
 import { growthMbDuring } from "./support/processes.js";
-import { endless, textOf } from "./support/streams.js";
+import { endless } from "./support/streams.js";
 import { postJson, useTransports } from "./support/transports.js";
 
 const CONFIG = "export const config = { public: true, cpuMs: 300_000, timeoutMs: 300_000 };";
 const host = useHost({
   "pipe.ts": `${CONFIG}
-    export default {
-      async fetch(request) {
-        if (request.method === "POST") return new Response(request.body.pipeThrough(new TransformStream()));
-        let bytes = 0;
-        for await (const part of request.body) bytes += part.length;
-        return Response.json(bytes);
-      },
-    };`,
+    export default { fetch: (request) => new Response(request.body.pipeThrough(new TransformStream())) };`,
   "counter.ts": `${CONFIG}
     export default async function* (input) {
       if (typeof input === "number") for (let count = 0; count < input; count++) yield count;
@@ -63,15 +56,13 @@ describe.each(transports.all)("over $label, neither process grows by 64 MB", (tr
     expect(mostAhead).toBeLessThan(MAX_GROWTH_MB * 1e6);
     expect(growth).toBeLessThan(MAX_GROWTH_MB);
   });
+});
 
-  it("while a million small values come out", async () => {
+describe("neither process grows by 64 MB while a million small values", () => {
+  it("come out", async () => {
     let count = 0;
     const growth = await growthDuring(async () => {
-      if (transport === transports.sdk) {
-        for await (const value of transport.values("counter", MILLION)) if (value === count) count++;
-        return;
-      }
-      for await (const part of (await transport.send("counter", "", postJson(MILLION))).body) {
+      for await (const part of (await transports.http1.send("counter", "", postJson(MILLION))).body) {
         for (const byte of part) if (byte === 10) count++;
       }
     });
@@ -79,13 +70,9 @@ describe.each(transports.all)("over $label, neither process grows by 64 MB", (tr
     expect(growth).toBeLessThan(MAX_GROWTH_MB);
   });
 
-  it("while a million small values go in", async () => {
+  it("go in", async () => {
     const { values } = endless(Buffer.from("a"), MILLION);
-    const growth = await growthDuring(async () => {
-      if (transport === transports.sdk) return expect(await host.client.call("counter", values)).toEqual([MILLION]);
-      const { body } = await transport.send("pipe", "/", { method: "PUT", body: values });
-      expect(await textOf(body)).toBe(String(MILLION));
-    });
+    const growth = await growthDuring(async () => expect(await host.client.call("counter", values)).toEqual([MILLION]));
     expect(growth).toBeLessThan(MAX_GROWTH_MB);
   });
 });

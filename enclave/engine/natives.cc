@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "enclave/base/limits.h"
 #include "enclave/api/modules.h"
+#include "enclave/base/limits.h"
 #include "enclave/engine/clone.h"
 #include "enclave/engine/op_binding.h"
 #include "enclave/engine/v8_sandbox.h"

@@ -16,5 +16,8 @@ export function matchesIntegrity(body: Uint8Array, metadata: string): boolean {
 }
 
 function toPlainBase64(text: string): string {
-  return text.replaceAll("-", "+").replaceAll("_", "/").replace(/={1,2}$/, "");
+  return text
+    .replaceAll("-", "+")
+    .replaceAll("_", "/")
+    .replace(/={1,2}$/, "");
 }

@@ -44,6 +44,8 @@ struct RingMemory {
 struct SharedMemory {
   RingMemory to_enclave;
   RingMemory to_host;
+  // A dying enclave leaves here the tag of the function that it was running. See HoldBack in boundary.proto.
+  std::array<char, 32> crash_note;
 };
 
 static_assert(sizeof(RecordHeader) == 16);

@@ -35,6 +35,7 @@ class Link {
   // Hands over one batch of what has arrived. False if the peer has broken the protocol.
   [[nodiscard]] bool drain(Receiver& receiver);
   void flush();
+  [[nodiscard]] bool has_unsent() const { return !unsent_.empty(); }
 
   // True if there is nothing to do, and the peer will now ring when there is.
   [[nodiscard]] bool prepare_to_sleep();

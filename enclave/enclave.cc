@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "enclave/crypto/symmetric.h"
 #include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
 
@@ -43,7 +44,16 @@ bool Enclave::on_message(ByteView serialized) {
       if (!realm) exit_with_reason(link_, realm.failure().message);
       serve(*realm, *start_);
     });
-  } else if (message.has_opened() && server_) {
+  } else if (server_ && !message.has_start()) {
+    on_serving_message(message);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Enclave::on_serving_message(const proto::HostMessage& message) {
+  if (message.has_opened()) {
     Connection* dialled = connections_.find(message.opened().connection());
     if (dialled != nullptr) dialled->on_opened();
     if (dialled == nullptr) server_->accept(message.opened().connection());
@@ -53,10 +63,28 @@ bool Enclave::on_message(ByteView serialized) {
   } else if (message.has_credit()) {
     if (Connection* found = connections_.find(message.credit().connection()))
       found->add_credit(message.credit().bytes());
-  } else {
-    return false;
+  } else if (message.has_admission()) {
+    registry_->admit(message.admission());
+  } else if (message.has_drain()) {
+    retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
+  } else if (message.has_get_stats()) {
+    proto::EnclaveMessage reply;
+    reply.mutable_stats();
+    send(reply);
   }
-  return true;
+}
+
+void Enclave::supervise(Time now) {
+  connections_.expire(now);
+  if (!retirement_) return;
+  retirement_->supervise(now);
+  if (!retirement_->is_over() || scheduler_.has_calls()) return;
+  flush();
+  if (!link_.has_unsent()) std::_Exit(EXIT_SUCCESS);
+}
+
+Time Enclave::next_alarm() const {
+  return std::min(connections_.next_alarm(), retirement_ ? retirement_->next_alarm() : Time::max());
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -64,8 +92,12 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   registry_ = std::make_unique<Registry>(
       *records_, clock_,
       Registry::Settings{.realm = realm.id(),
-                         .admitted_providers = {start.admitted_providers().begin(), start.admitted_providers().end()},
+                         .tenants = realm.tenants(),
+                         .checkpoint_key = crypto::derive(realm.master_secret(), "tfaas/1 checkpoints"),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
+  registry_->admit(start.admission());
+  connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
+  retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
   attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());
 
   const auto tls_key = crypto::SigningKey::generate();

@@ -7,6 +7,7 @@
 #include "boundary/link.h"
 #include "enclave/channel/server.h"
 #include "enclave/egress/connection_pool.h"
+#include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
 namespace tfaas {
@@ -23,12 +24,15 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   void drain() override;
   void flush() override;
   bool prepare_to_sleep() override { return link_.prepare_to_sleep(); }
+  void supervise(Time now) override;
+  [[nodiscard]] Time next_alarm() const override;
 
  private:
   void send(const proto::EnclaveMessage& message) override { link_.send_message(message.SerializeAsString()); }
   void send_socket_bytes(uint64_t connection, ByteView bytes) override { link_.send_socket_bytes(connection, bytes); }
   void on_socket_bytes(uint64_t connection, ByteView bytes) override;
   bool on_message(ByteView serialized) override;
+  void on_serving_message(const proto::HostMessage& message);
   void serve(const proto::RealmSecrets& realm, const proto::Start& start);
 
   boundary::Link& link_;
@@ -46,6 +50,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   std::unique_ptr<Registry> registry_;
   std::unique_ptr<Attester> attester_;
   std::unique_ptr<Server> server_;
+  std::unique_ptr<Retirement> retirement_;
 };
 
 }  // namespace tfaas

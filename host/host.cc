@@ -61,7 +61,12 @@ void Host::start_enclave() {
     if (const auto sealed = boundary::read_file(folder_.sealed_realm())) start.set_sealed_realm(*sealed);
     start.mutable_tls_names()->Assign(options_.tls_names.begin(), options_.tls_names.end());
     if (!start.has_sealed_realm() && !options_.listen.is_wildcard()) start.add_tls_names(options_.listen.ip());
-    start.mutable_admitted_providers()->Assign(options_.admitted_providers.begin(), options_.admitted_providers.end());
+    start.set_memory_mb(4096);
+    proto::Quota quota;
+    quota.set_max_functions(100'000);
+    quota.set_max_bytes(uint64_t{1} << 34U);
+    for (const std::string& id : options_.admitted_providers) (*start.mutable_admission()->mutable_providers())[id] = quota;
+    if (options_.admitted_providers.empty()) *start.mutable_admission()->mutable_others() = quota;
 
     boundary::Receiver& receiver = *this;
     enclave_ = std::make_shared<EnclaveProcess>(loop_, folder_.path(), receiver,

@@ -16,7 +16,15 @@ struct Failure {
   bool may_have_run = false;
   // Of what a function threw. Only ever set for its owner.
   std::string stack;
+  // It had no effect, and belongs on a new connection, which will lead to another enclave.
+  bool is_misdirected = false;
 };
+
+inline Failure misdirected() {
+  return {.code = proto::ERROR_CODE_UNAVAILABLE,
+          .message = "The enclave is stopping, and this request did not run. Send it again on a new connection.",
+          .is_misdirected = true};
+}
 
 inline Failure bad_input(std::string message) { return {proto::ERROR_CODE_BAD_INPUT, std::move(message)}; }
 inline Failure too_large(std::string message) { return {proto::ERROR_CODE_TOO_LARGE, std::move(message)}; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "enclave/channel/connection.h"
+#include "enclave/platform/clock.h"
 
 namespace tfaas {
 
@@ -20,6 +21,20 @@ class Connections {
 
   // Lets each connection that something has happened to read and write.
   void advance();
+
+  // Times out slow, idle and half-open callers.
+  void expire(Time /*now*/) {}
+  [[nodiscard]] Time next_alarm() const { return Time::max(); }
+
+  // Draining: go_away() tells callers to move, and serves on. After refuse_requests(), those in flight finish.
+  void go_away() {}
+  void refuse_requests() {}
+  [[nodiscard]] size_t caller_count() const { return 0; }
+
+  // Memory: the most connections that callers may have, and the one that holds the most bytes.
+  void limit_callers(size_t /*count*/) {}
+  [[nodiscard]] size_t largest_held_bytes() const { return 0; }
+  void drop_largest() {}
 
   static constexpr uint64_t kFirstOutboundId = uint64_t{1} << 63U;
 

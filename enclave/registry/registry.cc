@@ -98,7 +98,7 @@ Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, st
 }
 
 Result<> Registry::may_deploy(const std::string& provider) const {
-  if (settings_.admitted_providers.empty() || settings_.admitted_providers.contains(provider)) return Ok{};
+  if (admission_.has_others() || admission_.providers().contains(provider)) return Ok{};
   return unauthorized("This host's operator has not admitted the provider " + provider + ". Ask them to.");
 }
 

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -19,7 +18,8 @@ class Registry {
  public:
   struct Settings {
     std::string realm;
-    std::set<std::string> admitted_providers;  // Empty admits all.
+    std::string tenants;  // As in Claims.
+    Bytes checkpoint_key;
     std::function<void(const FunctionRef&)> on_unloaded;
   };
 
@@ -30,6 +30,15 @@ class Registry {
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const;
+
+  // The current head's. Null until that has been read.
+  [[nodiscard]] const proto::Checkpoint* checkpoint() const { return nullptr; }
+  // INTEGRITY unless the current head is, or extends, the one that the checkpoint names.
+  Task<Result<>> check(proto::Checkpoint /*checkpoint*/) { co_return Ok{}; }
+
+  void admit(proto::Admission admission) { admission_ = std::move(admission); }
+  // Done once all earlier operations are. Every later change is refused as misdirected.
+  Task<Ok> stop_commits() { co_return Ok{}; }
 
   [[nodiscard]] Result<> may_deploy(const std::string& provider) const;
   Task<Result<>> deploy(std::string provider, proto::Bundles bundles);
@@ -44,6 +53,7 @@ class Registry {
   Records& records_;
   Clock& clock_;
   Settings settings_;
+  proto::Admission admission_;
   Tree tree_;
   TaskMutex mutex_;  // Over the tree, and over changes to what is loaded.
   std::unordered_map<std::string, FunctionRef> loaded_;

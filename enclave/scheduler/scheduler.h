@@ -2,6 +2,7 @@
 // enclave's lock, and run_turn() lets go of it whenever a sandbox works.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <memory>
@@ -24,6 +25,9 @@ class Scheduler {
   // Frees the function's sandbox once its calls have finished.
   void retire(const FunctionRef& function);
 
+  [[nodiscard]] bool has_calls() const {
+    return std::ranges::any_of(slots_, [](const auto& slot) { return slot.second->instance.has_calls(); });
+  }
   [[nodiscard]] size_t ready_count() const { return ready_.size(); }
   void run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread);
 

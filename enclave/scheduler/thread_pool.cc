@@ -35,6 +35,7 @@ void ThreadPool::run() {
   while (true) {
     const Time now = clock_.now();
     scheduler_.supervise(now);
+    frontend_.supervise(now);
     frontend_.flush();
     if (scheduler_.parked_count() > kMaxParkedWorkers) {
       std::cerr << "too many functions ran out of memory where V8 cannot unwind; exiting to get that memory back\n";
@@ -46,7 +47,7 @@ void ThreadPool::run() {
     if (!is_attended && (!is_listening_ || can_run(now))) summon_worker();
 
     const bool keeps_ticking = std::exchange(has_run_since_tick_, false) || is_running;
-    watchdog_wakes_at_ = std::min(scheduler_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1)));
+    watchdog_wakes_at_ = std::min({scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
     watchdog_.wait_for(lock, watchdog_wakes_at_ - now);
   }
 }
@@ -76,7 +77,7 @@ void ThreadPool::work(Worker& self) {
     frontend_.drain();
     run_ready(self, thread, lock);
     frontend_.flush();
-    wake_watchdog_by(scheduler_.next_alarm());
+    wake_watchdog_by(std::min(scheduler_.next_alarm(), frontend_.next_alarm()));
     if (!can_run(clock_.now())) rest(lock);
   }
 }

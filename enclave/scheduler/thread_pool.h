@@ -22,6 +22,9 @@ class Frontend {
   virtual void flush() = 0;
   // True if there is nothing to do, and the doorbell will ring when there is.
   virtual bool prepare_to_sleep() = 0;
+  // For the watchdog, which calls supervise() no later than next_alarm().
+  virtual void supervise(Time now) = 0;
+  [[nodiscard]] virtual Time next_alarm() const = 0;
 };
 
 class ThreadPool {

@@ -1,0 +1,36 @@
+#include "enclave/retirement.h"
+
+namespace tfaas {
+
+void Retirement::ask_for_successor() {
+  if (std::exchange(has_asked_, true)) return;
+  registry_.stop_commits().then([this](Ok) {
+    proto::EnclaveMessage message;
+    message.mutable_worn();
+    host_.send(message);
+  });
+}
+
+void Retirement::drain(Time now, Duration grace) {
+  if (next_alarm_ != Time::max()) return;
+  has_asked_ = true;
+  grace_end_ = now + grace;
+  next_alarm_ = now;
+  connections_.go_away();
+}
+
+void Retirement::supervise(Time now) {
+  if (next_alarm_ == Time::max()) return;
+  next_alarm_ = now + std::chrono::milliseconds(5);
+  if (!grace_end_ || (now < *grace_end_ && connections_.caller_count() > 0)) return;
+  grace_end_.reset();
+  connections_.refuse_requests();
+  registry_.stop_commits().then([this](Ok) {
+    is_released_ = true;
+    proto::EnclaveMessage message;
+    message.mutable_released();
+    host_.send(message);
+  });
+}
+
+}  // namespace tfaas

@@ -3,13 +3,16 @@ import { packageVersion } from "../shared/package-root.js";
 import { runRounds, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
+import { density } from "./scenarios/density.js";
 import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
+import { neighbours } from "./scenarios/neighbours.js";
 import type { Scenario } from "./scenarios/scenario.js";
+import { soak } from "./scenarios/soak.js";
 import { throughput } from "./scenarios/throughput.js";
 import { workerdPackage } from "./servers/workerd.js";
 
-const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading, apis };
+const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading, apis, density, neighbours, soak };
 
 export async function runBenchmark(options: Options): Promise<void> {
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };

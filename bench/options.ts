@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 
-export const scenarioNames = ["throughput", "latency", "loading", "apis"] as const;
+export const scenarioNames = ["throughput", "latency", "loading", "apis", "density", "neighbours", "soak"] as const;
 export type ScenarioName = (typeof scenarioNames)[number];
 
 export interface Options {
@@ -8,11 +8,13 @@ export interface Options {
   rounds: number;
   durationMs: number;
   functions: number;
+  deployed: number;
+  calls: number;
   json: boolean;
 }
 
-const full = { rounds: 5, "duration-ms": 1500, functions: 300 };
-const quick = { rounds: 2, "duration-ms": 300, functions: 30 };
+const full = { rounds: 5, "duration-ms": 1500, functions: 300, deployed: 10_000, calls: 1_000_000 };
+const quick = { rounds: 2, "duration-ms": 300, functions: 30, deployed: 1_000, calls: 50_000 };
 
 const usage = `Usage: npm run bench -- [scenario...] [options]
 
@@ -21,7 +23,9 @@ Scenarios: ${scenarioNames.join(", ")} (default: all)
   --rounds N       measurements of each server (default ${full.rounds})
   --duration-ms N  length of each run under load (default ${full["duration-ms"]})
   --functions N    functions to load (default ${full.functions})
-  --quick          small values of all three: shows that it works, but its figures are rough
+  --deployed N     functions for density (default ${full.deployed})
+  --calls N        calls for soak (default ${full.calls})
+  --quick          small values of all these: shows that it works, but its figures are rough
   --json           every sample as JSON; use "npm run --silent" to keep npm's banner out`;
 
 /** Reads the command line. Gives nothing when it only had to print help. */
@@ -38,6 +42,8 @@ export function parseOptions(args: string[]): Options | undefined {
     rounds: count("rounds"),
     durationMs: count("duration-ms"),
     functions: count("functions"),
+    deployed: count("deployed"),
+    calls: count("calls"),
     json: values.json ?? false,
   };
 }
@@ -45,7 +51,8 @@ export function parseOptions(args: string[]): Options | undefined {
 function parse(args: string[]) {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
-  const options = { rounds: text, "duration-ms": text, functions: text, quick: flag, json: flag, help: flag };
+  const counts = { rounds: text, "duration-ms": text, functions: text, deployed: text, calls: text };
+  const options = { ...counts, quick: flag, json: flag, help: flag };
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (cause) {

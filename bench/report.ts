@@ -10,8 +10,8 @@ export function formatResult({ name, description, metrics }: ScenarioResult): st
   return [`${name}: ${description}`, ...tables].join("\n");
 }
 
-function formatRow({ server, median, min, max, ratios }: Row): string {
-  const spread = `(${figure.format(min)} to ${figure.format(max)})`;
+function formatRow({ server, median, min, max, samples, ratios }: Row): string {
+  const spread = samples.length > 1 ? `(${figure.format(min)} to ${figure.format(max)})` : "(one round)";
   const comparisons = Object.entries(ratios).map(([peer, ratio]) => `${ratio.toFixed(2)}x ${peer}`);
   return `    ${server.padEnd(12)}${figure.format(median).padStart(9)} ${spread.padEnd(22)}${comparisons.join(", ")}`.trimEnd();
 }

@@ -69,7 +69,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
   } else if (message.has_get_stats()) {
     proto::EnclaveMessage reply;
-    reply.mutable_stats();
+    *reply.mutable_stats() = scheduler_.stats();
     send(reply);
   }
 }
@@ -77,6 +77,10 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 void Enclave::supervise(Time now) {
   connections_.expire(now);
   if (!retirement_) return;
+  // Whatever holds the most goes first.
+  if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
+    connections_.drop_largest();
+  if (scheduler_.is_worn()) retirement_->ask_for_successor();
   retirement_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls()) return;
   flush();
@@ -95,6 +99,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .tenants = realm.tenants(),
                          .checkpoint_key = crypto::derive(realm.master_secret(), "tfaas/1 checkpoints"),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
+  scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);

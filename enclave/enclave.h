@@ -7,6 +7,7 @@
 #include "boundary/link.h"
 #include "enclave/channel/server.h"
 #include "enclave/egress/connection_pool.h"
+#include "enclave/platform/cores.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -42,7 +43,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   HostStore store_{*this};
   Connections connections_{*this};
   OutboundNetwork network_{connections_, clock_};
-  Scheduler scheduler_{engine_, network_, clock_};
+  Scheduler scheduler_{engine_, network_, *this, clock_, count_cores()};
   std::unique_ptr<proto::Start> start_;
 
   // These need the realm's secrets.

@@ -5,6 +5,7 @@
 
 #include "boundary/mapping.h"
 #include "enclave/enclave.h"
+#include "enclave/platform/crash_note.h"
 #include "enclave/platform/doorbell.h"
 
 namespace {
@@ -23,6 +24,7 @@ void ignore_machine_settings() {
   using namespace tfaas;
   const boundary::Mapping memory = boundary::map_shared_memory(boundary::kSharedMemoryFd);
   const auto link = std::make_unique<boundary::Link>(*memory, boundary::Side::kEnclave, ring_host_doorbell);
+  leave_note_on_crash(memory->crash_note);
   try {
     const std::unique_ptr<Platform> platform = open_platform(arguments);
     const std::unique_ptr<engine::Engine> engine = engine::start_engine();

@@ -25,8 +25,9 @@ type Run = Contender & { samples: Sample[] };
 export async function runRounds(name: string, scenario: Scenario, options: Options): Promise<ScenarioResult> {
   progress(`${name}: setting up`);
   const runs: Run[] = (await scenario.setUp(options)).map((contender) => ({ ...contender, samples: [] }));
-  for (let round = 0; round < options.rounds; round++) {
-    progress(`${name}: round ${round + 1} of ${options.rounds}`);
+  const rounds = scenario.isLong ? 1 : options.rounds;
+  for (let round = 0; round < rounds; round++) {
+    progress(`${name}: round ${round + 1} of ${rounds}`);
     // Nobody always goes first.
     const first = round % runs.length;
     for (const run of [...runs.slice(first), ...runs.slice(0, first)]) run.samples.push(await run.measure());

@@ -18,5 +18,7 @@ export interface Contender<Key extends string = string> {
 export interface Scenario<Key extends string = string> {
   description: string;
   metrics: Record<Key, Metric>;
+  /** One measurement takes so long that there is a single round. */
+  isLong?: boolean;
   setUp(options: Options): Promise<Contender<Key>[]>;
 }

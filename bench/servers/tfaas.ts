@@ -26,17 +26,20 @@ export const tfaas: Runtime<TfaasServer> = {
           ca,
           pids: [pids.host, pids.enclave],
           stop: async () => stop(),
-          connect() {
-            // The SDK finds the owner's key, and its reason to trust this host, through the environment.
-            process.env.TFAAS_HOME = project.home;
-            delete process.env.TFAAS_KEY;
-            return connect({ host: address });
-          },
+          connect: () => connectTo(project, address),
         };
       },
     };
   },
 };
+
+/** As the project's own provider, unless `key` is another's. */
+export function connectTo(project: ScratchProject, address: string, key?: string): Promise<Client> {
+  // The SDK finds the owner's key, and its reason to trust this host, through the environment.
+  process.env.TFAAS_HOME = project.home;
+  delete process.env.TFAAS_KEY;
+  return connect({ host: address, key });
+}
 
 async function deploy(project: ScratchProject, functions: string[]) {
   const files = functions.map((source, index) => {

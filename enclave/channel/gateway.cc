@@ -9,11 +9,14 @@ namespace {
 
 constexpr size_t kRequestIdLength = 32;
 
-void finish_admission(Call& call, const CallRequest& request, FunctionRef function) {
+void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& request, FunctionRef function) {
   if (!request.hash.empty() && request.hash != function->hash) {
     return call.finish(function_changed(function->id, function->hash));
   }
   if (request.declared_input_bytes > kMaxValueBytes) return call.finish(input_too_large());
+  if (!call.is_awaited()) return;
+  const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
+  if (!room) return call.finish(room.failure());
   const bool is_by_owner = is_owner(request.provider, function->id);
   call.admit(std::move(function), is_by_owner);
 }
@@ -32,11 +35,11 @@ void Gateway::admit(const CallRef& call, const CallRequest& request) {
     return call->finish(bad_input("The request's method, path or headers are not valid HTTP."));
   }
   if (FunctionRef function = registry_.find_loaded(request.provider, request.function_id)) {
-    return finish_admission(*call, request, std::move(function));
+    return finish_admission(scheduler_, *call, request, std::move(function));
   }
-  registry_.find(request.provider, request.function_id).then([call, request](Result<FunctionRef> function) {
+  registry_.find(request.provider, request.function_id).then([this, call, request](Result<FunctionRef> function) {
     if (!function) return call->finish(function.failure());
-    finish_admission(*call, request, *function);
+    finish_admission(scheduler_, *call, request, *function);
   });
 }
 

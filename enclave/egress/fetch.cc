@@ -63,6 +63,11 @@ void Fetch::on_input_wanted(size_t) {
 
 void Fetch::on_input_too_large() { abort("its reply is over 32 MiB, and must be read as a stream"); }
 
+void Fetch::on_no_room() {
+  abort("the function's calls and fetches hold too much unread data");
+  if (const auto client = std::exchange(client_, {}).lock()) client->close();
+}
+
 void Fetch::write(Effect& chunk) {
   if (chunk.is_too_large) return abort("a chunk of its body is over 32 MiB");
   if (const auto client = client_.lock()) client->send_chunk(chunk.data);

@@ -19,6 +19,7 @@ class Fetch : public Exchange, private Http1Client::Listener {
 
   void on_input_wanted(size_t taken_bytes) override;
   void on_input_too_large() override;
+  void on_no_room() override;
   void write(engine::Effect& chunk) override;
 
   void on_response(const std::string& reason, const ResponseHead& head) override;

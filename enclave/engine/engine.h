@@ -26,9 +26,12 @@ class Sandbox {
   // Runs JavaScript until it has nothing more to do.
   virtual void deliver(const Event& event, std::vector<Effect>& effects) = 0;
 
-  // Any thread may call these two. After an interruption, the sandbox is only fit to be destroyed.
+  // Any thread may call the rest. After an interruption, the sandbox is only fit to be destroyed.
   virtual void interrupt() = 0;
+  // For the watchdog, at each tick while deliver() runs. A paused sandbox soon stops using its core.
+  virtual void supervise(bool is_paused) = 0;
   [[nodiscard]] virtual Health health() const = 0;
+  [[nodiscard]] virtual size_t memory_bytes() const = 0;
 };
 
 class Engine {
@@ -36,8 +39,11 @@ class Engine {
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
-  // Any thread may call this. None of the function's code runs before the first event.
-  virtual std::unique_ptr<Sandbox> create_sandbox(FunctionRef function) = 0;
+  // Any thread may call these. None of the function's code runs before the first event.
+  virtual std::unique_ptr<Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) = 0;
+  // Of the whole enclave, and the part of that which sandboxes have left behind.
+  [[nodiscard]] virtual size_t memory_bytes() const = 0;
+  [[nodiscard]] virtual size_t leaked_bytes() const = 0;
 };
 
 // Once for each process.

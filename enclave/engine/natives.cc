@@ -15,10 +15,20 @@ namespace {
 
 using Arguments = v8::FunctionCallbackInfo<v8::Value>;
 
+void flatten(v8::Isolate* isolate, v8::Local<v8::String> text, size_t max_length) {
+  if (static_cast<size_t>(text->Length()) <= max_length) v8::String::ValueView(isolate, text);
+}
+
 void emit(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
   if (!arguments[0]->IsUint32() || !arguments[1]->IsNumber() || !arguments[2]->IsNumber() || !arguments[3]->IsString())
     return;
+  // An earlier call's finalizers must not answer for the call that has the sandbox now.
+  if (!V8Sandbox::of(isolate)->is_in_current_context()) return;
+  // Reading a rope flattens it, which is the function's cost. What leaves the sandbox is not.
+  if (arguments[4]->IsString()) flatten(isolate, arguments[4].As<v8::String>(), kMaxValueBytes);
+  flatten(isolate, arguments[3].As<v8::String>(), kMaxHeaderBytes);
+  const MemoryAccount::Charging to_enclave(nullptr);
   Effect effect{.kind = static_cast<EffectKind>(arguments[0].As<v8::Uint32>()->Value()),
                 .id = static_cast<uint64_t>(arguments[1]->IntegerValue(isolate->GetCurrentContext()).FromMaybe(0)),
                 .number = arguments[2].As<v8::Number>()->Value(),

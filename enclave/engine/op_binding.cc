@@ -113,7 +113,9 @@ class V8Arguments : public ops::Arguments {
   }
   auto convert(const ops::Buffer& value) const { return checked(to_v8_bytes(isolate_, value.bytes)); }
   auto convert(std::unique_ptr<ops::Resource>& resource) const {
-    return checked(sandbox_.resources().hold(std::move(resource)));
+    // A handle is tiny, so the heap alone would never think it worth collecting the dead ones.
+    sandbox_.check_memory();
+    return sandbox_.resources().hold(std::move(resource));
   }
   v8::Local<v8::Value> convert(ops::List& list) const {
     v8::LocalVector<v8::Value> items(isolate_);

@@ -2,20 +2,12 @@
 
 namespace tfaas::engine {
 
-v8::MaybeLocal<v8::Value> Resources::hold(std::unique_ptr<ops::Resource> resource) {
-  const size_t size_bytes = sizeof(Held) + resource->size_bytes();
-  // A handle is tiny, so the heap alone would never think it worth collecting the dead ones.
-  if (!budget_.charge(size_bytes)) {
-    isolate_->LowMemoryNotification();
-    if (!budget_.charge(size_bytes)) return {};
-  }
-  auto held = std::make_unique<Held>(*this, std::move(resource), size_bytes);
+v8::Local<v8::Value> Resources::hold(std::unique_ptr<ops::Resource> resource) {
+  auto held = std::make_unique<Held>(*this, std::move(resource));
   const auto handle = v8::External::New(isolate_, held.get(), v8::kExternalPointerTypeTagDefault);
   held->handle.Reset(isolate_, handle);
   const auto on_collected = [](const v8::WeakCallbackInfo<Held>& info) {
-    Resources& owner = info.GetParameter()->owner;
-    owner.budget_.refund(info.GetParameter()->size_bytes);
-    owner.held_.erase(info.GetParameter());
+    info.GetParameter()->owner.held_.erase(info.GetParameter());
   };
   held->handle.SetWeak(held.get(), +on_collected, v8::WeakCallbackType::kParameter);
   const void* key = held.get();

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "enclave/engine/page_allocator.h"
 #include "enclave/engine/v8_sandbox.h"
 
 namespace tfaas::engine {
@@ -11,6 +12,7 @@ namespace {
 
 class ThreadlessPlatform : public v8::Platform {
  public:
+  v8::PageAllocator* GetPageAllocator() override { return &PageAllocator::shared(); }
   int NumberOfWorkerThreads() override { return 0; }
   v8::TracingController* GetTracingController() override { return &no_tracing_; }
 
@@ -57,6 +59,8 @@ std::unique_ptr<v8::Task> TaskQueue::take() {
 }
 
 void TaskQueue::PostTaskImpl(std::unique_ptr<v8::Task> task, const v8::SourceLocation&) {
+  // No thread may be parked while it holds this lock.
+  const MemoryAccount::Charging to_enclave(nullptr);
   const std::scoped_lock lock(mutex_);
   tasks_.push_back(std::move(task));
 }

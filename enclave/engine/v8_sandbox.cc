@@ -1,8 +1,6 @@
 #include "enclave/engine/v8_sandbox.h"
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -24,25 +22,37 @@ struct Entered {
   v8::HandleScope handles;
 };
 
+v8::Isolate* allocate_isolate(MemoryAccount& account) {
+  const MemoryAccount::Charging charging(&account);
+  return v8::Isolate::Allocate();
+}
+
 }  // namespace
 
-V8Sandbox::V8Sandbox(const v8::StartupData& snapshot, FunctionRef function)
-    : function_(std::move(function)), memory_limit_bytes_(function_->manifest.memory_mb() * kMiB) {
+V8Sandbox::V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size_t memory_limit_bytes)
+    : function_(std::move(function)),
+      account_(MemoryAccount::open(memory_limit_bytes, health_)),
+      isolate_(allocate_isolate(*account_)) {
+  const MemoryAccount::Charging charging(account_.get());
   v8::Isolate::CreateParams parameters;
   parameters.snapshot_blob = &snapshot;
   parameters.external_references = native_addresses();
   parameters.array_buffer_allocator = &buffers_;
   parameters.allow_atomics_wait = false;
-  parameters.constraints.set_max_old_generation_size_in_bytes(memory_limit_bytes_);
+  parameters.constraints.set_max_old_generation_size_in_bytes(memory_limit_bytes);
   // The young generation starts small, and grows only for a function that needs it.
   parameters.constraints.set_initial_young_generation_size_in_bytes(768 * kKiB);
-  parameters.constraints.set_max_young_generation_size_in_bytes(std::min(memory_limit_bytes_ * 3 / 8, 48 * kMiB));
+  parameters.constraints.set_max_young_generation_size_in_bytes(std::min(memory_limit_bytes * 3 / 8, 48 * kMiB));
   parameters.constraints.set_code_range_size_in_bytes(64 * kMiB);
   isolate_->SetData(kSandboxSlot, this);
   v8::Isolate::Initialize(isolate_, parameters);
 
   const Entered entered(isolate_);
   watch_isolate();
+  open_context();
+}
+
+void V8Sandbox::open_context() {
   const v8::Local<v8::Context> context = v8::Context::New(isolate_);
   context_.Reset(isolate_, context);
   for (size_t i = 0; i < hooks_.size(); ++i) {
@@ -73,14 +83,17 @@ void V8Sandbox::watch_isolate() {
       [](void* self, size_t limit_bytes, size_t) { return static_cast<V8Sandbox*>(self)->on_heap_limit(limit_bytes); },
       this);
   // If this handler returned, V8 would abort the process, and every other tenant with it.
-  isolate_->SetOOMErrorHandler([](const char*, const v8::OOMDetails&) {
-    of(v8::Isolate::GetCurrent())->health_ = Health::kParked;
-    while (true) std::this_thread::sleep_for(std::chrono::hours(24));
-  });
+  isolate_->SetOOMErrorHandler([](const char*, const v8::OOMDetails&) { park_or_abort(); });
+  isolate_->AddGCEpilogueCallback(
+      [](v8::Isolate* isolate, v8::GCType, v8::GCCallbackFlags) {
+        of(isolate)->account_->live_heap_bytes = of(isolate)->used_heap_bytes();
+      },
+      v8::kGCTypeMarkSweepCompact);
   isolate_->SetPromiseRejectCallback([](v8::PromiseRejectMessage message) {
     const bool is_unhandled = message.GetEvent() == v8::kPromiseRejectWithNoHandler;
     if (!is_unhandled && message.GetEvent() != v8::kPromiseHandlerAddedAfterReject) return;
     v8::Isolate* isolate = v8::Isolate::GetCurrent();
+    if (!of(isolate)->is_in_current_context()) return;
     std::array<v8::Local<v8::Value>, 3> arguments{message.GetPromise(), v8::Boolean::New(isolate, is_unhandled),
                                                   v8::Undefined(isolate)};
     if (is_unhandled) arguments[2] = message.GetValue();
@@ -90,11 +103,18 @@ void V8Sandbox::watch_isolate() {
 }
 
 void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
+  const MemoryAccount::Charging charging(account_.get());
   const Entered entered(isolate_);
+  const bool starts_call = event.kind == EventKind::kCall || event.kind == EventKind::kRequest;
+  if (starts_call && std::exchange(is_context_used_, true) && function_->manifest.fresh_context()) {
+    open_context();
+    isolate_->ContextDisposedNotification(v8::ContextDependants::kNoDependants);
+  }
   const v8::Context::Scope in_context(context_.Get(isolate_));
   now_ms_ = event.now_ms;
   effects_ = &effects;
   effect_bytes_ = 0;
+  is_paused_ = false;
 
   v8::Local<v8::Value> data;
   if (event.data_is_text) {
@@ -106,25 +126,32 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
                                                 v8::Number::New(isolate_, static_cast<double>(event.id)),
                                                 v8::Number::New(isolate_, event.number),
                                                 latin1_to_v8(isolate_, event.text), data};
-  const auto began = std::chrono::steady_clock::now();
   call_hook(kOnEvent, arguments);
   run_until_idle();
-  if (buffers_.refused_last()) run_out_of_memory();
-  // Filling megabytes takes longer than this, so quick events skip the cost of looking.
-  if (std::chrono::steady_clock::now() - began > std::chrono::milliseconds(1)) check_heap_size();
+  if (account_->refused_last_buffer()) run_out_of_memory();
+  check_memory();
 }
 
-// V8 grants one large object of any size, and holds it to the limit only if it survives a collection.
-void V8Sandbox::check_heap_size() {
-  for (size_t i = 0; i < isolate_->NumberOfHeapSpaces(); ++i) {
-    v8::HeapSpaceStatistics space;
-    if (isolate_->GetHeapSpaceStatistics(&space, i)) can_hold(space.space_used_size());
-  }
+void V8Sandbox::check_memory() {
+  const size_t limit_bytes = account_->limit_bytes();
+  if (account_->bytes() <= limit_bytes || is_interrupted_) return;
+  if (used_heap_bytes() + account_->bytes_outside_heap() <= collect_at_bytes_) return;
+  isolate_->MemoryPressureNotification(v8::MemoryPressureLevel::kCritical);
+  const size_t live_bytes = used_heap_bytes() + account_->bytes_outside_heap();
+  can_hold(live_bytes);
+  // Close to its limit, a function must still get some work done between collections.
+  collect_at_bytes_ = std::max(limit_bytes, live_bytes + (limit_bytes / 8));
+}
+
+size_t V8Sandbox::used_heap_bytes() const {
+  v8::HeapStatistics heap;
+  isolate_->GetHeapStatistics(&heap);
+  return heap.used_heap_size();
 }
 
 bool V8Sandbox::can_hold(size_t size_bytes) {
-  if (size_bytes > memory_limit_bytes_) run_out_of_memory();
-  return size_bytes <= memory_limit_bytes_;
+  if (size_bytes > account_->limit_bytes()) run_out_of_memory();
+  return size_bytes <= account_->limit_bytes();
 }
 
 void V8Sandbox::call_hook(Hook hook, std::span<v8::Local<v8::Value>> arguments) {
@@ -152,13 +179,29 @@ void V8Sandbox::run_until_idle() {
 void V8Sandbox::emit(Effect effect) {
   // Effects are held outside the heap, so a function could otherwise pile them up without limit.
   effect_bytes_ += sizeof effect + effect.text.size() + effect.data.size();
-  if (effect_bytes_ > memory_limit_bytes_ + kMaxValueBytes) return run_out_of_memory();
+  if (effect_bytes_ > account_->limit_bytes() + kMaxValueBytes) return run_out_of_memory();
   effects_->push_back(std::move(effect));
 }
 
 void V8Sandbox::interrupt() {
   is_interrupted_ = true;
   isolate_->TerminateExecution();
+  is_paused_ = false;
+  is_paused_.notify_one();
+}
+
+void V8Sandbox::supervise(bool is_paused) {
+  if (is_paused_.exchange(is_paused) && !is_paused) is_paused_.notify_one();
+  const bool needs_interrupt = is_paused || account_->bytes() > account_->limit_bytes();
+  if (!needs_interrupt || awaits_interrupt_.exchange(true)) return;
+  isolate_->RequestInterrupt([](v8::Isolate* isolate, void*) { of(isolate)->on_interrupt(); }, nullptr);
+}
+
+// V8 holds no shared lock here, and allows a collection.
+void V8Sandbox::on_interrupt() {
+  check_memory();
+  if (!is_interrupted_) is_paused_.wait(true);
+  awaits_interrupt_ = false;
 }
 
 void V8Sandbox::run_out_of_memory() {
@@ -169,7 +212,7 @@ void V8Sandbox::run_out_of_memory() {
 // Lends room to unwind in. An allocation that is still too large ends in the handler that parks.
 size_t V8Sandbox::on_heap_limit(size_t limit_bytes) {
   run_out_of_memory();
-  return std::max(limit_bytes, (2 * memory_limit_bytes_) + (2 * kMaxValueBytes));
+  return std::max(limit_bytes, (2 * account_->limit_bytes()) + (2 * kMaxValueBytes));
 }
 
 }  // namespace tfaas::engine

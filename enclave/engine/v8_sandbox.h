@@ -20,7 +20,7 @@ inline constexpr std::array kHookNames{"onEvent", "onRejection", "afterRejection
 
 class V8Sandbox : public Sandbox {
  public:
-  V8Sandbox(const v8::StartupData& snapshot, FunctionRef function);
+  V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size_t memory_limit_bytes);
   ~V8Sandbox() override;
 
   // Null for no isolate, and for the one that makes the snapshot.
@@ -28,12 +28,17 @@ class V8Sandbox : public Sandbox {
 
   void deliver(const Event& event, std::vector<Effect>& effects) override;
   void interrupt() override;
+  void supervise(bool is_paused) override;
   [[nodiscard]] Health health() const override { return health_; }
+  [[nodiscard]] size_t memory_bytes() const override { return account_->bytes(); }
 
   // For the natives and the platform, on the thread that is delivering.
   void emit(Effect effect);
   // Ends the sandbox if not.
   bool can_hold(size_t size_bytes);
+  // Ends the sandbox if it is past its limit, even after a collection.
+  void check_memory();
+  [[nodiscard]] bool is_in_current_context() const { return context_ == isolate_->GetCurrentContext(); }
   [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
   Resources& resources() { return resources_; }
   [[nodiscard]] const Function& function() const { return *function_; }
@@ -42,23 +47,30 @@ class V8Sandbox : public Sandbox {
 
  private:
   void watch_isolate();
+  void open_context();
   void call_hook(Hook hook, std::span<v8::Local<v8::Value>> arguments);
   void run_until_idle();
-  void check_heap_size();
+  void on_interrupt();
+  [[nodiscard]] size_t used_heap_bytes() const;
   void run_out_of_memory();
   size_t on_heap_limit(size_t limit_bytes);
 
   FunctionRef function_;
-  size_t memory_limit_bytes_;
-  BufferAllocator buffers_{memory_limit_bytes_};
+  std::atomic<Health> health_ = Health::kWell;
+  MemoryAccount::Owner account_;
+  BufferAllocator buffers_{*account_};
+  // Past this, it is worth a collection to see what is alive.
+  size_t collect_at_bytes_ = account_->limit_bytes();
   std::shared_ptr<TaskQueue> tasks_ = std::make_shared<TaskQueue>();
-  v8::Isolate* isolate_ = v8::Isolate::Allocate();
-  Resources resources_{isolate_, buffers_};
+  v8::Isolate* isolate_;
+  Resources resources_{isolate_};
   v8::Global<v8::Context> context_;
   std::array<v8::Global<v8::Function>, kHookNames.size()> hooks_;
 
-  std::atomic<Health> health_ = Health::kWell;
   std::atomic<bool> is_interrupted_ = false;
+  std::atomic<bool> is_paused_ = false;
+  std::atomic<bool> awaits_interrupt_ = false;
+  bool is_context_used_ = false;
   int64_t now_ms_ = 0;
   bool saw_rejection_ = false;
   std::vector<Effect>* effects_ = nullptr;

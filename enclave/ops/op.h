@@ -27,8 +27,6 @@ struct Error {
 class Resource {
  public:
   virtual ~Resource() = default;
-  // Counted against the function's memory. Read once, when the handle is made, so give the most it can hold.
-  [[nodiscard]] virtual size_t size_bytes() const = 0;
 };
 
 struct Utf8 {

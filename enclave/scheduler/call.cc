@@ -76,6 +76,8 @@ void Call::on_input_wanted(size_t taken_bytes) {
 
 void Call::on_input_too_large() { stop(input_too_large()); }
 
+void Call::on_no_room() { stop(overloaded(id() != 0)); }
+
 void Call::start_stream(const Effect& effect) {
   if (responder_ == nullptr || is_streaming_) return;
   if (const Result<> head = read_response_head(effect); !head) return stop(head.failure());

@@ -67,6 +67,7 @@ class Call : public Exchange {
  private:
   void on_input_wanted(size_t taken_bytes) override;
   void on_input_too_large() override;
+  void on_no_room() override;
   void write(engine::Effect& chunk) override;
   void start_stream(const engine::Effect& effect);
   Result<Value> result_of(engine::Effect& effect);
@@ -78,6 +79,10 @@ class Call : public Exchange {
   bool has_result_ = false;  // From the function.
   bool lingers_ = false;
 };
+
+inline Duration timeout_of(const Function& function) {
+  return std::chrono::milliseconds(function.manifest.timeout_ms());
+}
 
 using CallRef = std::shared_ptr<Call>;
 

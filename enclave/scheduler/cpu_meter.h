@@ -6,6 +6,9 @@
 
 namespace tfaas {
 
+// A turn that lasts longer no longer keeps short ones from the cores, and may be paused.
+inline constexpr std::chrono::milliseconds kLongTurn(5);
+
 // The CPU time of one run of JavaScript. Reading a thread's CPU clock is a system call, so a short run
 // is charged its wall time, and only a run that the watchdog has seen is charged by that clock from then on.
 class CpuMeter {

@@ -8,9 +8,22 @@ using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
 
+bool Exchange::reserve(std::shared_ptr<Allowance> allowance, size_t own_bytes, size_t expected_input_bytes) {
+  reservation_.draw_on(std::move(allowance));
+  own_bytes_ = own_bytes;
+  return reservation_.resize(own_bytes + std::max(input_.size(), expected_input_bytes));
+}
+
+Bytes Exchange::take_input() {
+  reservation_.resize(std::min(own_bytes_, reservation_.size_bytes()));
+  return std::exchange(input_, {});
+}
+
 void Exchange::add_input(ByteView bytes) {
   if (is_input_dropped_ || is_input_ended_) return;
   if (bytes.size() > kMaxValueBytes - input_.size()) return on_input_too_large();
+  const size_t needed_bytes = own_bytes_ + input_.size() + bytes.size();
+  if (needed_bytes > reservation_.size_bytes() && !reservation_.resize(needed_bytes)) return on_no_room();
   input_ += bytes;
   if (wanted_ == Wanted::kSome) stir();
 }
@@ -22,7 +35,7 @@ void Exchange::end_input() {
 
 void Exchange::drop_input() {
   is_input_dropped_ = true;
-  Bytes().swap(input_);
+  take_input();
 }
 
 void Exchange::make_room() {
@@ -50,7 +63,7 @@ Event Exchange::with_whole_input(Event event) {
   event.id = id_;
   event.data_is_text = true;
   if (!is_input_ended_) return event;
-  event.data = std::exchange(input_, {});
+  event.data = take_input();
   event.data_is_text = false;
   event.number = 1;
   return event;
@@ -66,7 +79,7 @@ std::optional<Event> Exchange::take_event() {
   if (wanted_ == Wanted::kNothing || !has_input || is_input_dropped_) return std::nullopt;
   wanted_ = Wanted::kNothing;
   Event event{
-      .kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = std::exchange(input_, {})};
+      .kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = take_input()};
   if (!is_input_ended_) on_input_wanted(event.data.size());
   return event;
 }

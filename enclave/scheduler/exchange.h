@@ -8,12 +8,16 @@
 #include "enclave/base/limits.h"
 #include "enclave/engine/events.h"
 #include "enclave/platform/clock.h"
+#include "enclave/scheduler/allowance.h"
 
 namespace tfaas {
 
 class Exchange {
  public:
   virtual ~Exchange() = default;
+
+  // Holds `own_bytes` for as long as it lives, and its input until the function takes that. False if there is no room.
+  [[nodiscard]] bool reserve(std::shared_ptr<Allowance> allowance, size_t own_bytes, size_t expected_input_bytes = 0);
 
   // For the network. It stops adding while the input is full, until on_input_wanted().
   void add_input(ByteView bytes);
@@ -30,6 +34,8 @@ class Exchange {
   [[nodiscard]] uint64_t id() const { return id_; }
   virtual std::optional<engine::Event> take_event();
   virtual void apply(engine::Effect& effect);
+  // Fails it, as its function's allowance is used up.
+  virtual void on_no_room() = 0;
   // True once neither side has any more use for it.
   [[nodiscard]] virtual bool is_done() const = 0;
 
@@ -48,12 +54,16 @@ class Exchange {
   void stir() const;
 
  private:
+  Bytes take_input();
+
   enum class Wanted : uint8_t { kNothing, kSome, kAll };
   enum class Room : uint8_t { kKnown, kAwaited, kMade };
 
   uint64_t id_ = 0;
   std::function<void()> on_event_;
   Bytes input_;
+  Reservation reservation_;
+  size_t own_bytes_ = 0;
   bool is_input_ended_ = false;
   bool is_input_dropped_ = false;
   Wanted wanted_ = Wanted::kNothing;

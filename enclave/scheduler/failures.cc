@@ -2,9 +2,21 @@
 
 namespace tfaas {
 
-Failure overloaded() {
+Failure overloaded(bool has_started) {
+  if (has_started) {
+    return {proto::ERROR_CODE_UNAVAILABLE,
+            "The host had no room for the rest of this call's input. Call again later, if that is safe.", true};
+  }
   return {proto::ERROR_CODE_OVERLOADED,
-          "Too many calls are waiting for this function. This one did not run: retry it."};
+          "Too many calls, or too many bytes of input, are waiting for this function. This one did not run: retry it."};
+}
+
+Failure held_back(Duration rest, bool is_suspended) {
+  const std::string cause = is_suspended ? "This function is suspended, as it crashed the enclave."
+                                         : "This function is held back, as it passed its limits and would not stop.";
+  return {proto::ERROR_CODE_UNAVAILABLE,
+          cause + " It runs again in " + std::to_string(std::chrono::ceil<std::chrono::seconds>(rest).count()) +
+              " s, or as soon as its owner deploys another version."};
 }
 
 Failure timed_out(const Call& call, bool has_started) {
@@ -24,7 +36,14 @@ Failure out_of_cpu(const Function& function) {
 Failure out_of_memory(const Function& function) {
   return {proto::ERROR_CODE_MEMORY_LIMIT,
           "The function used more than its " + std::to_string(function.manifest.memory_mb()) +
-              " MB of memory. Its owner can have it hold less at once, or raise memoryMb in its config.",
+              " MB of memory, or half of the host's. Its owner can have it hold less at once, or raise memoryMb.",
+          true};
+}
+
+Failure crowded_out() {
+  return {proto::ERROR_CODE_MEMORY_LIMIT,
+          "The host ran out of memory, and this function held the most. Its owner can have it hold less, or the "
+          "operator can raise --memory-mb.",
           true};
 }
 

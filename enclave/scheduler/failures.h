@@ -5,10 +5,12 @@
 
 namespace tfaas {
 
-Failure overloaded();
+Failure overloaded(bool has_started = false);
+Failure held_back(Duration rest, bool is_suspended);
 Failure timed_out(const Call& call, bool has_started);
 Failure out_of_cpu(const Function& function);
 Failure out_of_memory(const Function& function);
+Failure crowded_out();
 Failure instance_ended();
 Failure input_too_large();
 Failure output_too_large();

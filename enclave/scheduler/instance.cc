@@ -13,35 +13,35 @@ using engine::EventKind;
 // 2200-01-01: past any deadline, and within what Time can hold.
 constexpr double kLatestWakeMs = 7'258'118'400'000;
 
-bool is_abandoned(const CallRef& call) { return !call->is_awaited(); }
+constexpr size_t kMaxCallsPerInstance = 256;
+// A fetch's connection, with its TLS state and its buffers.
+constexpr size_t kFetchBytes = 128 * kKiB;
 
 }  // namespace
 
-bool Instance::has_step(Time now) const {
-  const bool has_news = !expired_.empty() && expired_.front().call;
-  return has_news || !waiting_.empty() ||
-         (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
+bool Instance::is_full() const {
+  return started_.size() >= (function_->manifest.fresh_context() ? 1 : kMaxCallsPerInstance);
 }
 
-std::optional<Time> Instance::next_alarm(Time now) const {
+bool Instance::has_own_step(Time now) const {
+  const bool has_news = !expired_.empty() && expired_.front().call;
+  return has_news || (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
+}
+
+Time Instance::next_alarm(Time now) const {
   Time alarm = egress_ ? egress_->next_expiry().value_or(Time::max()) : Time::max();
-  if (!waiting_.empty()) alarm = std::min(alarm, waiting_.front()->deadline);
   if (!started_.empty()) alarm = std::min(alarm, started_.begin()->second->deadline);
   if (!fetches_.empty()) alarm = std::min(alarm, fetches_.begin()->second.exchange->deadline);
   if (has_calls() && wake_at_ && *wake_at_ > now) alarm = std::min(alarm, *wake_at_);
-  return alarm == Time::max() ? std::nullopt : std::optional(alarm);
-}
-
-void Instance::enqueue(CallRef call, Time now) {
-  if (waiting_.size() >= kMaxWaitingCalls) std::erase_if(waiting_, is_abandoned);
-  if (waiting_.size() >= kMaxWaitingCalls) return call->finish(overloaded());
-  call->deadline = now + timeout();
-  waiting_.push_back(std::move(call));
+  return alarm;
 }
 
 std::optional<Instance::Step> Instance::take_step(Time now) {
-  while (!waiting_.empty() && is_abandoned(waiting_.front())) waiting_.pop_front();
-  if (!has_step(now)) return std::nullopt;
+  waiting_.expire(now);
+  if (!has_own_step(now)) {
+    if (is_full() || !waiting_.can_start(now)) return std::nullopt;
+    if (function_->manifest.fresh_context()) forget_context();
+  }
   std::optional<Step> step;
   if (!expired_.empty()) {
     step = std::move(expired_.front());
@@ -51,16 +51,15 @@ std::optional<Instance::Step> Instance::take_step(Time now) {
   // Timers, new calls and the network take turns, so that none starves the others.
   for (int tries = 0; tries < 3 && !step; ++tries) {
     const unsigned source = next_source_++ % 3;
-    step = source == 0 ? wake(now) : source == 1 ? continue_exchange() : start_call();
+    step = source == 0 ? wake(now) : source == 1 ? continue_exchange() : start_call(now);
   }
   if (step) step->event.now_ms = to_unix_ms(now);
   return step;
 }
 
-std::optional<Instance::Step> Instance::start_call() {
-  if (waiting_.empty()) return std::nullopt;
-  const CallRef call = std::move(waiting_.front());
-  waiting_.pop_front();
+std::optional<Instance::Step> Instance::start_call(Time now) {
+  if (is_full() || !waiting_.can_start(now)) return std::nullopt;
+  const CallRef call = waiting_.pop();
   attach(*call, (2 * call_count_++) + 1);
   started_[call->id()] = call;
   return Step{call->start(), call};
@@ -132,10 +131,11 @@ void Instance::start_fetch(engine::Effect& effect, Time now) {
   if (!egress_) egress_ = network_.open_egress(function_);
   const bool has_call = effect.number > 0 && effect.number < static_cast<double>(2 * call_count_);
   const std::shared_ptr<Exchange> exchange = egress_->new_fetch();
-  exchange->deadline = now + timeout();
+  exchange->deadline = now + timeout_of(*function_);
   fetches_[effect.id] = {exchange, has_call ? static_cast<uint64_t>(effect.number) : 0};
   attach(*exchange, effect.id);
-  exchange->apply(effect);
+  if (exchange->reserve(allowance_, kFetchBytes)) return exchange->apply(effect);
+  exchange->on_no_room();
 }
 
 void Instance::expire(Time now) {
@@ -145,9 +145,6 @@ void Instance::expire(Time now) {
     call->finish(timed_out(*call, true));
     expired_.push_front({{.kind = EventKind::kExpire, .id = call->id()}, call});
   }
-  for (; !waiting_.empty() && waiting_.front()->deadline <= now; waiting_.pop_front()) {
-    waiting_.front()->finish(timed_out(*waiting_.front(), false));
-  }
   for (; !fetches_.empty() && fetches_.begin()->second.exchange->deadline <= now; fetches_.erase(fetches_.begin())) {
     expired_.push_back({{.kind = EventKind::kAbort,
                          .id = fetches_.begin()->first,
@@ -156,14 +153,17 @@ void Instance::expire(Time now) {
   if (egress_) egress_->expire(now);
 }
 
-void Instance::fail_started(Call& culprit, Failure failure) {
-  // A waiting call can be charged for an old timer, but is not to blame for it.
-  if (culprit.id() != 0) culprit.finish(std::move(failure));
-  culprit.cpu_used = {};
+// A waiting call can be charged for an old timer, but is not to blame for it, and waits on.
+void Instance::end(const Call* culprit, const Failure& failure) {
   for (const auto& [id, call] : std::exchange(started_, {})) {
     call->detach();
-    call->finish(instance_ended());
+    call->finish(culprit == nullptr || culprit == call.get() ? failure : instance_ended());
   }
+  forget_context();
+  egress_.reset();
+}
+
+void Instance::forget_context() {
   fetches_.clear();
   last_fetch_id_ = 0;
   stirred_.clear();

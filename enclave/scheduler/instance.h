@@ -1,4 +1,4 @@
-// One function version's calls, fetches and timers: which event comes next, and whom each effect is for.
+// One sandbox's calls, fetches and timers: which event comes next, and whom each effect is for.
 // Runs under the enclave's lock, and never runs JavaScript itself.
 //
 // A function runs only on a call's account. With none in flight its timers and fetches wait, and it costs nothing.
@@ -9,7 +9,7 @@
 #include <map>
 #include <optional>
 
-#include "enclave/scheduler/call.h"
+#include "enclave/scheduler/call_queue.h"
 #include "enclave/scheduler/network.h"
 
 namespace tfaas {
@@ -22,22 +22,24 @@ class Instance {
     CallRef call;
   };
 
-  Instance(FunctionRef function, Network& network) : function_(std::move(function)), network_(network) {}
+  Instance(FunctionRef function, CallQueue& waiting, std::shared_ptr<Allowance> allowance, Network& network)
+      : function_(std::move(function)), waiting_(waiting), allowance_(std::move(allowance)), network_(network) {}
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
-  [[nodiscard]] const FunctionRef& function() const { return function_; }
-  [[nodiscard]] bool has_calls() const { return !waiting_.empty() || !started_.empty(); }
-  [[nodiscard]] bool has_step(Time now) const;
-  [[nodiscard]] std::optional<Time> next_alarm(Time now) const;
+  [[nodiscard]] size_t call_count() const { return started_.size(); }
+  [[nodiscard]] bool has_calls() const { return !started_.empty(); }
+  [[nodiscard]] bool is_full() const;
+  // Whether it has anything to do besides starting a call.
+  [[nodiscard]] bool has_own_step(Time now) const;
+  [[nodiscard]] Time next_alarm(Time now) const;
 
-  void enqueue(CallRef call, Time now);
   std::optional<Step> take_step(Time now);
   void apply(engine::Effect& effect, Time now);
   void expire(Time now);
 
-  // Fails the calls that had started, and forgets the sandbox's state. Those still waiting stay for the next one.
-  void fail_started(Call& culprit, Failure failure);
+  // Its sandbox is ending. The culprit gets the failure, or all of its calls do if there is none.
+  void end(const Call* culprit, const Failure& failure);
 
   // Called when the network has made a step possible.
   std::function<void()> on_stirred;
@@ -49,8 +51,8 @@ class Instance {
   };
 
   [[nodiscard]] bool is_timer_due(Time now) const { return wake_at_ && *wake_at_ <= now; }
-  [[nodiscard]] Duration timeout() const { return std::chrono::milliseconds(function_->manifest.timeout_ms()); }
-  std::optional<Step> start_call();
+  std::optional<Step> start_call(Time now);
+  void forget_context();
   std::optional<Step> wake(Time now);
   std::optional<Step> continue_exchange();
   [[nodiscard]] CallRef account_of(uint64_t call) const;
@@ -58,12 +60,13 @@ class Instance {
   void start_fetch(engine::Effect& effect, Time now);
 
   FunctionRef function_;
+  CallQueue& waiting_;
+  std::shared_ptr<Allowance> allowance_;
   Network& network_;
   std::unique_ptr<Egress> egress_;  // From the first fetch.
   uint64_t call_count_ = 0;
   uint64_t last_fetch_id_ = 0;
   // All have the same timeout, so each of these is also in order of deadline.
-  std::deque<CallRef> waiting_;
   std::map<uint64_t, CallRef> started_;
   std::map<uint64_t, Fetch> fetches_;
 

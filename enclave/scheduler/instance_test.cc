@@ -25,9 +25,10 @@ class InstanceTest : public testing::Test, public Responder, public Network {
   CallRef enqueue(std::optional<RequestHead> request = {}) {
     auto call = std::make_shared<Call>(*this, 0, "request-id");
     call->request = std::move(request);
-    call->admit(instance.function(), false);
+    call->admit(function, false);
     call->end_input();
-    instance.enqueue(call, now);
+    call->deadline = now + timeout_of(*function);
+    waiting.push(call);
     return call;
   }
 
@@ -54,7 +55,9 @@ class InstanceTest : public testing::Test, public Responder, public Network {
   Heard heard;
   Failure failure{};
   Time now = Clock().now();
-  Instance instance{make_function(), *this};
+  FunctionRef function = make_function();
+  CallQueue waiting;
+  Instance instance{function, waiting, std::make_shared<Allowance>(SIZE_MAX), *this};
 };
 
 TEST_F(InstanceTest, GivesACallOneResultAndNoneToACallThatHasNotStarted) {
@@ -87,22 +90,12 @@ TEST_F(InstanceTest, KeepsWhatWasThrownFromAStranger) {
   EXPECT_NE(failure.message.find("request-id"), std::string::npos);
 }
 
-TEST_F(InstanceTest, RefusesTheCallAfterItsQueueIsFullUnlessOneHasGivenUp) {
-  const CallRef first = enqueue();
-  for (size_t i = 0; i < kMaxWaitingCalls; ++i) enqueue();
-  EXPECT_EQ(heard, Heard{"OVERLOADED"});
-  EXPECT_FALSE(failure.may_have_run);
-  first->abandon();
-  enqueue();
-  EXPECT_EQ(heard.size(), 1U);
-}
-
 TEST_F(InstanceTest, KeepsWaitingCallsWhenItsSandboxEnds) {
   const CallRef culprit = enqueue();
   ASSERT_TRUE(instance.take_step(now));
   start();
   enqueue();
-  instance.fail_started(*culprit, {proto::ERROR_CODE_CPU_LIMIT, ""});
+  instance.end(culprit.get(), {proto::ERROR_CODE_CPU_LIMIT, ""});
   EXPECT_EQ(heard, (Heard{"CPU_LIMIT", "UNAVAILABLE"}));
   EXPECT_TRUE(instance.take_step(now));
 }
@@ -110,10 +103,10 @@ TEST_F(InstanceTest, KeepsWaitingCallsWhenItsSandboxEnds) {
 TEST_F(InstanceTest, HasNothingToDoForATimerWhileThereIsNoCall) {
   const uint64_t id = start();
   emit({.kind = EffectKind::kWakeAt, .id = id, .number = 0});
-  EXPECT_TRUE(instance.has_step(now));
+  EXPECT_TRUE(instance.has_own_step(now));
   emit({.kind = EffectKind::kEnd, .id = id});
-  EXPECT_FALSE(instance.has_step(now));
-  EXPECT_EQ(instance.next_alarm(now), std::nullopt);
+  EXPECT_FALSE(instance.has_own_step(now));
+  EXPECT_EQ(instance.next_alarm(now), Time::max());
 }
 
 }  // namespace

@@ -1,141 +1,128 @@
 #include "enclave/scheduler/scheduler.h"
 
-#include "enclave/base/unlocked.h"
+#include <algorithm>
+
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
 namespace {
 
-using std::chrono::milliseconds;
+constexpr size_t kLeastBudgetBytes = 256 * kMiB;
+constexpr size_t kMaxWaitingBytesPerFunction = 256 * kMiB;
+// A call's own records, and those that its connection keeps for it.
+constexpr size_t kCallBytes = 2 * kKiB;
+constexpr size_t kMaxLeakedThreads = 32;
+// A call waits out a hold that is shorter than this, and than half of its own time.
+constexpr std::chrono::seconds kLongestWaitForHold(5);
 
-// After this long, an instance with more to do goes to the back of the line.
-constexpr milliseconds kTurnLength(1);
-// How long a call's code may go on past its deadline before it costs the instance.
-constexpr milliseconds kOverrun(100);
+size_t head_bytes_of(const Call& call) {
+  if (!call.request) return 0;
+  size_t size_bytes = call.request->target.size();
+  for (const auto& header : call.request->headers)
+    size_bytes += sizeof header + header.first.size() + header.second.size();
+  return size_bytes;
+}
 
 }  // namespace
 
-void Scheduler::submit(CallRef call) {
-  SlotRef& slot = slots_[call->function.get()];
-  if (!slot) {
-    slot = std::make_shared<Slot>(call->function, network_);
-    slot->instance.on_stirred = [this, weak = std::weak_ptr(slot)] {
-      if (const SlotRef stirred = weak.lock()) review(stirred, clock_.now());
-    };
+void Scheduler::start(const proto::Start& start, Bytes tag_key) {
+  residents_.budget_bytes = std::max(start.memory_mb() * kMiB, kLeastBudgetBytes);
+  // The least with which one input of the largest size gets in.
+  allowance_ = std::make_shared<Allowance>(std::max(residents_.budget_bytes / 4, 4 * kMaxValueBytes));
+  hold_backs_.restore(start, std::move(tag_key), clock_.now());
+}
+
+Result<> Scheduler::admit(Call& call, const FunctionRef& function, size_t input_bytes) {
+  const PoolRef& pool = pool_of(function);
+  totals_.set_calls_total(totals_.calls_total() + 1);
+  std::optional<Failure> refusal = refusal_by(*pool, clock_.now());
+  if (!refusal && !call.reserve(pool->allowance, kCallBytes + head_bytes_of(call), input_bytes)) {
+    totals_.set_overloaded_total(totals_.overloaded_total() + 1);
+    refusal = overloaded();
   }
+  return refusal ? Result<>(std::move(*refusal)) : Ok{};
+}
+
+void Scheduler::submit(CallRef call) {
+  const PoolRef& pool = pool_of(call->function);
   const Time now = clock_.now();
-  slot->instance.enqueue(std::move(call), now);
-  review(slot, now);
+  // Again, as its input may have been long on the way.
+  if (const std::optional<Failure> refusal = refusal_by(*pool, now)) return call->finish(*refusal);
+  call->deadline = now + timeout_of(*pool->function);
+  pool->waiting.push(std::move(call));
+  pool->pressure.on_request();
+  review(pool, now);
+}
+
+std::optional<Failure> Scheduler::refusal_by(Pool& pool, Time now) {
+  const Duration hold = pool.waiting.held_until - now;
+  if (hold > std::min<Duration>(kLongestWaitForHold, timeout_of(*pool.function) / 2))
+    return held_back(hold, pool.is_suspended);
+  if (!pool.waiting.is_full()) return std::nullopt;
+  totals_.set_overloaded_total(totals_.overloaded_total() + 1);
+  return overloaded();
+}
+
+const PoolRef& Scheduler::pool_of(const FunctionRef& function) {
+  PoolRef& pool = pools_[function.get()];
+  if (pool) return pool;
+  std::shared_ptr<Provider>& provider = providers_[function->id.substr(0, function->id.find('/'))];
+  if (!provider) provider = std::make_shared<Provider>(std::make_shared<Allowance>(SIZE_MAX, allowance_));
+  pool = std::make_shared<Pool>(function, hold_backs_.tag_of(*function), provider,
+                                std::make_shared<Allowance>(kMaxWaitingBytesPerFunction, provider->allowance));
+  const HoldBacks::Hold hold = hold_backs_.find(pool->tag);
+  pool->waiting.held_until = hold.until;
+  pool->is_suspended = hold.is_suspended;
+  // It goes again unless a call comes.
+  set_alarm(pool, clock_.now() + std::chrono::seconds(1));
+  return pool;
 }
 
 void Scheduler::retire(const FunctionRef& function) {
-  const auto found = slots_.find(function.get());
-  if (found == slots_.end()) return;
+  const auto found = pools_.find(function.get());
+  if (found == pools_.end()) return;
   found->second->is_retired = true;
-  review(SlotRef(found->second), clock_.now());
+  review(found->second, clock_.now());
 }
 
-// Puts a slot wherever its state says that it belongs.
-void Scheduler::review(const SlotRef& slot, Time now) {
-  const std::optional<Time> alarm = slot->instance.next_alarm(now);
-  // An alarm that is too early is harmless, so a stream of quick calls never touches it.
-  if (alarm && (!slot->alarm || *alarm < (*slot->alarm)->first)) set_alarm(slot, alarm);
-  if (slot->is_taken) return;
-
-  const bool is_finished = slot->is_retired && !slot->instance.has_calls();
-  if (is_finished && !slot->sandbox) {
-    set_alarm(slot, std::nullopt);
-    slots_.erase(slot->instance.function().get());
-  } else if (is_finished || slot->instance.has_step(now)) {
-    slot->is_taken = true;
-    ready_.push_back(slot);
+void Scheduler::hold_back(const PoolRef& struck, Time now) {
+  const HoldBacks::Hold hold = hold_backs_.strike(struck->tag, now);
+  // By now the function may have been unloaded, and loaded again.
+  std::vector<PoolRef> held;
+  for (const auto& [function, pool] : pools_) {
+    if (pool->tag == struck->tag) held.push_back(pool);
   }
-}
-
-void Scheduler::set_alarm(const SlotRef& slot, std::optional<Time> time) {
-  if (const auto old = std::exchange(slot->alarm, std::nullopt)) alarms_.erase(*old);
-  if (time) slot->alarm = alarms_.emplace(*time, slot);
-}
-
-void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
-  const SlotRef slot = std::move(ready_.front());
-  ready_.pop_front();
-  std::unique_ptr<engine::Sandbox> sandbox = std::move(slot->sandbox);
-  if (!sandbox) {
-    const Unlocked unlocked(lock);
-    sandbox = engine_.create_sandbox(slot->instance.function());
-  }
-
-  bool is_alive = true;
-  Time now = clock_.now();
-  for (const Time turn_end = now + kTurnLength; is_alive && now < turn_end; now = clock_.now()) {
-    std::optional<Instance::Step> step = slot->instance.take_step(now);
-    if (!step) break;
-    is_alive = run_step(slot, *sandbox, std::move(*step), lock, thread);
-  }
-  // An ended sandbox's slot has moved on without this thread.
-  if (is_alive) {
-    if (!slot->is_retired || slot->instance.has_calls()) slot->sandbox.swap(sandbox);
-    slot->is_taken = false;
-    review(slot, now);
-  }
-  if (sandbox) {
-    const Unlocked unlocked(lock);
-    sandbox.reset();
+  for (const PoolRef& pool : held) {
+    pool->waiting.held_until = hold.until;
+    pool->is_suspended = hold.is_suspended;
+    if (hold.until - now > kLongestWaitForHold) pool->waiting.fail_all(held_back(hold.until - now, false));
+    review(pool, now);
   }
 }
 
-// False if the sandbox was ended.
-bool Scheduler::run_step(const SlotRef& slot, engine::Sandbox& sandbox, Instance::Step step,
-                         std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
-  Run run{slot, sandbox, *step.call, CpuMeter(thread, clock_.now())};
-  std::vector<engine::Effect> effects;
-  runs_.push_back(&run);
-  {
-    const Unlocked unlocked(lock);
-    sandbox.deliver(step.event, effects);
-  }
-  std::erase(runs_, &run);
-
-  const Time now = clock_.now();
-  run.call.cpu_used += run.meter.used(now);
-  enforce_limits(run, run.call.cpu_used, now);
-  if (run.is_ended) return false;
-  for (engine::Effect& effect : effects) slot->instance.apply(effect, now);
-  return true;
+bool Scheduler::is_worn() const {
+  const size_t leaked_threads = parked_count_ + std::ranges::count_if(runs_, &Run::is_stuck);
+  return has_endless_run_ || leaked_threads >= kMaxLeakedThreads ||
+         engine_.leaked_bytes() > std::min(residents_.budget_bytes / 4, 1024 * kMiB);
 }
 
-// Callers get their answers at once, however long the engine takes to stop.
-void Scheduler::enforce_limits(Run& run, Duration cpu_used, Time now) {
-  if (run.is_ended) return;
-  Instance& instance = run.slot->instance;
-  const Function& function = *instance.function();
-  if (run.sandbox.health() != engine::Health::kWell) {
-    instance.fail_started(run.call, out_of_memory(function));
-  } else if (cpu_used > milliseconds(function.manifest.cpu_ms())) {
-    instance.fail_started(run.call, out_of_cpu(function));
-  } else if (now > std::max(run.call.deadline, run.meter.began()) + kOverrun) {
-    instance.fail_started(run.call, timed_out(run.call, true));
-  } else {
-    return;
-  }
-  run.is_ended = true;
-  run.sandbox.interrupt();
-  run.slot->is_taken = false;
-  review(run.slot, now);
+bool Scheduler::has_calls() const {
+  return std::ranges::any_of(pools_, [](const auto& entry) { return entry.second->waiting.size() > 0; }) ||
+         std::ranges::any_of(residents_.slots(), [](const Slot* slot) { return slot->instance.has_calls(); });
 }
 
-void Scheduler::supervise(Time now) {
-  for (Run* run : runs_) enforce_limits(*run, run->call.cpu_used + run->meter.sample(now), now);
-  parked_count_ += std::erase_if(
-      runs_, [](const Run* run) { return run->is_ended && run->sandbox.health() == engine::Health::kParked; });
-
-  while (next_alarm() <= now) {
-    const SlotRef slot = alarms_.begin()->second;
-    set_alarm(slot, std::nullopt);
-    slot->instance.expire(now);
-    review(slot, now);
-  }
+proto::Stats Scheduler::stats() const {
+  proto::Stats stats = totals_;
+  for (const auto& [function, pool] : pools_) stats.set_waiting_calls(stats.waiting_calls() + pool->waiting.size());
+  for (const Slot* slot : residents_.slots())
+    stats.set_running_calls(stats.running_calls() + slot->instance.call_count());
+  stats.set_instances(residents_.slots().size());
+  stats.set_memory_bytes(residents_.used_bytes());
+  stats.set_memory_budget_bytes(residents_.budget_bytes);
+  stats.set_leaked_bytes(engine_.leaked_bytes());
+  stats.set_leaked_threads(parked_count_ + std::ranges::count_if(runs_, &Run::is_stuck));
+  stats.set_held_back_functions(hold_backs_.count(clock_.now()));
+  return stats;
 }
 
 }  // namespace tfaas

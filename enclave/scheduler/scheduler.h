@@ -1,34 +1,40 @@
-// Runs instances' events in their sandboxes, in turn and within their limits. Every method needs the
+// Gives calls to instances, and instances to threads, fairly and within their limits. Every method needs the
 // enclave's lock, and run_turn() lets go of it whenever a sandbox works.
+//
+// scheduler.cc has the way in for calls, scaling.cc makes and closes instances, and turns.cc runs them.
 #pragma once
 
-#include <algorithm>
-#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
 
-#include "enclave/engine/engine.h"
-#include "enclave/scheduler/cpu_meter.h"
-#include "enclave/scheduler/instance.h"
+#include "enclave/scheduler/hold_backs.h"
+#include "enclave/scheduler/ready_queue.h"
+#include "enclave/scheduler/residents.h"
+#include "enclave/scheduler/run.h"
 
 namespace tfaas {
 
 class Scheduler {
  public:
-  Scheduler(engine::Engine& engine, Network& network, Clock& clock)
-      : engine_(engine), network_(network), clock_(clock) {}
+  Scheduler(engine::Engine& engine, Network& network, HostLink& host, Clock& clock, size_t core_count)
+      : engine_(engine), network_(network), clock_(clock), core_count_(core_count), hold_backs_(host) {}
 
+  // Before the first call.
+  void start(const proto::Start& start, Bytes tag_key);
+
+  // Sets room aside for a call and its input, before any of that is read.
+  Result<> admit(Call& call, const FunctionRef& function, size_t input_bytes);
   void submit(CallRef call);
-  // Frees the function's sandbox once its calls have finished.
+  // Frees the function's instances once its calls have finished.
   void retire(const FunctionRef& function);
 
-  [[nodiscard]] bool has_calls() const {
-    return std::ranges::any_of(slots_, [](const auto& slot) { return slot.second->instance.has_calls(); });
-  }
-  [[nodiscard]] size_t ready_count() const { return ready_.size(); }
+  // For the workers.
+  [[nodiscard]] size_t core_count() const { return core_count_; }
+  [[nodiscard]] bool has_turn() const { return residents_.discarded_count() > 0 || ready_.can_pop(); }
+  [[nodiscard]] size_t ready_count() const { return residents_.discarded_count() + ready_.size(); }
   void run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread);
 
   // For the watchdog: fires the alarms that are due, and ends the runs that have passed a limit.
@@ -36,46 +42,51 @@ class Scheduler {
   [[nodiscard]] Time next_alarm() const { return alarms_.empty() ? Time::max() : alarms_.begin()->first; }
   // Threads that will never come back from run_turn().
   [[nodiscard]] size_t parked_count() const { return parked_count_; }
+  // True once only a new enclave can get back what has leaked.
+  [[nodiscard]] bool is_worn() const;
+
+  // True if it is, although every idle instance has gone.
+  [[nodiscard]] bool is_over_budget() const;
+  // Does nothing, and says so, unless an instance holds more than this.
+  bool end_instance_larger_than(size_t size_bytes);
+
+  [[nodiscard]] bool has_calls() const;
+  [[nodiscard]] proto::Stats stats() const;
 
  private:
-  struct Slot;
-  using SlotRef = std::shared_ptr<Slot>;
-  using Alarms = std::multimap<Time, SlotRef>;
+  const PoolRef& pool_of(const FunctionRef& function);
+  std::optional<Failure> refusal_by(Pool& pool, Time now);
+  void hold_back(const PoolRef& pool, Time now);
 
-  struct Slot {
-    Slot(FunctionRef function, Network& network) : instance(std::move(function), network) {}
+  void review(PoolRef pool, Time now);
+  bool assign_work(Pool& pool, Time now);
+  bool should_grow(Pool& pool, Time now) const;
+  void add_slot(const PoolRef& pool, Time now);
+  void make_ready(const SlotRef& slot);
+  void close_slot(Slot& slot);
+  void evict_while_crowded(Time now);
+  void set_alarm(const PoolRef& pool, Time time);
 
-    Instance instance;
-    // Null before the first turn, and during each: the thread that runs a sandbox owns it.
-    std::unique_ptr<engine::Sandbox> sandbox;
-    bool is_taken = false;  // Ready, or in a turn.
-    bool is_retired = false;
-    std::optional<Alarms::iterator> alarm;
-  };
-
-  // One event being delivered. It lives on the stack of the thread that delivers it.
-  struct Run {
-    const SlotRef& slot;
-    engine::Sandbox& sandbox;
-    Call& call;
-    CpuMeter meter;
-    bool is_ended = false;
-  };
-
-  bool run_step(const SlotRef& slot, engine::Sandbox& sandbox, Instance::Step step, std::unique_lock<std::mutex>& lock,
+  void run_step(const SlotRef& slot, Instance::Step step, std::unique_lock<std::mutex>& lock,
                 const ThreadCpuClock& thread);
-  void enforce_limits(Run& run, Duration cpu_used, Time now);
-  void review(const SlotRef& slot, Time now);
-  void set_alarm(const SlotRef& slot, std::optional<Time> time);
+  void enforce_limits(Run& run, Time now);
+  void watch_ended(Run& run, Time now);
 
   engine::Engine& engine_;
   Network& network_;
   Clock& clock_;
-  std::unordered_map<const Function*, SlotRef> slots_;
-  std::deque<SlotRef> ready_;
-  Alarms alarms_;
+  const size_t core_count_;
+  HoldBacks hold_backs_;
+  Residents residents_{engine_};
+  std::shared_ptr<Allowance> allowance_;
+  std::map<std::string, std::shared_ptr<Provider>, std::less<>> providers_;
+  std::unordered_map<const Function*, PoolRef> pools_;
+  ReadyQueue ready_;
+  std::multimap<Time, PoolRef> alarms_;
   std::vector<Run*> runs_;
   size_t parked_count_ = 0;
+  bool has_endless_run_ = false;
+  proto::Stats totals_;
 };
 
 }  // namespace tfaas

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <iostream>
 #include <system_error>
 #include <thread>
 
 #include "enclave/base/unlocked.h"
+#include "enclave/platform/crash_note.h"
 #include "enclave/platform/doorbell.h"
 
 namespace tfaas {
@@ -17,18 +17,10 @@ using std::chrono::milliseconds;
 constexpr milliseconds kTick(2);
 // How long the ring may go undrained while a worker runs JavaScript.
 constexpr milliseconds kPatience(1);
-// A turn this long no longer counts against the cores, so that it cannot keep short ones waiting.
-constexpr milliseconds kLongTurn(5);
-constexpr size_t kMaxWorkers = 64;
-constexpr size_t kMaxParkedWorkers = 16;
+// One for each turn, one for the ring, and one to free sandboxes.
+constexpr size_t kMaxWorkers = ReadyQueue::kMaxTurns + 2;
 
 }  // namespace
-
-ThreadPool::ThreadPool(Frontend& frontend, Scheduler& scheduler, Clock& clock)
-    : frontend_(frontend),
-      scheduler_(scheduler),
-      clock_(clock),
-      core_count_(std::max(1U, std::thread::hardware_concurrency())) {}
 
 void ThreadPool::run() {
   std::unique_lock lock(mutex_);
@@ -37,10 +29,6 @@ void ThreadPool::run() {
     scheduler_.supervise(now);
     frontend_.supervise(now);
     frontend_.flush();
-    if (scheduler_.parked_count() > kMaxParkedWorkers) {
-      std::cerr << "too many functions ran out of memory where V8 cannot unwind; exiting to get that memory back\n";
-      std::_Exit(EXIT_FAILURE);
-    }
 
     const bool is_running = busy_count_ > scheduler_.parked_count();
     const bool is_attended = is_summoning_ || (is_running && now - last_drain_ < kPatience);
@@ -56,7 +44,7 @@ void ThreadPool::summon_worker() {
   if (idle_count_ > 0) {
     is_summoning_ = true;
     idle_workers_.notify_one();
-  } else if (workers_.size() < kMaxWorkers) {
+  } else if (workers_.size() < kMaxWorkers + scheduler_.parked_count()) {
     try {
       std::thread(&ThreadPool::work, this, std::ref(workers_.emplace_back())).detach();
       is_summoning_ = true;
@@ -70,6 +58,7 @@ void ThreadPool::summon_worker() {
 
 void ThreadPool::work(Worker& self) {
   const ThreadCpuClock thread;
+  reserve_crash_stack();
   std::unique_lock lock(mutex_);
   while (true) {
     is_summoning_ = false;
@@ -116,12 +105,12 @@ void ThreadPool::rest(std::unique_lock<std::mutex>& lock) {
 
 bool ThreadPool::can_run(Time now) const {
   // One worker is always left for the ring.
-  if (scheduler_.ready_count() == 0 || busy_count_ + 1 >= kMaxWorkers) return false;
+  if (!scheduler_.has_turn() || busy_count_ + 1 >= kMaxWorkers + scheduler_.parked_count()) return false;
   const auto is_in_short_turn = [&](const Worker& worker) {
     return worker.busy_since && now - *worker.busy_since < kLongTurn;
   };
-  return busy_count_ < core_count_ ||
-         static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count_;
+  const size_t core_count = scheduler_.core_count();
+  return busy_count_ < core_count || static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count;
 }
 
 void ThreadPool::wake_watchdog_by(Time time) {

@@ -29,7 +29,8 @@ class Frontend {
 
 class ThreadPool {
  public:
-  ThreadPool(Frontend& frontend, Scheduler& scheduler, Clock& clock);
+  ThreadPool(Frontend& frontend, Scheduler& scheduler, Clock& clock)
+      : frontend_(frontend), scheduler_(scheduler), clock_(clock) {}
 
   // The calling thread becomes the watchdog. The process exits when the host has gone.
   [[noreturn]] void run();
@@ -49,7 +50,6 @@ class ThreadPool {
   Frontend& frontend_;
   Scheduler& scheduler_;
   Clock& clock_;
-  const size_t core_count_;
 
   std::mutex mutex_;
   std::list<Worker> workers_;

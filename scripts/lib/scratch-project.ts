@@ -31,11 +31,11 @@ export class ScratchProject {
   }
 
   /** Starts the project's local host. It stops when this process ends, at the latest. */
-  async startHost(): Promise<RunningHost> {
+  async startHost(...flags: string[]): Promise<RunningHost> {
     const stop = atExit(() => {
       const { status, stderr } = spawnSync(process.execPath, [command, "host", "stop"], this.#options);
       if (status !== 0) throw new Error(`the host did not stop\n${stderr.toString()}`);
     });
-    return { ...(JSON.parse(await this.tfaas("host", "start", "--json")) as Omit<RunningHost, "stop">), stop };
+    return { ...(JSON.parse(await this.tfaas("host", "start", "--json", ...flags)) as Omit<RunningHost, "stop">), stop };
   }
 }

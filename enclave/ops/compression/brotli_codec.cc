@@ -52,7 +52,7 @@ class Encoder : public Codec {
 
  private:
   std::unique_ptr<BrotliEncoderState, void (*)(BrotliEncoderState*)> state_{
-      BrotliEncoderCreateInstance(allocate, release, static_cast<Codec*>(this)), BrotliEncoderDestroyInstance};
+      BrotliEncoderCreateInstance(allocate, release, nullptr), BrotliEncoderDestroyInstance};
 };
 
 // Its window is at most 16 MiB, as large windows stay off.
@@ -71,7 +71,7 @@ class Decoder : public Codec {
 
  private:
   std::unique_ptr<BrotliDecoderState, void (*)(BrotliDecoderState*)> state_{
-      BrotliDecoderCreateInstance(allocate, release, static_cast<Codec*>(this)), BrotliDecoderDestroyInstance};
+      BrotliDecoderCreateInstance(allocate, release, nullptr), BrotliDecoderDestroyInstance};
 };
 
 }  // namespace

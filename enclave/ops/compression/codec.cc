@@ -1,6 +1,5 @@
 #include "enclave/ops/compression/codec.h"
 
-#include <malloc.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -16,47 +15,30 @@ namespace {
 constexpr size_t kMaxInputBytes = 256 * 1024;
 constexpr int64_t kMaxOutputBytes = 1024 * 1024;
 
-struct Account {
-  std::unique_ptr<Codec> codec;  // Null once it has ended, failed or been closed.
-  size_t charged_bytes = 0;
-};
-
-// A handle's size is fixed, but a codec grows. So each growth is charged to a further handle, and the codec
-// lives only for as long as all of its handles do.
-class Lease : public Resource {
- public:
-  explicit Lease(std::shared_ptr<Account> shared)
-      : account(std::move(shared)), size_bytes_(account->codec->held_bytes() - account->charged_bytes) {
-    account->charged_bytes += size_bytes_;
-  }
-  ~Lease() override { account->codec.reset(); }
-
-  [[nodiscard]] size_t size_bytes() const override { return size_bytes_; }
+struct Stream : Resource {
+  explicit Stream(std::unique_ptr<Codec> opened) : open_codec(std::move(opened)) {}
 
   [[nodiscard]] Codec& codec() const {
-    if (!account->codec) throw Error{"TypeError", "The stream is closed"};
-    return *account->codec;
+    if (!open_codec) throw Error{"TypeError", "The stream is closed"};
+    return *open_codec;
   }
 
-  const std::shared_ptr<Account> account;
-
- private:
-  size_t size_bytes_;
+  std::unique_ptr<Codec> open_codec;  // Null once it has ended, failed or been closed.
 };
 
 template <auto kOpen>
 Value open_codec(const Arguments& arguments) {
-  return std::make_unique<Lease>(std::make_shared<Account>(kOpen(arguments)));
+  return std::make_unique<Stream>(kOpen(arguments));
 }
 
-// (handle, input, flush, maxOutputBytes) -> [output, readBytes, isEnded, error, message, further handle?]
+// (handle, input, flush, maxOutputBytes) -> [output, readBytes, isEnded, error, message]
 Value step_codec(const Arguments& arguments) {
-  const Lease& lease = arguments.resource<Lease>(0);
+  auto& stream = arguments.resource<Stream>(0);
   const ByteView input = arguments.bytes(1);
   const auto flush = static_cast<int>(arguments.integer(2, 0, Z_BLOCK));
   Bytes output(static_cast<size_t>(arguments.integer(3, 1, kMaxOutputBytes)), '\0');
   Codec::Step step =
-      lease.codec().step(input.substr(0, kMaxInputBytes), output, input.size() > kMaxInputBytes ? 0 : flush);
+      stream.codec().step(input.substr(0, kMaxInputBytes), output, input.size() > kMaxInputBytes ? 0 : flush);
   output.resize(step.written_bytes);
 
   List result;
@@ -65,22 +47,18 @@ Value step_codec(const Arguments& arguments) {
   result.emplace_back(step.is_ended);
   result.emplace_back(static_cast<double>(step.error));
   result.emplace_back(Utf8{std::move(step.message)});
-  if (step.is_ended || step.error != 0) {
-    lease.account->codec.reset();
-  } else if (lease.codec().held_bytes() > lease.account->charged_bytes) {
-    result.emplace_back(std::make_unique<Lease>(lease.account));
-  }
+  if (step.is_ended || step.error != 0) stream.open_codec.reset();
   return result;
 }
 
 Value close_codec(const Arguments& arguments) {
-  arguments.resource<Lease>(0).account->codec.reset();
+  arguments.resource<Stream>(0).open_codec.reset();
   return {};
 }
 
 // (handle, level, strategy)
 Value tune_codec(const Arguments& arguments) {
-  tune_deflater(arguments.resource<Lease>(0).codec(), static_cast<int>(arguments.integer(1, -1, Z_BEST_COMPRESSION)),
+  tune_deflater(arguments.resource<Stream>(0).codec(), static_cast<int>(arguments.integer(1, -1, Z_BEST_COMPRESSION)),
                 static_cast<int>(arguments.integer(2, 0, Z_FIXED)));
   return {};
 }
@@ -93,18 +71,6 @@ Value checksum(const Arguments& arguments) {
 }
 
 }  // namespace
-
-// Never refuses, as Brotli's encoder would exit the process. The settings that are allowed bound what it asks for.
-void* Codec::allocate(void* self, size_t size_bytes) {
-  void* memory = std::calloc(size_bytes, 1);
-  static_cast<Codec*>(self)->held_bytes_ += malloc_usable_size(memory);
-  return memory;
-}
-
-void Codec::release(void* self, void* memory) {
-  static_cast<Codec*>(self)->held_bytes_ -= malloc_usable_size(memory);
-  std::free(memory);
-}
 
 std::span<const Op> compression_ops() {
   static constexpr std::array kOps{

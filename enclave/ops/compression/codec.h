@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,15 +27,11 @@ class Codec {
 
   // Works until the input is used up or the output is full. `flush` is the library's own number; 0 means none.
   virtual Step step(ByteView input, std::span<char> output, int flush) = 0;
-  [[nodiscard]] virtual size_t held_bytes() const { return held_bytes_; }
 
  protected:
-  // For the libraries, with a Codec as `self`.
-  static void* allocate(void* self, size_t size_bytes);
-  static void release(void* self, void* memory);
-
- private:
-  size_t held_bytes_ = 0;
+  // For the libraries. Zeroed, so that no fault of theirs can show another function's data.
+  static void* allocate(void*, size_t size_bytes) { return std::calloc(size_bytes, 1); }
+  static void release(void*, void* memory) { std::free(memory); }
 };
 
 // Each reads its settings from the arguments of the op that opens it.

@@ -48,8 +48,7 @@ class ZlibCodec : public Codec {
 
   z_stream stream_{
       .zalloc = [](void* self, uInt count, uInt size_bytes) { return allocate(self, size_t{count} * size_bytes); },
-      .zfree = release,
-      .opaque = static_cast<Codec*>(this)};
+      .zfree = release};
 };
 
 class Deflater : public ZlibCodec {
@@ -88,7 +87,6 @@ class Inflater : public ZlibCodec {
   }
   ~Inflater() override { inflateEnd(&stream_); }
 
-  [[nodiscard]] size_t held_bytes() const override { return ZlibCodec::held_bytes() + dictionary_.size(); }
 
  private:
   int run(int flush) override {

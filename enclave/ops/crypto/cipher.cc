@@ -23,7 +23,6 @@ struct Cipher : Resource {
   // Null once it has finished or failed.
   Context context{must(EVP_CIPHER_CTX_new())};
   bool has_data = false;
-  [[nodiscard]] size_t size_bytes() const override { return 2048; }
 };
 
 Algorithm algorithm_in(const Arguments& arguments) {

@@ -14,14 +14,10 @@ constexpr size_t kMaxHmacKeyBytes = 1 << 20;
 // A context is null once it has given its result.
 struct Hash : Resource {
   DigestContext context{must(EVP_MD_CTX_new())};
-  [[nodiscard]] size_t size_bytes() const override { return 1024; }
 };
 
 struct Hmac : Resource {
   MacContext context;
-  // OpenSSL keeps a copy of the key.
-  size_t key_bytes = 0;
-  [[nodiscard]] size_t size_bytes() const override { return 2048 + key_bytes; }
 };
 
 template <typename T>
@@ -91,7 +87,6 @@ Value hmac_start(const Arguments& arguments) {
   const ByteView key = bytes_up_to(arguments, 1, kMaxHmacKeyBytes);
   auto hmac = std::make_unique<Hmac>();
   hmac->context = start_hmac(digest_in(arguments, 0).get(), key);
-  hmac->key_bytes = key.size();
   return hmac;
 }
 

@@ -27,7 +27,6 @@ class Key : public Resource {
   [[nodiscard]] bool is_rsa() const;
   // `undefined` if the key has no such parameter.
   [[nodiscard]] Value text(const char* parameter) const;
-  [[nodiscard]] size_t size_bytes() const override { return is_rsa() ? 32 * 1024 : 4096; }
 
  private:
   void check_rsa_sizes() const;

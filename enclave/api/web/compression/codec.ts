@@ -3,7 +3,7 @@ import { type Handle, op } from "../../core/ops.js";
 
 export type CodecHandle = Handle<"codec">;
 type Bytes = Uint8Array<ArrayBuffer>;
-type Step = [output: Bytes, readBytes: number, isEnded: boolean, error: number, message: string, growth?: CodecHandle];
+type Step = [output: Bytes, readBytes: number, isEnded: boolean, error: number, message: string];
 
 export const openDeflater =
   op<
@@ -36,23 +36,16 @@ export class Codec {
   isEnded = false;
   /** Over all input so far. What follows the end of the compressed data is not read. */
   readBytes = 0;
-  /** The first is the codec. The rest pay for its growth, and it closes if any is collected. */
-  readonly #handles: [CodecHandle, ...CodecHandle[]];
+  readonly #handle: CodecHandle;
 
   constructor(handle: CodecHandle) {
-    this.#handles = [handle];
+    this.#handle = handle;
   }
 
   /** Does no more work than its reader asks for, so that a bomb meets back-pressure. */
   *process(input: Uint8Array, flush: number, chunkBytes: number): Generator<Bytes, void> {
     while (!this.isEnded) {
-      const [output, readBytes, isEnded, errno, message, growth] = stepCodec(
-        this.#handles[0],
-        input,
-        flush,
-        chunkBytes,
-      );
-      if (growth) this.#handles.push(growth);
+      const [output, readBytes, isEnded, errno, message] = stepCodec(this.#handle, input, flush, chunkBytes);
       this.readBytes += readBytes;
       this.isEnded = isEnded;
       input = input.subarray(readBytes);
@@ -64,10 +57,10 @@ export class Codec {
   }
 
   tune(level: number, strategy: number): void {
-    tuneCodec(this.#handles[0], level, strategy);
+    tuneCodec(this.#handle, level, strategy);
   }
 
   close(): void {
-    closeCodec(this.#handles[0]);
+    closeCodec(this.#handle);
   }
 }

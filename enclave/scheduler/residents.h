@@ -1,0 +1,47 @@
+// The instances that hold memory, from the least recently used, and the budget that they share.
+#pragma once
+
+#include <deque>
+#include <list>
+#include <mutex>
+
+#include "enclave/scheduler/pool.h"
+
+namespace tfaas {
+
+class Residents {
+ public:
+  explicit Residents(const engine::Engine& engine) : engine_(engine) {}
+
+  void add(Slot& slot) { slot.place = slots_.insert(slots_.end(), &slot); }
+  void touch(Slot& slot) { slots_.splice(slots_.end(), slots_, slot.place); }
+  void remove(Slot& slot) { slots_.erase(slot.place); }
+  [[nodiscard]] const std::list<Slot*>& slots() const { return slots_; }
+
+  // Freeing a sandbox takes too long to do under the lock, so a worker comes for it.
+  void discard(std::unique_ptr<engine::Sandbox> sandbox);
+  [[nodiscard]] size_t discarded_count() const { return discarded_.size(); }
+  void free_one(std::unique_lock<std::mutex>& lock);
+
+  // Less what is about to be freed.
+  [[nodiscard]] size_t used_bytes() const;
+  [[nodiscard]] bool is_crowded() const;
+  // Null if there is none.
+  [[nodiscard]] Slot* longest_idle() const;
+  [[nodiscard]] Slot* largest() const;
+
+  size_t budget_bytes = 0;
+
+ private:
+  struct Discarded {
+    std::unique_ptr<engine::Sandbox> sandbox;
+    size_t size_bytes;
+  };
+
+  const engine::Engine& engine_;
+  std::list<Slot*> slots_;
+  std::deque<Discarded> discarded_;
+  size_t discarded_bytes_ = 0;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,35 @@
+#include "enclave/scheduler/run.h"
+
+#include <algorithm>
+
+#include "enclave/scheduler/failures.h"
+
+namespace tfaas {
+
+std::optional<Failure> Run::breach(Time now) const {
+  // How long a call's code may go on past its deadline before it costs the instance.
+  constexpr std::chrono::milliseconds kOverrun(100);
+  const Function& function = *slot->pool->function;
+  if (slot->sandbox->health() != engine::Health::kWell) return out_of_memory(function);
+  if (call.cpu_used + cpu_used > std::chrono::milliseconds(function.manifest.cpu_ms())) return out_of_cpu(function);
+  if (now > std::max(call.deadline, meter.began()) + kOverrun) return timed_out(call, true);
+  return std::nullopt;
+}
+
+void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
+  std::vector<Run*> contenders;
+  for (Run* run : runs) {
+    // A stuck one cannot be paused.
+    if (run->is_stuck && core_count > 1) --core_count;
+    if (run->is_ended()) continue;
+    if (now - run->meter.began() >= kLongTurn) contenders.push_back(run);
+    if (now - run->meter.began() < kLongTurn) run->slot->sandbox->supervise(false);
+  }
+  std::ranges::sort(contenders, {}, [](const Run* run) {
+    const Pool& pool = *run->slot->pool;
+    return std::tuple(pool.provider->usage.rank(), pool.usage.rank(), run->meter.began());
+  });
+  for (size_t i = 0; i < contenders.size(); ++i) contenders[i]->slot->sandbox->supervise(i >= core_count);
+}
+
+}  // namespace tfaas

@@ -1,0 +1,131 @@
+// Runs instances' events in their sandboxes, and watches them while they do.
+#include <algorithm>
+
+#include "enclave/base/unlocked.h"
+#include "enclave/platform/crash_note.h"
+#include "enclave/scheduler/failures.h"
+#include "enclave/scheduler/scheduler.h"
+
+namespace tfaas {
+namespace {
+
+// After this long, an instance with more to do goes back in line.
+constexpr std::chrono::milliseconds kTurnLength(1);
+// Of CPU time, after a run was told to stop.
+constexpr std::chrono::milliseconds kStuckAfter(500);
+constexpr std::chrono::seconds kEndlessAfter(10);
+
+}  // namespace
+
+void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
+  if (residents_.discarded_count() > 0) return residents_.free_one(lock);
+  const SlotRef slot = ready_.pop();
+  Pool& pool = *slot->pool;
+  if (slot->state == Slot::State::kClosed) return ready_.end_turn(*slot);
+  slot->state = Slot::State::kRunning;
+  Time now = clock_.now();
+  // Another instance may take the calls that this one will not get to.
+  if (pool.slots.size() > 1 && pool.waiting.size() > 1) assign_work(pool, now);
+
+  if (!slot->sandbox) {
+    evict_while_crowded(now);
+    const size_t limit_bytes = std::min(pool.function->manifest.memory_mb() * kMiB, residents_.budget_bytes / 2);
+    std::unique_ptr<engine::Sandbox> sandbox;
+    {
+      const Unlocked unlocked(lock);
+      sandbox = engine_.create_sandbox(pool.function, limit_bytes);
+    }
+    slot->sandbox = std::move(sandbox);
+    totals_.set_instances_started_total(totals_.instances_started_total() + 1);
+    const Time began = std::exchange(now, clock_.now());
+    pool.charge(now - began, now);
+  }
+
+  for (const Time end = now + kTurnLength; slot->state == Slot::State::kRunning && now < end; now = clock_.now()) {
+    std::optional<Instance::Step> step = slot->instance.take_step(now);
+    if (!step) break;
+    run_step(slot, std::move(*step), lock, thread);
+  }
+  ready_.end_turn(*slot);
+  if (slot->state == Slot::State::kClosed) return residents_.discard(std::move(slot->sandbox));
+
+  // One thread both reads calls and runs them, so the calls that a turn leaves behind are the ones that waited.
+  if (pool.waiting.can_start(now) && should_grow(pool, now)) add_slot(slot->pool, now);
+  slot->state = Slot::State::kResting;
+  slot->last_used = now;
+  residents_.touch(*slot);
+  review(slot->pool, now);
+}
+
+void Scheduler::run_step(const SlotRef& slot, Instance::Step step, std::unique_lock<std::mutex>& lock,
+                         const ThreadCpuClock& thread) {
+  Run run{slot, *step.call, CpuMeter(thread, clock_.now())};
+  std::vector<engine::Effect> effects;
+  runs_.push_back(&run);
+  {
+    const Unlocked unlocked(lock);
+    const Suspect suspect(slot->pool->tag);
+    slot->sandbox->deliver(step.event, effects);
+  }
+  std::erase(runs_, &run);
+
+  const Time now = clock_.now();
+  run.cpu_used = run.meter.used(now);
+  enforce_limits(run, now);
+  if (run.is_ended()) return;
+  run.call.cpu_used += run.cpu_used;
+  for (engine::Effect& effect : effects) slot->instance.apply(effect, now);
+}
+
+// Callers get their answers at once, however long the engine takes to stop.
+void Scheduler::enforce_limits(Run& run, Time now) {
+  run.slot->pool->charge(run.cpu_used - std::exchange(run.cpu_charged, run.cpu_used), now);
+  const std::optional<Failure> breach = run.is_ended() ? std::nullopt : run.breach(now);
+  if (!breach) return;
+  if (breach->code == proto::ERROR_CODE_CPU_LIMIT) totals_.set_cpu_limits_total(totals_.cpu_limits_total() + 1);
+  if (breach->code == proto::ERROR_CODE_MEMORY_LIMIT)
+    totals_.set_memory_limits_total(totals_.memory_limits_total() + 1);
+  run.slot->instance.end(&run.call, *breach);
+  close_slot(*run.slot);
+  review(run.slot->pool, now);
+}
+
+void Scheduler::watch_ended(Run& run, Time now) {
+  if (!run.cpu_used_at_end) run.cpu_used_at_end = run.cpu_used;
+  const Duration overrun = run.cpu_used - *run.cpu_used_at_end;
+  // One that uses no CPU and never stops is waiting for a lock that a parked thread holds.
+  const bool is_blocked = now > std::max(run.call.deadline, run.meter.began()) + (6 * kEndlessAfter);
+  has_endless_run_ = has_endless_run_ || overrun > kEndlessAfter || is_blocked;
+  if (overrun > kStuckAfter && !std::exchange(run.is_stuck, true)) hold_back(run.slot->pool, now);
+}
+
+void Scheduler::supervise(Time now) {
+  std::erase_if(runs_, [&](Run* run) {
+    const bool is_parked = run->slot->sandbox->health() == engine::Health::kParked;
+    // First, so that no waiting call starts before the hold does.
+    if (is_parked && !run->is_stuck) hold_back(run->slot->pool, now);
+    run->cpu_used = run->meter.sample(now);
+    enforce_limits(*run, now);
+    if (run->is_ended() && !is_parked) watch_ended(*run, now);
+    if (is_parked) {
+      ready_.end_turn(*run->slot);
+      ++parked_count_;
+    }
+    return is_parked;
+  });
+  share_cores(runs_, core_count_, now);
+
+  while (next_alarm() <= now) {
+    const PoolRef pool = alarms_.begin()->second;
+    set_alarm(pool, Time::max());
+    pool->waiting.expire(now);
+    for (const SlotRef& slot : std::vector(pool->slots)) slot->instance.expire(now);
+    review(pool, now);
+  }
+  evict_while_crowded(now);
+  // A provider's record outlives its pools until its usage has decayed, or closing them would wipe the slate.
+  if (providers_.size() > 2 * pools_.size() + 64)
+    std::erase_if(providers_, [](const auto& entry) { return entry.second.use_count() == 1; });
+}
+
+}  // namespace tfaas

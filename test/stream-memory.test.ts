@@ -62,7 +62,7 @@ describe("neither process grows by 64 MB while a million small values", () => {
   it("come out", async () => {
     let count = 0;
     const growth = await growthDuring(async () => {
-      for await (const part of (await transports.http1.send("counter", "", postJson(MILLION))).body) {
+      for await (const part of (await transports.https[0].send("counter", "", postJson(MILLION))).body) {
         for (const byte of part) if (byte === 10) count++;
       }
     });

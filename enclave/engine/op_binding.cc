@@ -10,6 +10,7 @@ namespace tfaas::engine {
 namespace {
 
 using Info = v8::FunctionCallbackInfo<v8::Value>;
+using Js = v8::Local<v8::Value>;
 
 ops::Error no_room() { return {"RangeError", "The function is out of memory"}; }
 
@@ -56,7 +57,7 @@ class V8Arguments : public ops::Arguments {
   [[nodiscard]] bool is_interrupted() const override { return sandbox_.is_interrupted(); }
 
   v8::Local<v8::Value> to_js(ops::Value value) const {
-    return std::visit([this](auto& alternative) -> v8::Local<v8::Value> { return convert(alternative); }, value);
+    return std::visit([this](auto& alternative) { return convert(alternative); }, value);
   }
 
  protected:
@@ -98,24 +99,24 @@ class V8Arguments : public ops::Arguments {
   }
 
   static constexpr auto kNormal = v8::NewStringType::kNormal;
-  auto convert(std::monostate) const { return v8::Undefined(isolate_); }
-  auto convert(bool value) const { return v8::Boolean::New(isolate_, value); }
-  auto convert(double value) const { return v8::Number::New(isolate_, value); }
-  auto convert(const ops::Utf8& value) const {
+  Js convert(std::monostate) const { return v8::Undefined(isolate_); }
+  Js convert(bool value) const { return v8::Boolean::New(isolate_, value); }
+  Js convert(double value) const { return v8::Number::New(isolate_, value); }
+  Js convert(const ops::Utf8& value) const {
     return checked(v8::String::NewFromUtf8(isolate_, value.text.data(), kNormal, length_of(value.text)));
   }
-  auto convert(const ops::Latin1& value) const {
+  Js convert(const ops::Latin1& value) const {
     return checked(v8::String::NewFromOneByte(isolate_, unsigned_data(value.text), kNormal, length_of(value.text)));
   }
-  auto convert(const std::u16string& text) const {
+  Js convert(const std::u16string& text) const {
     const auto* units = reinterpret_cast<const uint16_t*>(text.data());
     return checked(v8::String::NewFromTwoByte(isolate_, units, kNormal, length_of(text)));
   }
-  auto convert(const ops::Buffer& value) const { return checked(to_v8_bytes(isolate_, value.bytes)); }
-  auto convert(std::unique_ptr<ops::Resource>& resource) const {
+  Js convert(const ops::Buffer& value) const { return checked(to_v8_bytes(isolate_, value.bytes)); }
+  Js convert(std::unique_ptr<ops::Resource>& resource) const {
     return checked(sandbox_.resources().hold(std::move(resource)));
   }
-  v8::Local<v8::Value> convert(ops::List& list) const {
+  Js convert(ops::List& list) const {
     v8::LocalVector<v8::Value> items(isolate_);
     for (ops::Value& item : list) items.push_back(to_js(std::move(item)));
     return v8::Array::New(isolate_, items.data(), items.size());

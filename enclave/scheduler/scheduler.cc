@@ -71,7 +71,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   for (const Time turn_end = now + kTurnLength; is_alive && now < turn_end; now = clock_.now()) {
     std::optional<Instance::Step> step = slot->instance.take_step(now);
     if (!step) break;
-    is_alive = run_step(slot, *sandbox, std::move(*step), lock, thread);
+    is_alive = run_step(slot, *sandbox, *step, lock, thread);
   }
   // An ended sandbox's slot has moved on without this thread.
   if (is_alive) {
@@ -86,7 +86,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
 }
 
 // False if the sandbox was ended.
-bool Scheduler::run_step(const SlotRef& slot, engine::Sandbox& sandbox, Instance::Step step,
+bool Scheduler::run_step(const SlotRef& slot, engine::Sandbox& sandbox, const Instance::Step& step,
                          std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
   Run run{slot, sandbox, *step.call, CpuMeter(thread, clock_.now())};
   std::vector<engine::Effect> effects;

@@ -58,8 +58,8 @@ class Scheduler {
     bool is_ended = false;
   };
 
-  bool run_step(const SlotRef& slot, engine::Sandbox& sandbox, Instance::Step step, std::unique_lock<std::mutex>& lock,
-                const ThreadCpuClock& thread);
+  bool run_step(const SlotRef& slot, engine::Sandbox& sandbox, const Instance::Step& step,
+                std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread);
   void enforce_limits(Run& run, Duration cpu_used, Time now);
   void review(const SlotRef& slot, Time now);
   void set_alarm(const SlotRef& slot, std::optional<Time> time);

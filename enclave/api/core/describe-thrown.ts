@@ -8,7 +8,7 @@ export function describeThrown(thrown: unknown): { message: string; stack: strin
       const heading = `${thrown.name}: ${thrown.message}`;
       return { message: heading.slice(0, maxLength), stack: shorten(String(thrown.stack)) };
     }
-    const text = typeof thrown === "object" ? JSON.stringify(thrown) : String(thrown satisfies unknown as symbol);
+    const text = typeof thrown === "object" ? JSON.stringify(thrown) : String(thrown);
     return { message: text.slice(0, maxLength), stack: "" };
   } catch {
     return { message: "The handler threw a value that cannot be shown", stack: "" };

@@ -6,7 +6,6 @@ export interface Handle<Kind extends string> {
 }
 
 /** The op of this name in enclave/ops/. `Signature` is the caller's word on what it takes and gives. */
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the type is what is being declared
 export function op<Signature extends (...args: never[]) => unknown>(name: string): Signature {
   const found = natives.findOp(name);
   if (!found) throw new Error(`There is no op named ${name}`);

@@ -16,9 +16,10 @@ export function adaptLambda(handler: Exported): Handler["run"] {
     });
   if (handler.length < 3) return (event = {}, call) => handler(event, contextOf(call));
   return (event = {}, call) =>
-    new Promise((resolve, reject: (error: unknown) => void) => {
+    new Promise((resolve, reject) => {
       const result = handler(event, contextOf(call), (error: unknown, output: unknown) => {
         if (error === null || error === undefined) resolve(output);
+        // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors -- Lambda takes any value
         else reject(error);
       });
       if (result instanceof Promise) result.then(resolve, reject);

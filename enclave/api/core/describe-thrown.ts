@@ -8,6 +8,7 @@ export function describeThrown(thrown: unknown): { message: string; stack: strin
       const heading = `${thrown.name}: ${thrown.message}`;
       return { message: heading.slice(0, maxLength), stack: shorten(String(thrown.stack)) };
     }
+    // eslint-disable-next-line @typescript-eslint/no-base-to-string -- it is no object
     const text = typeof thrown === "object" ? JSON.stringify(thrown) : String(thrown);
     return { message: text.slice(0, maxLength), stack: "" };
   } catch {

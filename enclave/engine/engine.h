@@ -26,6 +26,9 @@ class Sandbox {
   // Runs JavaScript until it has nothing more to do.
   virtual void deliver(const Event& event, std::vector<Effect>& effects) = 0;
 
+  // Frees all that it can, and gives the bytes that it leaves behind. It is then only fit to be destroyed.
+  virtual size_t release() { return 0; }
+
   // Any thread may call the rest. After an interruption, the sandbox is only fit to be destroyed.
   virtual void interrupt() = 0;
   // For the watchdog, at each tick while deliver() runs. A paused sandbox soon stops using its core.

@@ -1,5 +1,7 @@
 #include "enclave/engine/v8_sandbox.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -60,7 +62,9 @@ void V8Sandbox::open_context() {
   }
 }
 
-V8Sandbox::~V8Sandbox() {
+size_t V8Sandbox::release() {
+  if (isolate_ == nullptr) return account_->bytes();
+  const size_t native_bytes = account_->bytes_outside_heap();
   {
     const Entered entered(isolate_);
     while (tasks_->take()) continue;
@@ -68,7 +72,10 @@ V8Sandbox::~V8Sandbox() {
     context_.Reset();
     resources_.clear();
   }
-  isolate_->Dispose();
+  std::exchange(isolate_, nullptr)->Dispose();
+  // Small blocks would stay with glibc, where they count against no budget.
+  if (native_bytes > 8 * kMiB) malloc_trim(0);
+  return account_->bytes();
 }
 
 V8Sandbox* V8Sandbox::of(v8::Isolate* isolate) {

@@ -21,12 +21,13 @@ inline constexpr std::array kHookNames{"onEvent", "onRejection", "afterRejection
 class V8Sandbox : public Sandbox {
  public:
   V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size_t memory_limit_bytes);
-  ~V8Sandbox() override;
+  ~V8Sandbox() override { V8Sandbox::release(); }
 
   // Null for no isolate, and for the one that makes the snapshot.
   static V8Sandbox* of(v8::Isolate* isolate);
 
   void deliver(const Event& event, std::vector<Effect>& effects) override;
+  size_t release() override;
   void interrupt() override;
   void supervise(bool is_paused) override;
   [[nodiscard]] Health health() const override { return health_; }

@@ -12,25 +12,30 @@ constexpr size_t kProgramBytes = 64 * kMiB;
 constexpr size_t kInstanceBytes = 64 * kKiB;
 // Each takes up to 19 of the 65,530 mappings that Linux allows a process.
 constexpr size_t kMaxInstances = 2500;
+// Whoever is first to use a locale or a cipher fills caches that all then share.
+constexpr size_t kMostInnocentLeakBytes = 16 * kMiB;
 
 size_t memory_of(const Slot* slot) { return slot->sandbox ? slot->sandbox->memory_bytes() : 0; }
 
 }  // namespace
 
-void Residents::discard(std::unique_ptr<engine::Sandbox> sandbox) {
-  const size_t size_bytes = sandbox->memory_bytes();
+void Residents::discard(Slot& slot) {
+  const size_t size_bytes = slot.sandbox->memory_bytes();
   discarded_bytes_ += size_bytes;
-  discarded_.push_back({std::move(sandbox), size_bytes});
+  discarded_.push_back({std::move(slot.sandbox), size_bytes, slot.pool});
 }
 
-void Residents::free_one(std::unique_lock<std::mutex>& lock) {
+PoolRef Residents::free_one(std::unique_lock<std::mutex>& lock) {
   Discarded first = std::move(discarded_.front());
   discarded_.pop_front();
+  size_t leaked_bytes = 0;
   {
     const Unlocked unlocked(lock);
+    leaked_bytes = first.sandbox->release();
     first.sandbox.reset();
   }
   discarded_bytes_ -= first.size_bytes;
+  return leaked_bytes > kMostInnocentLeakBytes ? std::move(first.pool) : nullptr;
 }
 
 size_t Residents::used_bytes() const {

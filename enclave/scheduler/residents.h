@@ -19,9 +19,10 @@ class Residents {
   [[nodiscard]] const std::list<Slot*>& slots() const { return slots_; }
 
   // Freeing a sandbox takes too long to do under the lock, so a worker comes for it.
-  void discard(std::unique_ptr<engine::Sandbox> sandbox);
+  void discard(Slot& slot);
   [[nodiscard]] size_t discarded_count() const { return discarded_.size(); }
-  void free_one(std::unique_lock<std::mutex>& lock);
+  // Gives its pool if it left much behind, and else null.
+  PoolRef free_one(std::unique_lock<std::mutex>& lock);
 
   // Less what is about to be freed.
   [[nodiscard]] size_t used_bytes() const;
@@ -36,6 +37,7 @@ class Residents {
   struct Discarded {
     std::unique_ptr<engine::Sandbox> sandbox;
     size_t size_bytes;
+    PoolRef pool;
   };
 
   const engine::Engine& engine_;

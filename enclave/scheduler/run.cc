@@ -21,6 +21,7 @@ void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
   for (Run* run : runs) {
     // A stuck one cannot be paused.
     if (run->is_stuck && core_count > 1) --core_count;
+    run->is_paused = false;
     if (run->is_ended()) continue;
     if (now - run->meter.began() >= kLongTurn) contenders.push_back(run);
     if (now - run->meter.began() < kLongTurn) run->slot->sandbox->supervise(false);
@@ -29,7 +30,10 @@ void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
     const Pool& pool = *run->slot->pool;
     return std::tuple(pool.provider->usage.rank(), pool.usage.rank(), run->meter.began());
   });
-  for (size_t i = 0; i < contenders.size(); ++i) contenders[i]->slot->sandbox->supervise(i >= core_count);
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    contenders[i]->is_paused = i >= core_count;
+    contenders[i]->slot->sandbox->supervise(contenders[i]->is_paused);
+  }
 }
 
 }  // namespace tfaas

@@ -18,6 +18,8 @@ struct Run {
   CpuMeter meter;
   Duration cpu_used{};  // When it was last looked at.
   Duration cpu_charged{};
+  Time progressed_at = meter.began();
+  bool is_paused = false;
 
   // For one that was ended, and has yet to stop.
   std::optional<Duration> cpu_used_at_end;

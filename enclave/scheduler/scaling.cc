@@ -93,7 +93,7 @@ void Scheduler::close_slot(Slot& slot) {
   if (slot.state == Slot::State::kRunning) {
     slot.sandbox->interrupt();
   } else if (slot.sandbox) {
-    residents_.discard(std::move(slot.sandbox));
+    residents_.discard(slot);
   }
   slot.state = Slot::State::kClosed;
   residents_.remove(slot);

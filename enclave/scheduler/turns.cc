@@ -13,12 +13,17 @@ namespace {
 constexpr std::chrono::milliseconds kTurnLength(1);
 // Of CPU time, after a run was told to stop.
 constexpr std::chrono::milliseconds kStuckAfter(500);
-constexpr std::chrono::seconds kEndlessAfter(10);
+constexpr std::chrono::seconds kEndlessAfter(5);
+// A run that uses no CPU for this long is waiting for a lock that a parked thread holds.
+constexpr std::chrono::seconds kBlockedAfter(3);
 
 }  // namespace
 
 void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
-  if (residents_.discarded_count() > 0) return residents_.free_one(lock);
+  if (residents_.discarded_count() > 0) {
+    if (const PoolRef leaker = residents_.free_one(lock)) hold_back(leaker, clock_.now());
+    return;
+  }
   const SlotRef slot = ready_.pop();
   Pool& pool = *slot->pool;
   if (slot->state == Slot::State::kClosed) return ready_.end_turn(*slot);
@@ -44,10 +49,10 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   for (const Time end = now + kTurnLength; slot->state == Slot::State::kRunning && now < end; now = clock_.now()) {
     std::optional<Instance::Step> step = slot->instance.take_step(now);
     if (!step) break;
-    run_step(slot, std::move(*step), lock, thread);
+    run_step(slot, *step, lock, thread);
   }
   ready_.end_turn(*slot);
-  if (slot->state == Slot::State::kClosed) return residents_.discard(std::move(slot->sandbox));
+  if (slot->state == Slot::State::kClosed) return residents_.discard(*slot);
 
   // One thread both reads calls and runs them, so the calls that a turn leaves behind are the ones that waited.
   if (pool.waiting.can_start(now) && should_grow(pool, now)) add_slot(slot->pool, now);
@@ -57,7 +62,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   review(slot->pool, now);
 }
 
-void Scheduler::run_step(const SlotRef& slot, Instance::Step step, std::unique_lock<std::mutex>& lock,
+void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
                          const ThreadCpuClock& thread) {
   Run run{slot, *step.call, CpuMeter(thread, clock_.now())};
   std::vector<engine::Effect> effects;
@@ -93,9 +98,7 @@ void Scheduler::enforce_limits(Run& run, Time now) {
 void Scheduler::watch_ended(Run& run, Time now) {
   if (!run.cpu_used_at_end) run.cpu_used_at_end = run.cpu_used;
   const Duration overrun = run.cpu_used - *run.cpu_used_at_end;
-  // One that uses no CPU and never stops is waiting for a lock that a parked thread holds.
-  const bool is_blocked = now > std::max(run.call.deadline, run.meter.began()) + (6 * kEndlessAfter);
-  has_endless_run_ = has_endless_run_ || overrun > kEndlessAfter || is_blocked;
+  has_endless_run_ = has_endless_run_ || overrun > kEndlessAfter;
   if (overrun > kStuckAfter && !std::exchange(run.is_stuck, true)) hold_back(run.slot->pool, now);
 }
 
@@ -104,7 +107,9 @@ void Scheduler::supervise(Time now) {
     const bool is_parked = run->slot->sandbox->health() == engine::Health::kParked;
     // First, so that no waiting call starts before the hold does.
     if (is_parked && !run->is_stuck) hold_back(run->slot->pool, now);
-    run->cpu_used = run->meter.sample(now);
+    const Duration used_before = std::exchange(run->cpu_used, run->meter.sample(now));
+    if (run->cpu_used != used_before || run->is_paused) run->progressed_at = now;
+    has_endless_run_ = has_endless_run_ || (parked_count_ > 0 && now - run->progressed_at > kBlockedAfter);
     enforce_limits(*run, now);
     if (run->is_ended() && !is_parked) watch_ended(*run, now);
     if (is_parked) {

@@ -26,7 +26,9 @@ void ignore_machine_settings() {
   try {
     const std::unique_ptr<Platform> platform = open_platform(arguments);
     const std::unique_ptr<engine::Engine> engine = engine::start_engine();
-    Enclave(*link, *platform, *engine).run();
+    Enclave enclave(*link, *platform, *engine);
+    platform->confine();
+    enclave.run();
   } catch (const std::exception& error) {
     exit_with_reason(*link, error.what());
   }

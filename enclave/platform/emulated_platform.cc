@@ -6,6 +6,7 @@
 #include "enclave/crypto/symmetric.h"
 #include "enclave/platform/emulated_quote.h"
 #include "enclave/platform/platform.h"
+#include "enclave/platform/seccomp.h"
 #include "tfaas/stored.pb.h"
 
 namespace tfaas {
@@ -47,6 +48,7 @@ class EmulatedPlatform : public Platform {
   [[nodiscard]] Bytes quote(ByteView report_data) const override {
     return make_emulated_quote(secrets_.seed(), secrets_.root_certificate(), measurement_, report_data);
   }
+  void confine() const override { install_seccomp_filter(); }
 
  private:
   proto::EmulatedPlatform secrets_;

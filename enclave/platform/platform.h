@@ -17,6 +17,8 @@ class Platform {
   [[nodiscard]] virtual Bytes sealing_key() const = 0;
   // A DCAP quote of this enclave, over 64 bytes.
   [[nodiscard]] virtual Bytes quote(ByteView report_data) const = 0;
+  // Gives up all that only starting needs, such as files. It comes before the first byte from the host is read.
+  virtual void confine() const = 0;
 };
 
 // Throws if the arguments name no platform, or it cannot be used.

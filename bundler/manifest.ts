@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ManifestSchema } from "../generated/tfaas/manifest_pb.js";
+import { TENANCIES } from "../sdk/protocol/tenancy.js";
 import { packageVersion } from "../shared/package-root.js";
 import type { Config } from "./entry/config.js";
 import { compareText } from "./order.js";
@@ -42,6 +43,8 @@ export function encodeManifest(
       (a, b) => compareText(a.host, b.host) || a.port - b.port || Number(a.isPlain) - Number(b.isPlain),
     ),
     caCerts: [...new Set(config.caCerts)].sort(compareText),
+    freshContext: config.freshContext,
+    tenancy: TENANCIES.indexOf(config.tenancy),
   });
   const manifest = toBinary(ManifestSchema, message);
   checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");

@@ -92,7 +92,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   registry_ = std::make_unique<Registry>(
       *records_, clock_,
       Registry::Settings{.realm = realm.id(),
-                         .tenants = realm.tenants(),
+                         .tenancy = {realm.tenants(), platform_.is_for_development()},
                          .checkpoint_key = crypto::derive(realm.master_secret(), "tfaas/1 checkpoints"),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
   registry_->admit(start.admission());

@@ -60,6 +60,8 @@ export interface FunctionDescription {
     egress: string[];
     /** The further roots that its `fetch` trusts, in PEM. */
     caCerts: string[];
+    freshContext: boolean;
+    tenancy: "shared" | "provider" | "dedicated";
     /** The npm packages with code in the bundle. */
     dependencies: { name: string; version: string }[];
   };

@@ -21,6 +21,10 @@ export interface Config {
   egress?: readonly string[];
   /** Further roots for `fetch`, as PEM certificates. */
   caCerts?: readonly string[];
+  /** Whether each call gets new globals, so that none sees what another left. Default: calls share them. */
+  freshContext?: boolean;
+  /** `"provider"` runs only in a realm made for its provider, `"dedicated"` in one made for it. Default: `"shared"`. */
+  tenancy?: "shared" | "provider" | "dedicated";
 }
 
 /**

@@ -90,8 +90,8 @@ describe("a store that was tampered with", () => {
       await host.stop();
       await sql(`UPDATE records SET value = x'${value}' WHERE name = x'${name}'`);
     }
-    // A call reads all but the source map.
-    expect(outcomes.filter((outcome) => outcome !== "INTEGRITY")).toEqual(["ok"]);
+    // A call reads all but the source map, and the history of earlier heads.
+    expect(outcomes.filter((outcome) => outcome !== "INTEGRITY")).toEqual(["ok", "ok"]);
     expect(outcomes.length).toBeGreaterThanOrEqual(4);
   });
 

@@ -1,3 +1,4 @@
+import { Tenancy } from "../../generated/tfaas/manifest_pb.js";
 import { build, failure, manifestOf } from "../test-support.js";
 
 const HANDLER = "export default () => 1;";
@@ -12,6 +13,8 @@ it("records the defaults", async () => {
     cpuMs: 10_000,
     timeoutMs: 30_000,
     vars: [],
+    freshContext: false,
+    tenancy: Tenancy.SHARED,
   });
 });
 
@@ -30,6 +33,15 @@ it("reads every key, and sorts vars", async () => {
       { name: "b", value: "é" },
     ],
   });
+});
+
+it.each([
+  ["shared", Tenancy.SHARED],
+  ["provider", Tenancy.PROVIDER],
+  ["dedicated", Tenancy.DEDICATED],
+])("reads freshContext, and the tenancy %s", async (name, tenancy) => {
+  const built = await build(withConfig(`{ freshContext: true, tenancy: "${name}" }`));
+  expect(manifestOf(built)).toMatchObject({ freshContext: true, tenancy });
 });
 
 it.each([
@@ -59,6 +71,8 @@ it.each([
   ["{ cpuMs: -1 }", /from 1 to 900000/],
   ["{ timeoutMs: 1.5 }", /whole number/],
   ['{ public: "false" }', /must be true or false/],
+  ["{ freshContext: 1 }", /freshContext must be true or false/],
+  ['{ tenancy: "private" }', /tenancy must be "shared", "provider" or "dedicated"/],
   ['{ name: "My Name" }', /not a valid name/],
   ["{ vars: { PORT: 80 } }", /vars.PORT must be a string/],
   ['{ vars: { "A=B": "" } }', /cannot be a variable's name/],

@@ -1,5 +1,6 @@
 // The `config` export: its keys, their ranges and their defaults.
 import { closest, distance } from "fastest-levenshtein";
+import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
@@ -14,6 +15,8 @@ export interface Config {
   vars: ReadonlyMap<string, string>;
   egress: readonly EgressRule[];
   caCerts: readonly string[];
+  freshContext: boolean;
+  tenancy: Tenancy;
 }
 
 const DEFAULTS: Config = {
@@ -25,6 +28,8 @@ const DEFAULTS: Config = {
   vars: new Map(),
   egress: [],
   caCerts: [],
+  freshContext: false,
+  tenancy: "shared",
 };
 
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
@@ -36,10 +41,12 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   vars: readVars,
   egress: readEgress,
   caCerts: readCaCerts,
+  freshContext: readBoolean,
+  tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt secrets calls freshContext tenancy kvScope kv crons record".split(" ");
+const NOT_OFFERED = "jwt secrets calls kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -76,6 +83,13 @@ function readBoolean(value: Value, what: string): boolean {
   const flag = readPrimitive(value, what);
   if (typeof flag === "boolean") return flag;
   refuse(value, `${what} must be true or false`, "Write one of them, without quotes.");
+}
+
+function readTenancy(value: Value, what: string): Tenancy {
+  const written = readPrimitive(value, what);
+  const tenancy = TENANCIES.find((each) => each === written);
+  if (tenancy) return tenancy;
+  refuse(value, `${what} must be "shared", "provider" or "dedicated"`, "Write one of them, in quotes.");
 }
 
 function integerReader(min: number, max: number) {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { saveRealmCa } from "../../sdk/home/realm-ca.js";
+import { tenancyWarning } from "../../sdk/protocol/tenancy.js";
 import { addBundleArguments, bundleAll, type BundleOptions } from "../bundles.js";
 import { connectedCommand, withClient, type ConnectionOptions } from "../connection.js";
-import { printResult } from "../output.js";
+import { note, printResult } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addDeploy(program: Command): void {
@@ -17,7 +18,12 @@ async function deploy(files: string[], options: BundleOptions & ConnectionOption
   const result = await withClient(options, async (client) => {
     // First, so that no failure is reported after the deploy has happened.
     const ca = saveRealmCa(client.attestation);
-    return { functions: await client.deploy(bundles), ca };
+    const functions = await client.deploy(bundles);
+    for (const { manifest } of bundles) {
+      const warning = tenancyWarning(manifest, client.attestation.tenants);
+      if (warning) note(`warning: ${warning}`);
+    }
+    return { functions, ca };
   });
   const lines = result.functions.map(({ name, id, hash, url }) =>
     [`Deployed ${name}`, `  id    ${id}`, `  hash  ${hash}`, `  url   ${url}`].join("\n"),

@@ -12,6 +12,7 @@ Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, s
   claims.set_realm(realm.id());
   claims.set_epoch(realm.epoch());
   claims.set_ca_certificate(realm.ca_certificate());
+  claims.set_tenants(realm.tenants());
   claims.set_mode(platform.mode());
   claims.set_engine(engine);
   unbound_evidence_.set_claims(claims.SerializeAsString());

@@ -4,6 +4,7 @@
 
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/authority.h"
+#include "enclave/identity/names.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
@@ -43,6 +44,7 @@ Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes se
   proto::RealmSecrets realm;
   realm.set_id(to_hex(crypto::random_bytes(16)));
   realm.set_epoch(1);
+  realm.set_tenants(start->tenants());
   realm.set_master_secret(crypto::random_bytes(crypto::kKeyBytes));
   auto founded = found_authority(realm, {start->tls_names().begin(), start->tls_names().end()});
   if (!founded) co_return founded.failure();
@@ -61,6 +63,10 @@ bool has_all_names(const proto::RealmSecrets& realm, const proto::Start& start) 
 // The secret is saved before the registry is written, and again after. So a crash at any step leaves
 // something that the next run can finish, and a store that is emptied later never passes for a new one.
 Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
+  const std::string& tenants = start->tenants();
+  if (!tenants.empty() && !is_provider_id(tenants) && !is_function_id(tenants)) {
+    co_return bad_input("a realm's tenant is a provider's id, as `tfaas whoami` prints it, or <provider>/<name>.");
+  }
   Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), sealing_key);
   if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealing_key, store);
   if (!realm) co_return realm;
@@ -68,6 +74,11 @@ Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes se
     co_return bad_input(
         "a realm's TLS names are fixed when it is made, and this one lacks a --tls-name that you gave. "
         "Leave it out, or start a new realm in an empty data folder.");
+  }
+  if (!tenants.empty() && tenants != realm->tenants()) {
+    co_return bad_input("a realm's tenants are fixed when it is made, and this one is for " +
+                        describe_tenants(realm->tenants()) + ". Start a realm for " + tenants +
+                        " in an empty data folder.");
   }
   if (realm->has_registry()) co_return realm;
 

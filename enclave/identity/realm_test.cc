@@ -74,6 +74,28 @@ TEST(RealmTest, RefusesANameThatItsAuthorityLacksOrThatIsNoName) {
   EXPECT_EQ(outcome_of(open(host, "key", "second.example")), "BAD_INPUT");
 }
 
+TEST(RealmTest, KeepsTheTenantsThatItWasMadeFor) {
+  const auto open_for = [](MemoryHost& host, const std::string& tenants) {
+    proto::Start start;
+    if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
+    start.set_tenants(tenants);
+    return host.finish(open_realm(&start, "key", &host.store));
+  };
+  const std::string provider(32, 'a');
+  MemoryHost narrow;
+  for (const std::string& no_id : {std::string("anyone"), provider + "/", provider + "/A", provider + "a"}) {
+    EXPECT_EQ(outcome_of(open_for(narrow, no_id)), "BAD_INPUT") << no_id;
+  }
+  EXPECT_EQ(open_for(narrow, provider)->tenants(), provider);
+  EXPECT_EQ(open_for(narrow, provider)->tenants(), provider);
+  EXPECT_EQ(open_for(narrow, "")->tenants(), provider);
+  EXPECT_EQ(outcome_of(open_for(narrow, provider + "/name")), "BAD_INPUT");
+
+  MemoryHost wide;
+  EXPECT_EQ(open_for(wide, "")->tenants(), "");
+  EXPECT_EQ(outcome_of(open_for(wide, provider)), "BAD_INPUT");
+}
+
 TEST(RealmTest, HasAnAuthorityThatNobodyBelievesForOtherNames) {
   MemoryHost host;
   auto realm = open(host, "key", "faas.example");

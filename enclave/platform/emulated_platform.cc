@@ -42,6 +42,7 @@ class EmulatedPlatform : public Platform {
   }
 
   [[nodiscard]] std::string_view mode() const override { return "emulated"; }
+  [[nodiscard]] bool is_for_development() const override { return true; }
   [[nodiscard]] Bytes sealing_key() const override {
     return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing");
   }

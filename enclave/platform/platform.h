@@ -14,6 +14,8 @@ class Platform {
   virtual ~Platform() = default;
 
   [[nodiscard]] virtual std::string_view mode() const = 0;
+  // True where functions are only tried out, as nothing is protected from the operator.
+  [[nodiscard]] virtual bool is_for_development() const = 0;
   [[nodiscard]] virtual Bytes sealing_key() const = 0;
   // A DCAP quote of this enclave, over 64 bytes.
   [[nodiscard]] virtual Bytes quote(ByteView report_data) const = 0;

@@ -10,20 +10,13 @@
 namespace tfaas {
 namespace {
 
-constexpr size_t kProviderIdLength = 32;
-
-bool is_function_name(std::string_view name) {
-  const auto is_allowed = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-'; };
-  return !name.empty() && name.size() <= 63 && std::ranges::all_of(name, is_allowed);
-}
-
 bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   const auto is_known = [](const auto& message) { return message.unknown_fields().empty(); };
   const auto is_out_of_order = [](const auto& left, const auto& right) { return left.name() >= right.name(); };
   return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
          std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
-         manifest.SerializeAsString() == bytes;
+         proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
 }
 
 bool has_limits_in_range(const proto::Manifest& manifest) {
@@ -33,15 +26,6 @@ bool has_limits_in_range(const proto::Manifest& manifest) {
 }
 
 }  // namespace
-
-bool is_function_id(std::string_view text) {
-  return text.find('/') == kProviderIdLength && from_hex(text.substr(0, kProviderIdLength)) &&
-         is_function_name(text.substr(kProviderIdLength + 1));
-}
-
-bool is_owner(std::string_view provider, std::string_view function_id) {
-  return !provider.empty() && function_id.substr(0, function_id.find('/')) == provider;
-}
 
 Result<Function> assemble_function(std::string_view provider, proto::SignedManifest signed_manifest, Bytes code) {
   const Bytes& bytes = signed_manifest.manifest();

@@ -6,6 +6,7 @@
 
 #include "enclave/base/bytes.h"
 #include "enclave/base/result.h"
+#include "enclave/identity/names.h"
 #include "tfaas/manifest.pb.h"
 
 namespace tfaas {
@@ -20,10 +21,6 @@ struct Function {
 };
 
 using FunctionRef = std::shared_ptr<const Function>;
-
-bool is_function_id(std::string_view text);
-// `provider` is empty for a caller who has proved nothing.
-bool is_owner(std::string_view provider, std::string_view function_id);
 
 // Checks that the manifest is one that this runtime can honour, and that it names this code.
 Result<Function> assemble_function(std::string_view provider, proto::SignedManifest signed_manifest, Bytes code);

@@ -1,15 +1,20 @@
 #include "enclave/registry/registry.h"
 
 #include "enclave/base/limits.h"
-#include "enclave/crypto/symmetric.h"
+#include "enclave/registry/checkpoint.h"
+#include "enclave/registry/quota.h"
+#include "enclave/registry/stored_function.h"
 
 namespace tfaas {
 namespace {
 
-constexpr std::string_view kKeyPrefix = "function/";
 constexpr size_t kPageSize = 256;
+// A deploy lets others have a turn after about a millisecond's work. A signature costs as much as 64 KiB of code.
+constexpr size_t kDeployTurnBytes = kMiB;
+constexpr size_t kSignatureCostBytes = 64 * kKiB;
 
-Bytes key_of(const std::string& id) { return Bytes(kKeyPrefix) + id; }
+Bytes function_key(const std::string& id) { return "function/" + id; }
+Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
 
 Failure not_visible(const std::string& provider, const std::string& id) {
   if (is_owner(provider, id)) {
@@ -21,23 +26,29 @@ Failure not_visible(const std::string& provider, const std::string& id) {
       "deploy it with --public.");
 }
 
-Result<proto::FunctionEntry> parse_entry(const Bytes& value) {
-  proto::FunctionEntry entry;
-  if (!entry.ParseFromString(value)) return tampered("a function's entry is malformed");
-  return entry;
+Failure malformed_id() {
+  return bad_input(
+      "A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits and dashes.");
 }
 
-proto::FunctionEntry store_function(const Function& function, ByteView source_map, Time now, Records::Batch& batch) {
-  proto::FunctionEntry entry;
-  proto::FunctionSummary& summary = *entry.mutable_summary();
-  summary.set_name(function.manifest.name());
-  summary.set_hash(function.hash);
-  summary.set_is_public(function.manifest.is_public());
-  summary.set_deployed_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
-  *entry.mutable_signed_manifest() = batch.add_blob(function.signed_manifest.SerializeAsString());
-  *entry.mutable_code() = batch.add_blob(function.code);
-  *entry.mutable_source_map() = batch.add_blob(source_map);
-  return entry;
+template <typename Message>
+Result<Message> parse_value(const Bytes& value) {
+  Message message;
+  if (!message.ParseFromString(value)) return tampered("an entry of the registry is malformed");
+  return message;
+}
+
+// An absent key reads as an empty message.
+template <typename Message>
+Task<Result<Message>> read_value(Tree* tree, Bytes key) {
+  auto stored = co_await tree->get(std::move(key));
+  if (!stored) co_return stored.failure();
+  co_return parse_value<Message>(stored->value_or(""));
+}
+
+template <typename Message>
+std::optional<Bytes> value_unless_empty(const Message& message) {
+  return message.ByteSizeLong() == 0 ? std::nullopt : std::optional(message.SerializeAsString());
 }
 
 }  // namespace
@@ -48,118 +59,71 @@ Failure function_changed(std::string_view id, ByteView deployed_hash) {
 }
 
 Registry::Registry(Records& records, Clock& clock, Settings settings)
-    : records_(records), clock_(clock), settings_(std::move(settings)), tree_(records, Records::kRegistryPlace) {}
+    : records_(records),
+      clock_(clock),
+      settings_(std::move(settings)),
+      tree_(records, Records::kRegistryPlace,
+            [this](const Tree::Version& head) { checkpoint_ = make_checkpoint(settings_.checkpoint_key, head); }) {}
 
 FunctionRef Registry::find_loaded(const std::string& provider, const std::string& id) const {
-  const auto found = loaded_.find(id);
-  if (found == loaded_.end() || !(found->second->manifest.is_public() || is_owner(provider, id))) return nullptr;
-  return found->second;
-}
-
-bool Registry::is_loaded(const FunctionRef& function) const {
-  const auto found = loaded_.find(function->id);
-  return found != loaded_.end() && found->second == function;
+  FunctionRef function = loaded_.find(id);
+  return function && (function->manifest.is_public() || is_owner(provider, id)) ? std::move(function) : nullptr;
 }
 
 Task<Result<FunctionRef>> Registry::find(std::string provider, std::string id) {
-  const auto turn = co_await mutex_;
-  if (FunctionRef function = find_loaded(provider, id)) co_return function;
-  auto entry = co_await read_entry(provider, id);
-  if (!entry) co_return entry.failure();
+  return read_blobs<FunctionRef>(std::move(provider), id, [this, id](const proto::FunctionEntry& entry) {
+    return loaded_.load(id, [&] { return load(id, entry); });
+  });
+}
 
-  const auto reading_code = records_.read_blob(entry->code());
-  auto stored_manifest = co_await records_.read_blob(entry->signed_manifest());
-  auto code = co_await reading_code;
-  if (!stored_manifest) co_return stored_manifest.failure();
-  if (!code) co_return code.failure();
+Task<Result<FunctionRef>> Registry::load(std::string id, proto::FunctionEntry entry) {
+  auto function = co_await read_function(&records_, std::move(id), std::move(entry));
+  if (!function) co_return function.failure();
+  if (auto held = settings_.tenancy.check_function(*function); !held) co_return held.failure();
+  co_return std::make_shared<const Function>(std::move(*function));
+}
 
-  proto::SignedManifest signed_manifest;
-  if (!signed_manifest.ParseFromString(*stored_manifest)) co_return tampered("a manifest is malformed");
-  auto function = assemble_function(id.substr(0, id.find('/')), std::move(signed_manifest), std::move(*code));
-  if (!function || function->id != id || function->hash != entry->summary().hash()) {
-    co_return tampered("a function does not match its hash");
+Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
+  const std::string id = provider + "/" + name;
+  return read_blobs<Bytes>(std::move(provider), id, [this, id, hash = std::move(hash)](const auto& entry) {
+    if (entry.summary().hash() == hash) return records_.read_blob(entry.source_map());
+    Task<Result<Bytes>> refusal;
+    refusal.resolve(function_changed(id, entry.summary().hash()));
+    return refusal;
+  });
+}
+
+// Blobs can be long, so others use the tree meanwhile. If a commit removes one under its reader, that
+// starts again, and this time keeps the tree to itself.
+template <typename T>
+Task<Result<T>> Registry::read_blobs(std::string provider, std::string id, BlobReader<T> read) {
+  const Operations::Scope operation(operations_);
+  for (bool is_retry = false;; is_retry = true) {
+    auto turn = co_await tree_mutex_;
+    auto entry = co_await read_entry(provider, id);
+    if (!entry) co_return entry.failure();
+    const uint64_t commits_before = commit_count_;
+    const Task<Result<T>> reading = read(*entry);
+    if (!is_retry) turn.reset();
+    auto value = co_await reading;
+    if (value || commit_count_ == commits_before) co_return value;
   }
-  co_return loaded_[id] = std::make_shared<const Function>(std::move(*function));
 }
 
 Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, std::string id) {
-  if (!is_function_id(id)) {
-    co_return bad_input(
-        "A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits "
-        "and dashes.");
+  if (!is_function_id(id)) co_return malformed_id();
+  auto entry = co_await read_value<proto::FunctionEntry>(&tree_, function_key(id));
+  if (!entry) co_return entry;
+  if (!entry->has_summary() || !(entry->summary().is_public() || is_owner(provider, id))) {
+    co_return not_visible(provider, id);
   }
-  auto stored = co_await tree_.get(key_of(id));
-  if (!stored) co_return stored.failure();
-  const std::optional<Bytes>& value = *stored;
-  if (!value) co_return not_visible(provider, id);
-  auto entry = parse_entry(*value);
-  if (entry && !entry->summary().is_public() && !is_owner(provider, id)) co_return not_visible(provider, id);
   co_return entry;
 }
 
-Result<> Registry::may_deploy(const std::string& provider) const {
-  if (admission_.has_others() || admission_.providers().contains(provider)) return Ok{};
-  return unauthorized("This host's operator has not admitted the provider " + provider + ". Ask them to.");
-}
-
-Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
-  if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
-  Tree::Changes changes;
-  Records::Batch batch(records_);
-  for (proto::Bundle& bundle : *bundles.mutable_bundles()) {
-    auto function = assemble_function(provider, bundle.signed_manifest(), std::move(*bundle.mutable_code()));
-    if (!function) co_return function.failure();
-    if (!is_signed_by(*function, provider, settings_.realm)) {
-      co_return unauthorized(function->id + " is not signed for this realm by the key that this connection proved.");
-    }
-    if (bundle.source_map().size() > kMaxBundleBytes)
-      co_return too_large("A source map is at most 32 MiB. Import less.");
-    if (crypto::sha256(bundle.source_map()) != function->manifest.source_map_sha256()) {
-      co_return bad_input("The source map is not the one that its manifest names.");
-    }
-    const proto::FunctionEntry entry = store_function(*function, bundle.source_map(), clock_.now(), batch);
-    if (!changes.emplace(key_of(function->id), entry.SerializeAsString()).second) {
-      co_return bad_input("Two of these functions are named \"" + function->manifest.name() + "\". Rename one.");
-    }
-  }
-  const auto turn = co_await mutex_;
-  co_return co_await commit(std::move(changes), std::move(batch));
-}
-
-Task<Result<>> Registry::remove(std::string provider, std::string name) {
-  const std::string id = provider + "/" + name;
-  const auto turn = co_await mutex_;
-  auto entry = co_await read_entry(provider, id);
-  if (!entry) co_return entry.failure();
-  Tree::Changes changes;
-  changes[key_of(id)] = std::nullopt;
-  co_return co_await commit(std::move(changes), Records::Batch(records_));
-}
-
-Task<Result<>> Registry::commit(Tree::Changes changes, Records::Batch batch) {
-  std::vector<std::string> ids;
-  for (const auto& change : changes) {
-    ids.push_back(change.first.substr(kKeyPrefix.size()));
-    auto stored = co_await tree_.get(change.first);
-    if (!stored) co_return stored.failure();
-    // An absent function reads as an entry with no blobs.
-    auto replaced = parse_entry(stored->value_or(""));
-    if (!replaced) co_return replaced.failure();
-    batch.remove_blob(replaced->signed_manifest());
-    batch.remove_blob(replaced->code());
-    batch.remove_blob(replaced->source_map());
-  }
-  auto committed = co_await tree_.commit(std::move(changes), std::move(batch));
-  // Also after a failure, as the host may have applied the commit all the same.
-  for (const std::string& id : ids) {
-    if (const auto unloaded = loaded_.extract(id)) settings_.on_unloaded(unloaded.mapped());
-  }
-  co_return committed;
-}
-
 Task<Result<proto::FunctionList>> Registry::list(std::string provider, std::string after_name) {
-  const Bytes prefix = key_of(provider + "/");
-  const auto turn = co_await mutex_;
+  const Operations::Scope operation(operations_);
+  const Bytes prefix = function_key(provider + "/");
+  const auto turn = co_await tree_mutex_;
   auto found = co_await tree_.scan(prefix + after_name + '\0', kPageSize + 1);
   if (!found) co_return found.failure();
   std::erase_if(*found, [&](const proto::TreeEntry& stored) { return !stored.key().starts_with(prefix); });
@@ -168,20 +132,111 @@ Task<Result<proto::FunctionList>> Registry::list(std::string provider, std::stri
   page.set_has_more(found->size() > kPageSize);
   if (page.has_more()) found->pop_back();
   for (const proto::TreeEntry& stored : *found) {
-    auto entry = parse_entry(stored.value());
+    auto entry = parse_value<proto::FunctionEntry>(stored.value());
     if (!entry) co_return entry.failure();
     *page.add_functions() = entry->summary();
   }
   co_return page;
 }
 
-Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
-  const std::string id = provider + "/" + name;
-  const auto turn = co_await mutex_;
-  auto entry = co_await read_entry(provider, id);
-  if (!entry) co_return entry.failure();
-  if (entry->summary().hash() != hash) co_return function_changed(id, entry->summary().hash());
-  co_return co_await records_.read_blob(entry->source_map());
+Task<Result<>> Registry::check(proto::Checkpoint checkpoint) {
+  auto version = open_checkpoint(settings_.checkpoint_key, checkpoint);
+  if (!version) co_return version.failure();
+  // The usual case, which need not wait for a commit.
+  if (checkpoint_ && checkpoint_->head_sha256() == version->head_sha256) co_return Ok{};
+
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  auto is_in_history = co_await tree_.extends(*version);
+  if (!is_in_history) co_return is_in_history.failure();
+  if (*is_in_history) co_return Ok{};
+  co_return Failure{proto::ERROR_CODE_INTEGRITY,
+                    "This host's registry was rolled back or forked: it lacks change " +
+                        std::to_string(version->sequence) +
+                        ", which this client has seen. It may serve functions that were replaced or deleted. Ask the "
+                        "operator whether the store was restored from a copy."};
+}
+
+Task<Ok> Registry::stop_commits() {
+  are_commits_stopped_ = true;
+  return operations_.finish_started();
+}
+
+Result<> Registry::may_deploy(const std::string& provider) const {
+  if (are_commits_stopped_) return misdirected();
+  if (auto tenant = settings_.tenancy.check_provider(provider); !tenant) return tenant;
+  if (auto quota = quota_of(admission_, provider); !quota) return quota.failure();
+  return Ok{};
+}
+
+Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
+  if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
+  const Operations::Scope operation(operations_);
+  Entries entries;
+  Records::Batch batch(records_);
+  size_t turn_bytes = 0;
+  for (proto::Bundle& bundle : *bundles.mutable_bundles()) {
+    if (turn_bytes >= kDeployTurnBytes) {
+      turn_bytes = 0;
+      co_await records_.yield();
+    }
+    auto function = open_bundle(bundle, provider, settings_.realm);
+    if (!function) co_return function.failure();
+    if (auto held = settings_.tenancy.check_function(*function); !held) co_return held;
+    const Bytes source_map = std::move(*bundle.mutable_source_map());
+    const auto [added, is_new] =
+        entries.emplace(function->id, store_function(*function, source_map, clock_.now(), batch));
+    if (!is_new)
+      co_return bad_input("Two of these functions are named \"" + function->manifest.name() + "\". Rename one.");
+    turn_bytes += added->second.size_bytes() + kSignatureCostBytes;
+  }
+  // It would count against no quota, and yet lengthen the history.
+  if (entries.empty()) co_return Ok{};
+  co_return co_await commit(std::move(provider), std::move(entries), std::move(batch));
+}
+
+Task<Result<>> Registry::remove(std::string provider, std::string name) {
+  if (are_commits_stopped_) co_return misdirected();
+  Entries entries;
+  entries[provider + "/" + name] = {};
+  if (!is_function_id(entries.begin()->first)) co_return malformed_id();
+  const Operations::Scope operation(operations_);
+  co_return co_await commit(std::move(provider), std::move(entries), Records::Batch(records_));
+}
+
+Task<Result<>> Registry::commit(std::string provider, Entries entries, Records::Batch batch) {
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  auto usage_before = co_await read_value<proto::ProviderUsage>(&tree_, usage_key(provider));
+  if (!usage_before) co_return usage_before.failure();
+
+  proto::ProviderUsage usage = *usage_before;
+  Tree::Changes changes;
+  bool is_deploy = false;
+  for (const auto& [id, entry] : entries) {
+    auto replaced = co_await read_value<proto::FunctionEntry>(&tree_, function_key(id));
+    if (!replaced) co_return replaced.failure();
+    if (!entry.has_summary() && !replaced->has_summary()) co_return not_visible(provider, id);
+    is_deploy |= entry.has_summary();
+    remove_function(*replaced, batch);
+    recount(usage, *replaced, entry);
+    changes[function_key(id)] = value_unless_empty(entry);
+  }
+  changes[usage_key(provider)] = value_unless_empty(usage);
+  if (is_deploy) {
+    // Asked again, as the operator may have denied the provider while this waited.
+    auto quota = quota_of(admission_, provider);
+    if (!quota) co_return quota.failure();
+    if (auto fits = check_quota(*quota, *usage_before, usage); !fits) co_return fits;
+  }
+
+  auto committed = co_await tree_.commit(std::move(changes), std::move(batch));
+  // Also after a failure, as the host may have applied the commit all the same.
+  ++commit_count_;
+  for (const auto& changed : entries) {
+    if (const FunctionRef unloaded = loaded_.forget(changed.first)) settings_.on_unloaded(unloaded);
+  }
+  co_return committed;
 }
 
 }  // namespace tfaas

@@ -3,13 +3,15 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <map>
+#include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "enclave/base/task_mutex.h"
 #include "enclave/platform/clock.h"
-#include "enclave/registry/function.h"
+#include "enclave/registry/loaded_functions.h"
+#include "enclave/registry/operations.h"
+#include "enclave/registry/tenancy.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
@@ -18,27 +20,30 @@ class Registry {
  public:
   struct Settings {
     std::string realm;
-    std::string tenants;  // As in Claims.
+    RealmTenancy tenancy;
     Bytes checkpoint_key;
+    // For a version in memory that was replaced or deleted.
     std::function<void(const FunctionRef&)> on_unloaded;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
 
   // The function if it is loaded and this caller may call it, or else null. It never waits.
+  // A function is loaded for as long as anyone holds its FunctionRef.
   [[nodiscard]] FunctionRef find_loaded(const std::string& provider, const std::string& id) const;
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
-  [[nodiscard]] bool is_loaded(const FunctionRef& function) const;
+  [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
 
   // The current head's. Null until that has been read.
-  [[nodiscard]] const proto::Checkpoint* checkpoint() const { return nullptr; }
+  [[nodiscard]] const proto::Checkpoint* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
   // INTEGRITY unless the current head is, or extends, the one that the checkpoint names.
-  Task<Result<>> check(proto::Checkpoint /*checkpoint*/) { co_return Ok{}; }
+  // BAD_INPUT if this realm did not make it.
+  Task<Result<>> check(proto::Checkpoint checkpoint);
 
   void admit(proto::Admission admission) { admission_ = std::move(admission); }
   // Done once all earlier operations are. Every later change is refused as misdirected.
-  Task<Ok> stop_commits() { co_return Ok{}; }
+  Task<Ok> stop_commits();
 
   [[nodiscard]] Result<> may_deploy(const std::string& provider) const;
   Task<Result<>> deploy(std::string provider, proto::Bundles bundles);
@@ -47,16 +52,30 @@ class Registry {
   Task<Result<Bytes>> source_map(std::string provider, std::string name, Bytes hash);
 
  private:
+  // By function id. An empty entry removes its function.
+  using Entries = std::map<std::string, proto::FunctionEntry>;
+  template <typename T>
+  using BlobReader = std::function<Task<Result<T>>(const proto::FunctionEntry&)>;
+
+  template <typename T>
+  Task<Result<T>> read_blobs(std::string provider, std::string id, BlobReader<T> read);
+  Task<Result<FunctionRef>> load(std::string id, proto::FunctionEntry entry);
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
-  Task<Result<>> commit(Tree::Changes changes, Records::Batch batch);
+  Task<Result<>> commit(std::string provider, Entries entries, Records::Batch batch);
 
   Records& records_;
   Clock& clock_;
   Settings settings_;
   proto::Admission admission_;
+  std::optional<proto::Checkpoint> checkpoint_;
   Tree tree_;
-  TaskMutex mutex_;  // Over the tree, and over changes to what is loaded.
-  std::unordered_map<std::string, FunctionRef> loaded_;
+  TaskMutex tree_mutex_;
+  // Changes queue here first, so that a reader waits for one of them at most.
+  TaskMutex change_mutex_;
+  uint64_t commit_count_ = 0;
+  bool are_commits_stopped_ = false;
+  Operations operations_;
+  LoadedFunctions loaded_;
 };
 
 // For a caller who named other code than is deployed.

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <stdexcept>
+#include <vector>
 
 #include "enclave/storage/host_store.h"
 
@@ -15,11 +16,28 @@ class MemoryHost : public HostLink {
   void send(const proto::EnclaveMessage& message) override { requests_.push_back(message.store_request()); }
   void send_socket_bytes(uint64_t, ByteView) override {}
 
+  // Answers the oldest request. False if there is none.
+  bool step() {
+    if (requests_.empty()) return false;
+    proto::StoreReply reply = answer(requests_.front());
+    requests_.pop_front();
+    store.on_reply(std::move(reply));
+    return true;
+  }
+
+  // Carries out the requests so far, and leaves it to the test to deliver their replies.
+  std::vector<proto::StoreReply> hold_replies() {
+    std::vector<proto::StoreReply> replies;
+    for (const proto::StoreRequest& request : std::exchange(requests_, {})) replies.push_back(answer(request));
+    return replies;
+  }
+
   // Answers requests until the task is done.
   template <typename T>
   T finish(const Task<T>& task) {
-    for (; !requests_.empty(); requests_.pop_front()) store.on_reply(answer(requests_.front()));
-    if (!task.await_ready()) throw std::logic_error("the task waits for nothing");
+    while (!task.await_ready()) {
+      if (!step()) throw std::logic_error("the task waits for nothing");
+    }
     return task.await_resume();
   }
 

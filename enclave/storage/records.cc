@@ -1,6 +1,6 @@
 #include "enclave/storage/records.h"
 
-#include <vector>
+#include <deque>
 
 #include "enclave/base/limits.h"
 #include "enclave/crypto/symmetric.h"
@@ -11,6 +11,8 @@ namespace {
 constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kPlaceBytes = 24;
 constexpr size_t kPieceBytes = 512 * kKiB;
+// The host answers in order, so this bounds how long another read waits behind a blob.
+constexpr size_t kPiecesAhead = 2;
 
 Bytes context_of(const proto::Record& record, ByteView place) {
   return crypto::transcript(
@@ -44,15 +46,21 @@ Task<Result<Bytes>> Records::read(Bytes place) {
 }
 
 Task<Result<Bytes>> Records::read_blob(proto::Blob blob) {
-  std::vector<Task<Result<Bytes>>> reads;
-  for (const Bytes& place : blob.pieces()) reads.push_back(read(place));
+  std::deque<Task<Result<Bytes>>> reads;
   Bytes value;
-  for (const auto& pending : reads) {
-    auto piece = co_await pending;
+  if (blob.pieces_size() > 1) value.reserve(blob.pieces_size() * kPieceBytes);
+  for (int next = 0; next < blob.pieces_size() || !reads.empty(); reads.pop_front()) {
+    while (next < blob.pieces_size() && reads.size() < kPiecesAhead) reads.push_back(read(blob.pieces(next++)));
+    auto piece = co_await reads.front();
     if (!piece) co_return piece.failure();
     value += *piece;
   }
   co_return value;
+}
+
+Task<Ok> Records::yield() {
+  [[maybe_unused]] const auto unread = co_await store_.get(Bytes(kRegistryPlace));
+  co_return Ok{};
 }
 
 void Records::Batch::put(ByteView place, ByteView plaintext) {

@@ -39,6 +39,8 @@ class Records {
   Task<Result<Bytes>> read(Bytes place);
   Task<Result<Bytes>> read_blob(proto::Blob blob);
   Task<Result<>> commit(Batch batch) { return store_.commit(std::move(batch.commit_)); }
+  // A trip to the host and back, during which the enclave serves others.
+  Task<Ok> yield();
 
  private:
   [[nodiscard]] Bytes name_of(ByteView place) const;

@@ -8,7 +8,6 @@ namespace tfaas {
 namespace {
 
 constexpr size_t kMaxNodeEntries = 32;
-constexpr size_t kMaxRememberedNodes = 2048;
 
 proto::TreeEntry make_entry(Bytes key, Bytes value) {
   proto::TreeEntry entry;
@@ -19,6 +18,13 @@ proto::TreeEntry make_entry(Bytes key, Bytes value) {
 
 Bytes digest_of(const proto::TreeHead& head) { return crypto::sha256(head.SerializeAsString()); }
 
+Bytes history_key(uint64_t sequence) {
+  Bytes key;
+  append_u32_be(key, sequence >> 32U);
+  append_u32_be(key, sequence);
+  return key;
+}
+
 }  // namespace
 
 Task<Result<>> Tree::create() {
@@ -27,49 +33,65 @@ Task<Result<>> Tree::create() {
   return records_.commit(std::move(batch));
 }
 
-Task<Result<Bytes>> Tree::root() {
-  if (head_ && !is_head_in_doubt_) co_return head_->root();
+Task<Result<proto::TreeHead>> Tree::read_head() {
+  if (head_ && !unconfirmed_head_) co_return *head_;
   auto stored = co_await records_.read(head_place_);
   if (!stored) co_return stored.failure();
   proto::TreeHead head;
   if (!head.ParseFromString(*stored)) co_return tampered("a head is malformed");
-  if (head_ && digest_of(head) != digest_of(*head_) && head.previous_sha256() != digest_of(*head_)) {
+  if (head_ && digest_of(head) != digest_of(*head_) && digest_of(head) != digest_of(*unconfirmed_head_)) {
     co_return tampered("the store was rolled back");
   }
+  adopt(head);
+  co_return head;
+}
+
+void Tree::adopt(const proto::TreeHead& head) {
   head_ = head;
-  is_head_in_doubt_ = false;
-  co_return head.root();
+  unconfirmed_head_.reset();
+  if (on_head_) on_head_({head.sequence(), digest_of(head)});
+}
+
+Task<Result<bool>> Tree::extends(Version version) {
+  auto head = co_await read_head();
+  if (!head) co_return head.failure();
+  if (version.sequence >= head->sequence()) co_return version.head_sha256 == digest_of(*head);
+  auto earlier = co_await find_under(head->history_root(), history_key(version.sequence));
+  if (!earlier) co_return earlier.failure();
+  co_return *earlier == version.head_sha256;
 }
 
 Task<Result<Tree::Node>> Tree::read_node(Bytes place) {
-  if (const auto known = nodes_.find(place); known != nodes_.end()) co_return known->second;
+  if (Node known = nodes_.find(place)) co_return known;
   auto node = std::make_shared<proto::TreeNode>();
   // An empty tree has no root, and reads as an empty leaf.
   if (place.empty()) co_return Node(node);
   auto stored = co_await records_.read(place);
   if (!stored) co_return stored.failure();
   if (!node->ParseFromString(*stored)) co_return tampered("a node is malformed");
-  remember(place, node);
+  nodes_.add(place, node);
   co_return Node(node);
 }
 
-void Tree::remember(const Bytes& place, Node node) {
-  if (nodes_.size() >= kMaxRememberedNodes) nodes_.clear();
-  nodes_.emplace(place, std::move(node));
+Task<Result<std::optional<Bytes>>> Tree::get(Bytes key) {
+  auto head = co_await read_head();
+  if (!head) co_return head.failure();
+  co_return co_await find_under(head->root(), std::move(key));
 }
 
-Task<Result<std::optional<Bytes>>> Tree::get(Bytes key) {
-  auto found = co_await scan(key, 1);
-  if (!found) co_return found.failure();
-  const bool is_present = !found->empty() && found->front().key() == key;
-  co_return is_present ? std::optional(found->front().value()) : std::nullopt;
+Task<Result<std::optional<Bytes>>> Tree::find_under(Bytes root, Bytes key) {
+  Entries found;
+  auto collected = co_await collect(std::move(root), key, 1, &found);
+  if (!collected) co_return collected.failure();
+  const bool is_present = !found.empty() && found.front().key() == key;
+  co_return is_present ? std::optional(found.front().value()) : std::nullopt;
 }
 
 Task<Result<Tree::Entries>> Tree::scan(Bytes from, size_t limit) {
-  auto place = co_await root();
-  if (!place) co_return place.failure();
+  auto head = co_await read_head();
+  if (!head) co_return head.failure();
   Entries found;
-  auto collected = co_await collect(*place, from, limit, &found);
+  auto collected = co_await collect(head->root(), from, limit, &found);
   if (!collected) co_return collected.failure();
   co_return found;
 }
@@ -90,23 +112,32 @@ Task<Result<>> Tree::collect(Bytes place, Bytes from, size_t limit, Entries* fou
 }
 
 Task<Result<>> Tree::commit(Changes changes, Records::Batch batch) {
-  auto place = co_await root();
-  if (!place) co_return place.failure();
-  auto top = co_await rewrite(*place, {changes.begin(), changes.end()}, &batch);
-  if (!top) co_return top.failure();
-  while (top->size() > 1) *top = write_nodes(std::move(*top), true, batch);
+  auto previous = co_await read_head();
+  if (!previous) co_return previous.failure();
+  auto root = co_await rewrite_under(previous->root(), std::move(changes), &batch);
+  if (!root) co_return root.failure();
+  Changes history;
+  history[history_key(previous->sequence())] = digest_of(*previous);
+  auto history_root = co_await rewrite_under(previous->history_root(), std::move(history), &batch);
+  if (!history_root) co_return history_root.failure();
 
-  const proto::TreeHead previous = head_.value_or(proto::TreeHead());
   proto::TreeHead head;
-  head.set_sequence(previous.sequence() + 1);
-  head.set_previous_sha256(digest_of(previous));
-  if (!top->empty()) head.set_root(top->front().value());
+  head.set_sequence(previous->sequence() + 1);
+  head.set_root(*root);
+  head.set_history_root(*history_root);
   batch.put(head_place_, head.SerializeAsString());
 
+  unconfirmed_head_ = head;
   auto committed = co_await records_.commit(std::move(batch));
-  if (committed) head_ = head;
-  is_head_in_doubt_ = !committed;
+  if (committed) adopt(head);
   co_return committed;
+}
+
+Task<Result<Bytes>> Tree::rewrite_under(Bytes root, Changes changes, Records::Batch* batch) {
+  auto top = co_await rewrite(std::move(root), {changes.begin(), changes.end()}, batch);
+  if (!top) co_return top.failure();
+  while (top->size() > 1) *top = write_nodes(std::move(*top), true, *batch);
+  co_return top->empty() ? Bytes() : top->front().value();
 }
 
 // A node goes when it is empty, and is never merged with a neighbour. Only a split adds a level, so
@@ -115,7 +146,7 @@ Task<Result<Tree::Entries>> Tree::rewrite(Bytes place, ChangeRange changes, Reco
   auto node = co_await read_node(place);
   if (!node) co_return node.failure();
   if (!place.empty()) batch->remove(place);
-  nodes_.erase(place);
+  nodes_.remove(place);
   const auto& entries = (*node)->entries();
 
   Entries rewritten;
@@ -154,7 +185,7 @@ Tree::Entries Tree::write_nodes(Entries entries, bool is_branch, Records::Batch&
       *node->add_entries() = std::move(entries[i]);
     }
     written.push_back(make_entry(node->entries(0).key(), batch.add(node->SerializeAsString())));
-    remember(written.back().value(), node);
+    nodes_.add(written.back().value(), node);
   }
   return written;
 }

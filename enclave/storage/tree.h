@@ -1,15 +1,18 @@
 // An ordered map in the host's store: a copy-on-write B+ tree of encrypted records under one head. The head
 // fixes every node below it, so the host can neither change, hide nor bring back an entry unnoticed.
+// It also fixes every head before it, so a store that was rolled back or forked can be told from one that was not.
 //
 // One operation at a time: a commit removes the nodes that it replaces.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
+#include "enclave/base/limits.h"
+#include "enclave/storage/node_cache.h"
 #include "enclave/storage/records.h"
 
 namespace tfaas {
@@ -20,7 +23,15 @@ class Tree {
   using Changes = std::map<Bytes, std::optional<Bytes>>;
   using Entries = std::vector<proto::TreeEntry>;
 
-  Tree(Records& records, ByteView head_place) : records_(records), head_place_(head_place) {}
+  // Names a head.
+  struct Version {
+    uint64_t sequence = 0;
+    Bytes head_sha256;
+  };
+
+  // `on_head` hears of each head that the tree reads or writes.
+  Tree(Records& records, ByteView head_place, std::function<void(const Version&)> on_head = nullptr)
+      : records_(records), head_place_(head_place), on_head_(std::move(on_head)) {}
 
   // Writes the head of an empty tree.
   Task<Result<>> create();
@@ -30,28 +41,34 @@ class Tree {
   Task<Result<Entries>> scan(Bytes from, size_t limit);
   // Applies the changes, and whatever else is in the batch, atomically.
   Task<Result<>> commit(Changes changes, Records::Batch batch);
+  // Whether the head is this one, or came of it.
+  Task<Result<bool>> extends(Version version);
 
  private:
-  using Node = std::shared_ptr<const proto::TreeNode>;
+  using Node = NodeCache::Node;
   struct ChangeRange {
     Changes::const_iterator begin;
     Changes::const_iterator end;
   };
 
-  Task<Result<Bytes>> root();
+  Task<Result<proto::TreeHead>> read_head();
+  void adopt(const proto::TreeHead& head);
   Task<Result<Node>> read_node(Bytes place);
+  Task<Result<std::optional<Bytes>>> find_under(Bytes root, Bytes key);
   Task<Result<>> collect(Bytes place, Bytes from, size_t limit, Entries* found);
+  // Returns the new root.
+  Task<Result<Bytes>> rewrite_under(Bytes root, Changes changes, Records::Batch* batch);
   // Returns the entries for the nodes that take this one's place in its parent: none, one or several.
   Task<Result<Entries>> rewrite(Bytes place, ChangeRange changes, Records::Batch* batch);
   Entries write_nodes(Entries entries, bool is_branch, Records::Batch& batch);
-  void remember(const Bytes& place, Node node);
 
   Records& records_;
   Bytes head_place_;
+  std::function<void(const Version&)> on_head_;
   std::optional<proto::TreeHead> head_;
-  // After a commit that the host did not confirm, the stored head may be this one or the next.
-  bool is_head_in_doubt_ = false;
-  std::unordered_map<Bytes, Node> nodes_;
+  // The head of a commit that the host did not confirm. The store may have this one or `head_`, and no other.
+  std::optional<proto::TreeHead> unconfirmed_head_;
+  NodeCache nodes_{8 * kMiB};  // Enough for some 20,000 functions.
 };
 
 }  // namespace tfaas

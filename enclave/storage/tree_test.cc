@@ -30,6 +30,7 @@ class TreeTest : public testing::Test {
     Tree fresh(records, "head");
     auto entries = host.finish(fresh.scan("", SIZE_MAX));
     if (!entries) return entries.failure();
+    if (auto history = host.finish(fresh.extends({})); !history) return history.failure();
     Model model;
     for (const proto::TreeEntry& entry : *entries) {
       EXPECT_TRUE(model.empty() || model.rbegin()->first < entry.key());
@@ -64,7 +65,8 @@ TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
   Tree::Changes removals;
   for (const auto& entry : model) removals[entry.first] = std::nullopt;
   ASSERT_EQ(commit(removals), "ok");
-  EXPECT_EQ(host.records.size(), 1U);
+  // What is left is the head, and the history of 301 before it: a root, and leaves that are half full.
+  EXPECT_EQ(host.records.size(), 2U + (301 / 16));
 }
 
 TEST_F(TreeTest, FindsOneOfManyKeysInAFewReads) {
@@ -117,6 +119,34 @@ TEST_F(TreeTest, RefusesAnOlderHeadWhileItRuns) {
   EXPECT_EQ(commit({{"key", "value"}}), "UNAVAILABLE");
   host.records = old_records;
   EXPECT_EQ(outcome_of(host.finish(tree.get("key-0"))), "INTEGRITY");
+}
+
+TEST_F(TreeTest, RefusesTheHeadOfACommitThatItHasSeenFail) {
+  const Model before = host.records;
+  host.writes_left = 0;
+  host.applies_failed_writes = true;
+  EXPECT_EQ(commit({{"key", "first"}}), "UNAVAILABLE");
+  const Model with_first = std::exchange(host.records, before);
+  EXPECT_EQ(commit({{"key", "second"}}), "UNAVAILABLE");
+  host.records = with_first;
+  EXPECT_EQ(outcome_of(host.finish(tree.get("key"))), "INTEGRITY");
+}
+
+TEST_F(TreeTest, KeepsOnlyTheNodesThatItUsedLast) {
+  Tree::Changes changes;
+  for (int i = 1000; i < 4000; ++i) changes[std::to_string(i)] = Bytes(4096, 'x');
+  ASSERT_EQ(commit(changes), "ok");
+  const auto reads_for = [&](int key) {
+    host.read_count = 0;
+    EXPECT_TRUE(host.finish(tree.get(std::to_string(key)))->has_value());
+    return host.read_count;
+  };
+  reads_for(1000);
+  for (int key = 1100; key < 4000; key += 10) {
+    reads_for(key);
+    ASSERT_EQ(reads_for(1000), 0U);
+  }
+  EXPECT_EQ(reads_for(1100), 1U);
 }
 
 }  // namespace

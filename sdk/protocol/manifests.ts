@@ -13,6 +13,7 @@ import { toHex } from "./bytes.js";
 import { sha256, transcript, verifySignature } from "./crypto.js";
 import { checkSize, MAX_DEPLOY_BYTES, MAX_PAYLOAD_BYTES } from "./limits.js";
 import type { ProviderKey } from "./provider-key.js";
+import { tenancyOf } from "./tenancy.js";
 
 export interface SignedBundles {
   functions: { id: FunctionId; hash: string }[];
@@ -67,6 +68,8 @@ export async function openManifest(
       vars: Object.fromEntries(manifest.vars.map(({ name, value }) => [name, value])),
       egress: manifest.egress.map(formatEgressRule),
       caCerts: manifest.caCerts,
+      freshContext: manifest.freshContext,
+      tenancy: tenancyOf(manifest),
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),
     },
   };

@@ -1,0 +1,44 @@
+#include "enclave/registry/loaded_functions.h"
+
+namespace tfaas {
+
+FunctionRef LoadedFunctions::find(const std::string& id) const {
+  const auto found = loaded_.find(id);
+  return found == loaded_.end() ? nullptr : found->second.lock();
+}
+
+LoadedFunctions::Loading LoadedFunctions::load(const std::string& id, const std::function<Loading()>& read) {
+  Loading result;
+  if (FunctionRef function = find(id)) {
+    result.resolve(std::move(function));
+  } else if (const auto started = loading_.find(id); started != loading_.end()) {
+    started->second->push_back(result);
+  } else {
+    const Waiters waiters = loading_[id] = std::make_shared<std::vector<Loading>>(1, result);
+    read().then([this, id, waiters](Result<FunctionRef> function) {
+      if (const auto current = loading_.find(id); current != loading_.end() && current->second == waiters) {
+        loading_.erase(current);
+        if (function) remember(*function);
+      }
+      for (Loading& waiter : *waiters) waiter.resolve(function);
+    });
+  }
+  return result;
+}
+
+FunctionRef LoadedFunctions::forget(const std::string& id) {
+  loading_.erase(id);
+  const auto forgotten = loaded_.extract(id);
+  return forgotten ? forgotten.mapped().lock() : nullptr;
+}
+
+// A function may be freed on any thread, without the lock, so its entry here is left for a sweep.
+void LoadedFunctions::remember(const FunctionRef& function) {
+  if (loaded_.size() >= sweep_at_count_) {
+    std::erase_if(loaded_, [](const auto& entry) { return entry.second.expired(); });
+    sweep_at_count_ = 2 * loaded_.size();
+  }
+  loaded_[function->id] = function;
+}
+
+}  // namespace tfaas

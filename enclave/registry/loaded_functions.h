@@ -1,0 +1,36 @@
+// The current version of each function that is in memory. It keeps none alive: a function stays for as long as
+// it has an instance or a call, so the scheduler's budget bounds these too.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "enclave/base/task.h"
+#include "enclave/registry/function.h"
+
+namespace tfaas {
+
+class LoadedFunctions {
+ public:
+  using Loading = Task<Result<FunctionRef>>;
+
+  // Null if it is not in memory.
+  [[nodiscard]] FunctionRef find(const std::string& id) const;
+  // Calls `read` unless the function is in memory or on its way there.
+  Loading load(const std::string& id, const std::function<Loading()>& read);
+  // For a version that is no longer current, which it returns if that is in memory. Those who are waiting
+  // for it still get it, and nobody else will.
+  FunctionRef forget(const std::string& id);
+
+ private:
+  using Waiters = std::shared_ptr<std::vector<Loading>>;
+
+  void remember(const FunctionRef& function);
+
+  std::unordered_map<std::string, std::weak_ptr<const Function>> loaded_;
+  std::unordered_map<std::string, Waiters> loading_;
+  size_t sweep_at_count_ = 0;
+};
+
+}  // namespace tfaas

@@ -1,0 +1,40 @@
+#include "enclave/registry/quota.h"
+
+#include <algorithm>
+
+namespace tfaas {
+namespace {
+
+Result<> check_growth(const std::string& unit, uint64_t limit, uint64_t before, uint64_t after) {
+  if (after <= std::max(limit, before)) return Ok{};
+  return too_large("This deploy would give you " + std::to_string(after) + " " + unit +
+                   " on this host, and your quota is " + std::to_string(limit) +
+                   ". Delete a function, or ask the operator for more.");
+}
+
+}  // namespace
+
+Result<proto::Quota> quota_of(const proto::Admission& admission, const std::string& provider) {
+  const std::string next_step = ". Ask them to run `tfaas host allow " + provider + "`.";
+  if (std::ranges::count(admission.denied_providers(), provider) > 0) {
+    return unauthorized("This host's operator has denied the provider " + provider + next_step);
+  }
+  if (const auto own = admission.providers().find(provider); own != admission.providers().end()) return own->second;
+  if (admission.has_others()) return admission.others();
+  return unauthorized("This host's operator has not admitted the provider " + provider + next_step);
+}
+
+void recount(proto::ProviderUsage& usage, const proto::FunctionEntry& before, const proto::FunctionEntry& after) {
+  const auto count_of = [](const proto::FunctionEntry& entry) { return entry.size_bytes() > 0 ? 1U : 0U; };
+  usage.set_function_count(usage.function_count() + count_of(after) - count_of(before));
+  usage.set_size_bytes(usage.size_bytes() + after.size_bytes() - before.size_bytes());
+}
+
+Result<> check_quota(const proto::Quota& quota, const proto::ProviderUsage& before, const proto::ProviderUsage& after) {
+  auto counted = check_growth("functions", quota.max_functions(), before.function_count(), after.function_count());
+  if (!counted) return counted;
+  return check_growth("bytes of code, config and source maps", quota.max_bytes(), before.size_bytes(),
+                      after.size_bytes());
+}
+
+}  // namespace tfaas

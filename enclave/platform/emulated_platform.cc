@@ -6,6 +6,7 @@
 #include "enclave/crypto/symmetric.h"
 #include "enclave/platform/emulated_quote.h"
 #include "enclave/platform/platform.h"
+#include "enclave/platform/seccomp.h"
 #include "tfaas/stored.pb.h"
 
 namespace tfaas {
@@ -41,12 +42,14 @@ class EmulatedPlatform : public Platform {
   }
 
   [[nodiscard]] std::string_view mode() const override { return "emulated"; }
+  [[nodiscard]] bool is_for_development() const override { return true; }
   [[nodiscard]] Bytes sealing_key() const override {
     return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing");
   }
   [[nodiscard]] Bytes quote(ByteView report_data) const override {
     return make_emulated_quote(secrets_.seed(), secrets_.root_certificate(), measurement_, report_data);
   }
+  void confine() const override { install_seccomp_filter(); }
 
  private:
   proto::EmulatedPlatform secrets_;

@@ -12,3 +12,4 @@ endfunction()
 # Two libraries, so that the host cannot even name the messages that hold keys or plaintext.
 tfaas_messages(boundary-messages boundary.proto)
 tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto)
+tfaas_messages(host-messages host.proto)

@@ -24,6 +24,14 @@ export function parseFunctionId(nameOrId: string, ownProvider: string): Function
   return { provider, name, text: `${provider}/${name}` };
 }
 
+export function parseProviderId(id: string): string {
+  if (/^[0-9a-f]{32}$/i.test(id)) return id.toLowerCase();
+  throw new TfaasError(
+    "BAD_INPUT",
+    `${JSON.stringify(id)} is not a provider's id. Give 32 hex digits, as "tfaas whoami" prints for that provider.`,
+  );
+}
+
 export async function providerIdOf(firstPublicKey: Uint8Array): Promise<string> {
   const digest = await sha256(transcript("tfaas/1 provider id", firstPublicKey));
   return toHex(digest.subarray(0, 16));

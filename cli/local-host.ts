@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
-import type { Command } from "commander";
+import { Argument, Option, type Command } from "commander";
 import type { HostStatus } from "../sdk/host/status.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
+import { parseProviderId } from "../sdk/protocol/names.js";
 import { printResult, table } from "./output.js";
-import { UsageError } from "./usage.js";
+import { checkUsage, collect, UsageError } from "./usage.js";
 
 export interface DataDirOptions {
   dataDir: string;
@@ -20,11 +21,24 @@ export function dataDirCommand(host: Command, name: string): Command {
   );
 }
 
-export function printStatus(command: Command, { address, mode, pids }: HostStatus): void {
+export function providerArgument(): Argument {
+  const argument = new Argument("<provider>", 'its id, as "tfaas whoami" prints');
+  return argument.argParser((id) => checkUsage(() => parseProviderId(id)));
+}
+
+export function tlsNameOption(): Option {
+  return new Option("--tls-name <name>", "a further name for a new realm's certificate; may be repeated").argParser(
+    collect,
+  );
+}
+
+export function printStatus(command: Command, { address, mode, pids, metrics, isStopping }: HostStatus): void {
   const text = table([
     ["address", address],
     ["mode", mode],
     ["processes", `host ${pids.host}, enclave ${pids.enclave}`],
+    ...(metrics ? [["metrics", metrics]] : []),
+    ...(isStopping ? [["state", "draining"]] : []),
   ]);
-  printResult(command, { address, mode, pids }, text);
+  printResult(command, { address, mode, pids, metrics, draining: isStopping }, text);
 }

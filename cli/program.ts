@@ -5,6 +5,9 @@ import { addAttest } from "./commands/attest.js";
 import { addBuild } from "./commands/build.js";
 import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
+import { addHostAllow } from "./commands/host-allow.js";
+import { addHostDeny } from "./commands/host-deny.js";
+import { addHostInit } from "./commands/host-init.js";
 import { addHostStart } from "./commands/host-start.js";
 import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
@@ -46,9 +49,9 @@ function createProgram(): Command {
 
   const host = program
     .command("host")
-    .description("start, inspect and stop a host on this machine")
+    .description("run a host on this machine")
     .addHelpText("after", examples("tfaas host status"));
-  for (const add of [addHostStart, addHostStatus, addHostStop]) add(host);
+  for (const add of [addHostInit, addHostStart, addHostStatus, addHostStop, addHostAllow, addHostDeny]) add(host);
   return program;
 }
 

@@ -16,6 +16,20 @@ export function checkUsage<T>(parse: () => T): T {
   }
 }
 
+/** A parser for an option that takes a count or a size. */
+export function wholeNumber(option: string, min: number): (text: string) => number {
+  const max = 2 ** 32 - 1;
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new UsageError(`${option} takes a whole number from ${min} to ${max}, not ${JSON.stringify(text)}.`);
+  };
+}
+
+/** A parser for an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 export function examples(...commands: string[]): string {
   return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  $ ${command}`).join("\n")}`;
 }

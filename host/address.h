@@ -22,6 +22,9 @@ class Address {
   [[nodiscard]] std::array<uint8_t, 16> ip_bytes() const;
   [[nodiscard]] std::string to_string() const;
   [[nodiscard]] bool is_wildcard() const { return ip() == "0.0.0.0" || ip() == "::"; }
+  [[nodiscard]] bool is_loopback() const {
+    return ip().starts_with("127.") || ip().starts_with("::ffff:127.") || ip() == "::1";
+  }
 
  private:
   sockaddr_storage storage_;

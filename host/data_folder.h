@@ -21,13 +21,10 @@ class DataFolder {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path store() const { return path_ / "store.sqlite"; }
   [[nodiscard]] std::filesystem::path sealed_realm() const { return path_ / "realm.sealed"; }
-
-  // Tells `tfaas host status` where this host is. Returns the JSON that it wrote.
-  [[nodiscard]] std::string publish_status(const std::string& address, int enclave_pid) const;
-
- private:
+  [[nodiscard]] std::filesystem::path admission() const { return path_ / "admission"; }
   [[nodiscard]] std::filesystem::path status() const { return path_ / "host.json"; }
 
+ private:
   std::filesystem::path path_;
   boundary::FileDescriptor lock_;
 };

@@ -14,8 +14,6 @@
 
 namespace tfaas::host {
 
-using Tcp = std::unique_ptr<UvHandle<uv_tcp_t>>;
-
 class Dialer {
  public:
   // Gets a connection or a reason, from the loop, and may destroy the dialer. Destroying it first cancels it.

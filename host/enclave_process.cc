@@ -8,8 +8,6 @@
 #include <csignal>
 #include <tuple>
 
-#include "host/log.h"
-
 namespace tfaas::host {
 namespace {
 
@@ -25,31 +23,37 @@ uv_stdio_container_t inherit(int fd) { return {.flags = UV_INHERIT_FD, .data = {
 
 EnclaveProcess::Pipe EnclaveProcess::Pipe::open() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) boundary::throw_errno("cannot make a doorbell");
-  return {{ends[0], "doorbell"}, {ends[1], "doorbell"}};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) boundary::throw_errno("cannot make a pipe");
+  return {{ends[0], "pipe"}, {ends[1], "pipe"}};
 }
 
-EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& data_dir, boundary::Receiver& receiver,
-                               std::function<void(const std::string&)> on_exit)
-    : receiver_(receiver),
+EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& data_dir, const Log& log,
+                               boundary::Receiver& receiver, std::function<void(const Exit&)> on_exit)
+    : loop_(loop),
+      log_(log),
+      receiver_(receiver),
       on_exit_(std::move(on_exit)),
       memory_file_(make_memory_file()),
       memory_(boundary::map_shared_memory(memory_file_.get())),
+      output_([this](const std::string& line) { log_.warn("the enclave wrote: " + line, {{"enclave", pid()}}); }),
       link_(*memory_, boundary::Side::kHost,
             [this] { std::ignore = write(enclave_doorbell_.write_end.get(), "!", 1); }),
       doorbell_watcher_(loop, this, uv_poll_init, host_doorbell_.read_end.get()),
+      stderr_watcher_(loop, this, uv_poll_init, stderr_.read_end.get()),
       before_sleep_(loop, this, uv_prepare_init),
       keep_awake_(loop, this, uv_idle_init) {
-  spawn(loop, data_dir);
+  spawn(data_dir);
   uv_poll_start(doorbell_watcher_.get(), UV_READABLE, [](uv_poll_t* watcher, int, int) {
     std::array<char, 64> rings{};
     std::ignore = read(owner_of<EnclaveProcess>(watcher)->host_doorbell_.read_end.get(), rings.data(), rings.size());
   });
+  uv_poll_start(stderr_watcher_.get(), UV_READABLE,
+                [](uv_poll_t* watcher, int, int) { owner_of<EnclaveProcess>(watcher)->read_stderr(); });
   // Once for each turn of the loop, so that all of a turn's socket reads share one ring of the doorbell.
   uv_prepare_start(before_sleep_.get(), [](uv_prepare_t* hook) { owner_of<EnclaveProcess>(hook)->exchange(); });
 }
 
-void EnclaveProcess::spawn(uv_loop_t& loop, const std::filesystem::path& data_dir) {
+void EnclaveProcess::spawn(const std::filesystem::path& data_dir) {
   std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tfaas-enclave");
   std::string mode = "emulated";
   std::string folder = data_dir;
@@ -57,7 +61,7 @@ void EnclaveProcess::spawn(uv_loop_t& loop, const std::filesystem::path& data_di
   // Nothing in the operator's environment, such as a locale or a time zone, may change what a function computes.
   std::array<char*, 1> environment{};
   std::array descriptors{inherit(enclave_doorbell_.read_end.get()), inherit(host_doorbell_.write_end.get()),
-                         inherit(STDERR_FILENO), inherit(memory_file_.get())};
+                         inherit(stderr_.write_end.get()), inherit(memory_file_.get())};
   static_assert(descriptors.size() == boundary::kSharedMemoryFd + 1);
   const uv_process_options_t options{
       .exit_cb = [](uv_process_t* process, int64_t status,
@@ -71,11 +75,17 @@ void EnclaveProcess::spawn(uv_loop_t& loop, const std::filesystem::path& data_di
       .stdio = descriptors.data()};
   // A handle must be closed even when spawning fails.
   int status = 0;
-  process_.emplace(loop, this, [&](uv_loop_t* on_loop, uv_process_t* process) {
+  process_.emplace(loop_, this, [&](uv_loop_t* on_loop, uv_process_t* process) {
     status = uv_spawn(on_loop, process, &options);
     return 0;
   });
   check_uv(status, "cannot run " + program);
+}
+
+void EnclaveProcess::send(const proto::HostMessage& message) {
+  link_.send_message(message.SerializeAsString());
+  // Another run's exchange may be the sender, after this one's has had its turn.
+  keep_awake();
 }
 
 void EnclaveProcess::exchange() {
@@ -84,7 +94,7 @@ void EnclaveProcess::exchange() {
   // Before the drain too, so that the enclave works while this process writes to sockets.
   link_.flush();
   if (!link_.drain(receiver_)) {
-    log("error", "the enclave broke the ring's protocol");
+    log_.error("the enclave broke the ring's protocol", {{"enclave", pid()}});
     is_broken_ = true;
     kill();
     return;
@@ -93,8 +103,19 @@ void EnclaveProcess::exchange() {
   if (link_.prepare_to_sleep()) {
     uv_idle_stop(keep_awake_.get());
   } else {
-    uv_idle_start(keep_awake_.get(), [](uv_idle_t*) {});
+    keep_awake();
   }
+}
+
+void EnclaveProcess::keep_awake() {
+  uv_idle_start(keep_awake_.get(), [](uv_idle_t*) {});
+}
+
+// One read takes all that the pipe can hold. It does not block, as libuv watches this end.
+void EnclaveProcess::read_stderr() {
+  std::string bytes(65'536, '\0');
+  const ssize_t count = read(stderr_.read_end.get(), bytes.data(), bytes.size());
+  if (count > 0) output_.add({bytes.data(), static_cast<size_t>(count)}, uv_now(&loop_));
 }
 
 void EnclaveProcess::kill() { uv_process_kill(process_->get(), SIGKILL); }
@@ -102,9 +123,17 @@ void EnclaveProcess::kill() { uv_process_kill(process_->get(), SIGKILL); }
 void EnclaveProcess::on_process_exit(int64_t status, int signal) {
   // Its last message may say why.
   exchange();
+  read_stderr();
+  output_.end_line(uv_now(&loop_));
+
+  const bool is_clean = status == 0 && signal == 0;
+  std::string note(memory_->crash_note.begin(), memory_->crash_note.end());
+  if (is_clean || note.find_first_not_of('\0') == std::string::npos) note.clear();
   const auto on_exit = std::move(on_exit_);
-  on_exit(signal != 0 ? "was ended by signal " + std::to_string(signal)
-                      : "exited with status " + std::to_string(status));
+  on_exit({.is_clean = is_clean,
+           .how = signal != 0 ? "was ended by signal " + std::to_string(signal)
+                              : "exited with status " + std::to_string(status),
+           .crash_note = std::move(note)});
 }
 
 }  // namespace tfaas::host

@@ -1,56 +1,55 @@
-// The untrusted half: keeps an enclave running, and gives it sockets and a store. All on one libuv loop.
+// The untrusted half: takes callers' connections and the operator's signals. All on one libuv loop.
 #pragma once
 
 #include <uv.h>
 
-#include <memory>
+#include <list>
 #include <optional>
 #include <string>
 
-#include "host/data_folder.h"
-#include "host/enclave_process.h"
-#include "host/options.h"
-#include "host/sockets.h"
-#include "host/store_queue.h"
-#include "host/uv_handle.h"
+#include "host/listener.h"
+#include "host/metrics_server.h"
+#include "host/services.h"
+#include "host/signal_watcher.h"
+#include "host/status.h"
+#include "host/supervisor.h"
+#include "host/timer.h"
 
 namespace tfaas::host {
 
-class Host : private boundary::Receiver {
+class Host : private MetricsServer::Source {
  public:
   Host(uv_loop_t& loop, Options options);
 
-  // Serves until SIGTERM or SIGINT. Throws if there can be no enclave.
+  // Serves until SIGTERM or SIGINT, or only makes the realm if there is nowhere to listen. Throws if there can be
+  // no enclave.
   void run();
 
  private:
   void listen();
-  void start_enclave();
-  void on_enclave_ready();
-  void on_enclave_exit(const std::string& how);
   void accept_waiting();
+  void on_serving();
+  void reload_admission();
+  void publish_status();
+  void on_stop_signal();
   void stop();
+  void finish_stopping();
+  [[noreturn]] void exit_at_once(std::string_view reason);
 
-  void on_socket_bytes(uint64_t connection, std::string_view bytes) override;
-  bool on_message(std::string_view serialized) override;
-  void on_store_request(proto::StoreRequest request);
+  [[nodiscard]] bool is_ready() const override { return supervisor_.serving() != nullptr; }
+  void ask_for_stats() override { supervisor_.serving()->ask_for_stats(); }
+  [[nodiscard]] std::string render(const proto::Stats* stats) const override;
 
-  uv_loop_t& loop_;
-  Options options_;
-  DataFolder folder_;
-  StoreQueue store_;
-  UvHandle<uv_tcp_t> listener_;
-  UvHandle<uv_timer_t> restart_timer_;
-  UvHandle<uv_signal_t> on_terminate_;
-  UvHandle<uv_signal_t> on_interrupt_;
-  std::shared_ptr<EnclaveProcess> enclave_;
-  std::unique_ptr<Sockets> sockets_;  // While the enclave is ready.
-
-  std::string address_;
-  bool has_waiting_connection_ = false;
-  bool has_been_ready_ = false;
-  bool is_stopping_ = false;
-  uint64_t restart_delay_ms_ = 0;
+  Services services_;
+  Supervisor supervisor_;
+  std::optional<Listener> listener_;
+  std::optional<MetricsServer> metrics_;
+  std::list<SignalWatcher> signals_;
+  Timer accept_timer_;
+  Timer stop_timer_;
+  Timer stop_deadline_;
+  Status status_;
+  bool has_had_stop_signal_ = false;
   std::optional<std::string> failure_;
 };
 

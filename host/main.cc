@@ -22,8 +22,14 @@ void allow_many_connections() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// The enclave inherits this. Its dump would hold tenants' data, and keep its successor waiting.
+void forbid_core_dumps() {
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
+}
+
 int report(const std::exception& error, int status) {
-  tfaas::host::log("error", error.what());
+  tfaas::host::Log().error(error.what());
   std::cout << R"({"error":)" << tfaas::boundary::json_string(error.what()) << "}\n" << std::flush;
   return status;
 }
@@ -32,8 +38,11 @@ int report(const std::exception& error, int status) {
 
 int main(int argc, char** argv) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  // A limit on the size of files then fails the write, as a full disk does.
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   umask(077);
   allow_many_connections();
+  forbid_core_dumps();
   try {
     tfaas::host::Host(*uv_default_loop(), tfaas::host::parse_options({argv + 1, argv + argc})).run();
     return 0;

@@ -1,30 +1,90 @@
 #include "host/options.h"
 
+#include <unistd.h>
+#include <uv.h>
+
+#include <algorithm>
+#include <charconv>
 #include <map>
 #include <stdexcept>
 
 namespace tfaas::host {
+namespace {
+
+constexpr uint32_t kMinMemoryMb = 256;
+constexpr const char* kUsage =
+    "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init no-council [--tenant ID]) [--metrics ADDR:PORT] "
+    "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]...; "
+    "`tfaas host start` runs this for you";
+
+// Pairs of a name and a value.
+class Arguments {
+ public:
+  explicit Arguments(std::span<char*> arguments) {
+    if (arguments.size() % 2 != 0) throw std::invalid_argument(kUsage);
+    for (size_t i = 0; i < arguments.size(); i += 2) values_[arguments[i]].emplace_back(arguments[i + 1]);
+  }
+
+  std::vector<std::string> take_all(const std::string& name) {
+    auto entry = values_.extract(name);
+    return entry ? std::move(entry.mapped()) : std::vector<std::string>();
+  }
+
+  std::optional<std::string> take(const std::string& name) {
+    const std::vector<std::string> values = take_all(name);
+    if (values.size() > 1) throw std::invalid_argument(kUsage);
+    return values.empty() ? std::nullopt : std::optional(values[0]);
+  }
+
+  std::optional<Address> take_address(const std::string& name) {
+    const std::optional<std::string> text = take(name);
+    if (!text) return std::nullopt;
+    if (auto address = Address::parse(*text)) return address;
+    throw std::invalid_argument(name + " takes a numeric address and a port, such as 127.0.0.1:8443");
+  }
+
+  [[nodiscard]] bool are_all_taken() const { return values_.empty(); }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+// Half leaves room for the host, and for an enclave that drains beside its successor.
+uint32_t default_memory_mb() {
+  const uint64_t cgroup_bytes = uv_get_constrained_memory();
+  const uint64_t bytes = std::min(uv_get_total_memory(), cgroup_bytes == 0 ? UINT64_MAX : cgroup_bytes);
+  return std::max(kMinMemoryMb, static_cast<uint32_t>((bytes / 2) >> 20U));
+}
+
+uint32_t parse_memory_mb(const std::string& text) {
+  uint32_t memory_mb = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, memory_mb);
+  if (error == std::errc() && stop == end && memory_mb >= kMinMemoryMb) return memory_mb;
+  throw std::invalid_argument("--memory-mb takes a whole number, at least " + std::to_string(kMinMemoryMb));
+}
+
+}  // namespace
 
 Options parse_options(std::span<char*> arguments) {
-  const std::string usage =
-      "usage: tfaas-host --data-dir DIR --listen ADDR:PORT [--tls-name NAME]... [--admit PROVIDER]... "
-      "[--allow-egress CIDR]...; "
-      "`tfaas host start` runs this for you";
-  std::map<std::string, std::vector<std::string>> values{
-      {"--data-dir", {}}, {"--listen", {}}, {"--tls-name", {}}, {"--admit", {}}, {"--allow-egress", {}}};
-  for (size_t i = 0; i < arguments.size(); i += 2) {
-    if (!values.contains(arguments[i]) || i + 1 == arguments.size()) throw std::invalid_argument(usage);
-    values[arguments[i]].emplace_back(arguments[i + 1]);
+  Arguments given(arguments);
+  const std::optional<std::string> memory_mb = given.take("--memory-mb");
+  const bool is_init = given.take("--init") == "no-council";
+  Options options{.data_dir = given.take("--data-dir").value_or(""),
+                  .listen = given.take_address("--listen"),
+                  .metrics = given.take_address("--metrics"),
+                  .tenants = is_init ? given.take("--tenant").value_or("") : "",
+                  .tls_names = given.take_all("--tls-name"),
+                  .admitted_providers = given.take_all("--admit"),
+                  .egress_policy = EgressPolicy(given.take_all("--allow-egress")),
+                  .memory_mb = memory_mb ? parse_memory_mb(*memory_mb) : default_memory_mb(),
+                  .log_file = given.take("--log-file").value_or(""),
+                  .max_descriptors = static_cast<size_t>(sysconf(_SC_OPEN_MAX))};
+  if (!given.are_all_taken() || options.data_dir.empty() || is_init == options.listen.has_value()) {
+    throw std::invalid_argument(kUsage);
   }
-  if (values["--data-dir"].size() != 1 || values["--listen"].size() != 1) throw std::invalid_argument(usage);
-
-  const std::optional<Address> listen = Address::parse(values["--listen"][0]);
-  if (!listen) throw std::invalid_argument("--listen takes a numeric address and a port, such as 127.0.0.1:8443");
-  return {.data_dir = std::filesystem::absolute(values["--data-dir"][0]),
-          .listen = *listen,
-          .tls_names = values["--tls-name"],
-          .admitted_providers = values["--admit"],
-          .egress_policy = EgressPolicy(values["--allow-egress"])};
+  options.data_dir = std::filesystem::absolute(options.data_dir);
+  return options;
 }
 
 }  // namespace tfaas::host

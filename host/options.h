@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,13 +14,21 @@ namespace tfaas::host {
 
 struct Options {
   std::filesystem::path data_dir;
-  Address listen;
+  // Absent for a run that only makes the realm.
+  std::optional<Address> listen;
+  std::optional<Address> metrics;
+  std::string tenants;
   std::vector<std::string> tls_names;
+  // If there are any, no other provider may deploy without a rule.
   std::vector<std::string> admitted_providers;
-  EgressPolicy egress_policy;
+  EgressPolicy egress_policy{std::vector<std::string>()};
+  uint32_t memory_mb = 0;
+  // The file that stderr is, if it is the host's to rotate.
+  std::filesystem::path log_file;
+  size_t max_descriptors = 0;
 };
 
-// Throws on wrong usage.
+// Takes what the arguments leave out from the machine. Throws on wrong usage.
 Options parse_options(std::span<char*> arguments);
 
 }  // namespace tfaas::host

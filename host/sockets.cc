@@ -1,15 +1,15 @@
 #include "host/sockets.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <utility>
 
 namespace tfaas::host {
 
-class Sockets::Socket {
+class Sockets::Socket : public std::enable_shared_from_this<Socket> {
  public:
-  Socket(Sockets& all, uint64_t id, Tcp tcp) : all_(all), id_(id), tcp_(std::move(tcp)) {
+  Socket(Sockets& all, uint64_t id, Tcp tcp, Allowance::Slot slot)
+      : all_(all), id_(id), tcp_(std::move(tcp)), slot_(std::move(slot)) {
     tcp_->get()->data = this;
     uv_tcp_nodelay(tcp_->get(), 1);
     add_credit(boundary::kConnectionWindowBytes);
@@ -39,37 +39,30 @@ class Sockets::Socket {
     if (written_bytes < bytes.size()) write_later(bytes.substr(written_bytes));
   }
 
-  // Closing with unread input resets the connection, which can destroy the last reply on its way. So
-  // this sends the rest, and reads on until the peer closes too, or has had its time.
-  void linger() {
-    constexpr uint64_t kLingerMs = 30'000;
-    linger_timer_.emplace(all_.loop_, this, uv_timer_init);
-    uv_timer_start(linger_timer_->get(), [](uv_timer_t* timer) { owner_of<Socket>(timer)->drop(); }, kLingerMs, 0);
-    add_credit(boundary::kConnectionWindowBytes);
-    auto* request = new uv_shutdown_t;
-    if (uv_shutdown(request, tcp_->stream(), [](uv_shutdown_t* done, int) { delete done; }) != 0) delete request;
-  }
+  // The last thing to do with this object.
+  void close_gently() { all_.services_.closing_sockets.add(std::move(tcp_), std::move(slot_)); }
 
  private:
   struct Write {
     uv_write_t request;
     std::string bytes;
+    std::weak_ptr<Socket> socket;
   };
 
   void on_read(std::string_view bytes) {
-    if (linger_timer_) return;
+    all_.services_.counters.received_bytes += bytes.size();
     all_.enclave_.send_socket_bytes(id_, bytes);
     credit_bytes_ -= bytes.size();
     if (credit_bytes_ == 0) uv_read_stop(tcp_->stream());
   }
 
   void write_later(std::string_view bytes) {
-    auto* write = new Write{{}, std::string(bytes)};
+    auto* write = new Write{{}, std::string(bytes), weak_from_this()};
     write->request.data = write;
     const uv_buf_t buffer{write->bytes.data(), write->bytes.size()};
     const auto on_done = [](uv_write_t* request, int status) {
       const std::unique_ptr<Write> done(owner_of<Write>(request));
-      auto* self = owner_of<Socket>(request->handle);
+      const std::shared_ptr<Socket> self = done->socket.lock();
       if (self == nullptr) return;
       if (status < 0) return self->drop();
       self->on_written(done->bytes.size());
@@ -80,6 +73,7 @@ class Sockets::Socket {
   }
 
   void on_written(size_t bytes) {
+    all_.services_.counters.sent_bytes += bytes;
     owed_credit_bytes_ += bytes;
     if (owed_credit_bytes_ < boundary::kCreditStepBytes) return;
     proto::HostMessage message;
@@ -97,33 +91,37 @@ class Sockets::Socket {
   Sockets& all_;
   uint64_t id_;
   Tcp tcp_;
-  std::optional<UvHandle<uv_timer_t>> linger_timer_;
+  Allowance::Slot slot_;
   size_t credit_bytes_ = 0;
   size_t owed_credit_bytes_ = 0;
 };
 
-Sockets::Sockets(uv_loop_t& loop, EnclaveProcess& enclave, const EgressPolicy& egress_policy)
-    : loop_(loop), enclave_(enclave), egress_policy_(egress_policy) {}
+Sockets::Sockets(Services& services, EnclaveProcess& enclave) : services_(services), enclave_(enclave) {}
 
-Sockets::~Sockets() = default;
+Sockets::~Sockets() {
+  while (!sockets_.empty()) close(sockets_.begin()->first);
+}
 
-void Sockets::accept(uv_stream_t* listener) {
-  Tcp tcp = std::make_unique<UvHandle<uv_tcp_t>>(loop_, nullptr, uv_tcp_init);
-  if (uv_accept(listener, tcp->stream()) == 0) adopt(++last_id_, std::move(tcp));
+void Sockets::accept(Tcp tcp, Allowance::Slot slot) {
+  ++services_.counters.connections_accepted;
+  adopt(++last_id_, std::move(tcp), std::move(slot));
 }
 
 void Sockets::connect(const proto::Connect& request) {
   const uint64_t id = request.connection();
-  const auto on_done = [this, id](Tcp tcp, const std::string& failure) {
-    if (tcp) adopt(id, std::move(tcp));
+  const Allowance::Slot slot = services_.socket_budget.outbound.take();
+  if (!slot) return report_closed(id, "the host has too many outbound connections open");
+  const auto on_done = [this, id, slot](Tcp tcp, const std::string& failure) {
+    if (tcp) adopt(id, std::move(tcp), slot);
     if (!failure.empty()) report_closed(id, failure);
     dialers_.erase(id);
   };
-  dialers_[id] = std::make_unique<Dialer>(loop_, egress_policy_, request.host(), request.port(), on_done);
+  dialers_[id] = std::make_unique<Dialer>(services_.loop, services_.options.egress_policy, request.host(),
+                                          request.port(), on_done);
 }
 
-void Sockets::adopt(uint64_t connection, Tcp tcp) {
-  sockets_[connection] = std::make_unique<Socket>(*this, connection, std::move(tcp));
+void Sockets::adopt(uint64_t connection, Tcp tcp, Allowance::Slot slot) {
+  sockets_[connection] = std::make_shared<Socket>(*this, connection, std::move(tcp), std::move(slot));
   proto::HostMessage message;
   message.mutable_opened()->set_connection(connection);
   enclave_.send(message);
@@ -146,9 +144,9 @@ void Sockets::add_credit(uint64_t connection, size_t bytes) {
 
 void Sockets::close(uint64_t connection) {
   dialers_.erase(connection);
+  const auto entry = sockets_.extract(connection);
   // The enclave closes an outbound connection only when it wants no more of it.
-  if (connection > last_id_) sockets_.erase(connection);
-  if (Socket* socket = find(connection)) socket->linger();
+  if (entry && connection <= last_id_) entry.mapped()->close_gently();
 }
 
 Sockets::Socket* Sockets::find(uint64_t connection) {

@@ -11,15 +11,17 @@
 #include "boundary/layout.h"
 #include "host/dialer.h"
 #include "host/enclave_process.h"
+#include "host/services.h"
 
 namespace tfaas::host {
 
 class Sockets {
  public:
-  Sockets(uv_loop_t& loop, EnclaveProcess& enclave, const EgressPolicy& egress_policy);
+  Sockets(Services& services, EnclaveProcess& enclave);
+  // Callers still get what was written to them.
   ~Sockets();
 
-  void accept(uv_stream_t* listener);
+  void accept(Tcp tcp, Allowance::Slot slot);
 
   // What the enclave asks for. Each does nothing for a connection that has gone meanwhile.
   void connect(const proto::Connect& request);
@@ -30,16 +32,15 @@ class Sockets {
  private:
   class Socket;
 
-  void adopt(uint64_t connection, Tcp tcp);
+  void adopt(uint64_t connection, Tcp tcp, Allowance::Slot slot);
   void report_closed(uint64_t connection, const std::string& reason);
   Socket* find(uint64_t connection);
 
-  uv_loop_t& loop_;
+  Services& services_;
   EnclaveProcess& enclave_;
-  const EgressPolicy& egress_policy_;
   uint64_t last_id_ = 0;
   std::unordered_map<uint64_t, std::unique_ptr<Dialer>> dialers_;
-  std::unordered_map<uint64_t, std::unique_ptr<Socket>> sockets_;
+  std::unordered_map<uint64_t, std::shared_ptr<Socket>> sockets_;
   std::array<char, boundary::kMaxRecordBytes> read_buffer_{};
 };
 

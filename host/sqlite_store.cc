@@ -1,5 +1,7 @@
 #include "host/sqlite_store.h"
 
+#include <cerrno>
+
 namespace tfaas::host {
 
 SqliteStore::SqliteStore(const std::filesystem::path& path) : path_(path) {
@@ -44,7 +46,9 @@ void SqliteStore::check(int status) const {
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
     throw StoreDamaged(path_ + " is damaged (" + reason + "). Restore the data folder from a copy.");
   }
-  throw std::runtime_error(path_ + ": " + reason);
+  const int cause = status == SQLITE_IOERR ? sqlite3_system_errno(database_.get()) : 0;
+  const bool is_full = status == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+  throw std::runtime_error(path_ + ": " + (is_full ? "the host's disk is full" : reason));
 }
 
 void SqliteStore::execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }

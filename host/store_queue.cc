@@ -3,13 +3,12 @@
 #include <utility>
 
 #include "boundary/layout.h"
-#include "host/log.h"
 #include "host/uv_handle.h"
 
 namespace tfaas::host {
 
-StoreQueue::StoreQueue(uv_loop_t& loop, const DataFolder& folder)
-    : loop_(loop), folder_(folder), store_(folder.store()) {
+StoreQueue::StoreQueue(uv_loop_t& loop, const DataFolder& folder, const Log& log, Counters& counters)
+    : loop_(loop), folder_(folder), log_(log), counters_(counters), store_(folder.store()) {
   work_.data = this;
 }
 
@@ -27,17 +26,29 @@ void StoreQueue::start_batch() {
   running_.swap(waiting_);
   const auto run = [](uv_work_t* work) {
     auto* self = owner_of<StoreQueue>(work);
-    for (Job& job : self->running_) self->carry_out(job.request, job.reply);
+    for (Job& job : self->running_) self->carry_out(job);
   };
   uv_queue_work(&loop_, &work_, run, [](uv_work_t* work, int) { owner_of<StoreQueue>(work)->finish_batch(); });
 }
 
 void StoreQueue::finish_batch() {
-  for (Job& job : std::exchange(running_, {})) job.on_reply(std::move(job.reply));
+  for (Job& job : std::exchange(running_, {})) {
+    if (!job.failure.empty()) {
+      ++counters_.store_errors;
+      log_.error(job.failure);
+    } else if (job.request.has_get()) {
+      ++counters_.store_reads;
+    } else if (job.request.has_commit()) {
+      ++counters_.store_commits;
+    }
+    job.on_reply(std::move(job.reply));
+  }
   start_batch();
 }
 
-void StoreQueue::carry_out(const proto::StoreRequest& request, proto::StoreReply& reply) {
+void StoreQueue::carry_out(Job& job) {
+  const proto::StoreRequest& request = job.request;
+  proto::StoreReply& reply = job.reply;
   reply.set_id(request.id());
   try {
     if (request.has_get()) {
@@ -51,7 +62,7 @@ void StoreQueue::carry_out(const proto::StoreRequest& request, proto::StoreReply
       boundary::replace_file(folder_.sealed_realm(), request.save_sealed_realm());
     }
   } catch (const std::runtime_error& error) {
-    log("error", error.what());
+    job.failure = error.what();
     // Callers may see this, so it leaves out the operator's paths.
     const std::string_view text = error.what();
     reply.set_error(text.substr(text.rfind(": ") == std::string_view::npos ? 0 : text.rfind(": ") + 2));

@@ -7,7 +7,9 @@
 #include <functional>
 #include <vector>
 
+#include "host/counters.h"
 #include "host/data_folder.h"
+#include "host/log.h"
 #include "host/sqlite_store.h"
 #include "tfaas/boundary.pb.h"
 
@@ -17,7 +19,7 @@ class StoreQueue {
  public:
   using Callback = std::function<void(proto::StoreReply)>;
 
-  StoreQueue(uv_loop_t& loop, const DataFolder& folder);
+  StoreQueue(uv_loop_t& loop, const DataFolder& folder, const Log& log, Counters& counters);
 
   void submit(proto::StoreRequest request, Callback on_reply);
   // Calls back once all earlier requests are done.
@@ -28,14 +30,17 @@ class StoreQueue {
     proto::StoreRequest request;
     Callback on_reply;
     proto::StoreReply reply;
+    std::string failure;  // For the log.
   };
 
   void start_batch();
   void finish_batch();
-  void carry_out(const proto::StoreRequest& request, proto::StoreReply& reply);
+  void carry_out(Job& job);
 
   uv_loop_t& loop_;
   const DataFolder& folder_;
+  const Log& log_;
+  Counters& counters_;
   SqliteStore store_;
   uv_work_t work_{};
   std::vector<Job> waiting_;

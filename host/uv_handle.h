@@ -38,6 +38,14 @@ class UvHandle {
   Handle* handle_ = nullptr;
 };
 
+using Tcp = std::unique_ptr<UvHandle<uv_tcp_t>>;
+
+// Sends FIN after all that was written.
+inline void shut_down_writing(const Tcp& tcp) {
+  auto* request = new uv_shutdown_t;
+  if (uv_shutdown(request, tcp->stream(), [](uv_shutdown_t* done, int) { delete done; }) != 0) delete request;
+}
+
 // Null once the UvHandle is gone, which only a request's callback can see.
 template <typename Owner, typename Handle>
 Owner* owner_of(const Handle* handle) {

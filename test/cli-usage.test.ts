@@ -18,6 +18,9 @@ const COMMANDS = [
   "host start",
   "host status",
   "host stop",
+  "host init",
+  "host allow",
+  "host deny",
 ];
 
 it.each(COMMANDS)("%s has help with an example", async (command) => {
@@ -46,6 +49,12 @@ it.each([
   ["host start --mode sgx", 'Its only mode is "emulated"'],
   ["host start --listen 8443", "numeric address and a port"],
   ["host start --listen 0.0.0.0:0", "--mode emulated"],
+  ["host start --memory-mb 255", "whole number from 256"],
+  ["host init", "Add --no-council"],
+  ["host init --council a,b --threshold 2", "no councils"],
+  ["host init --no-council --tenant echo", "not a provider's id"],
+  ["host deny ../host.json", "not a provider's id"],
+  [`host allow ${"a".repeat(32)} --max-mb 1.5`, "whole number from 1"],
 ])("`tfaas %s` is wrong usage", async (line, cause) => {
   const { status, value } = await sandbox.json(line.split(" ").filter(Boolean));
   expect([status, value]).toEqual([2, { error: { code: "BAD_INPUT", message: expect.stringContaining(cause) } }]);

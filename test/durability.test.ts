@@ -1,32 +1,48 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launch } from "../sdk/host/launch.js";
 import { failureOf } from "./support/failure.js";
 import { ECHO, renamed, SLEEPER, TestHost } from "./support/host.js";
-import { isAlive, processesUnder } from "./support/processes.js";
+import { isAlive, processesUnder, setLimit } from "./support/processes.js";
+import { Random } from "./support/random.js";
 import { until } from "./support/until.js";
 
 const host = new TestHost();
 beforeEach(() => host.setUp());
 afterEach(() => host.tearDown());
 
-/** Deploys without pause, kills these processes in the midst of it, and gives the names that were acknowledged. */
-async function killDuringDeploys(pids: number[]): Promise<string[]> {
+interface Attempt {
+  /** Deployed together: all of them, or none. */
+  names: string[];
+  isAcknowledged?: boolean;
+}
+
+/** Deploys without pause, and kills these processes some time after the first acknowledgement. */
+async function killDuringDeploys(pids: number[], delayMs: number, round = 0): Promise<Attempt[]> {
   const template = await host.build("template.ts", ECHO);
-  const acknowledged: string[] = [];
-  let isKilled = false;
+  const client = await host.connect();
+  const attempts: Attempt[] = [];
   const deployers = ["a", "b", "c"].map(async (prefix) => {
-    for (let index = 0; !isKilled; index++) {
-      await host.client.deploy([renamed(template, `${prefix}-${index}`)]);
-      if (acknowledged.push(`${prefix}-${index}`) !== 12) continue;
-      isKilled = true;
-      for (const pid of pids) process.kill(pid, "SIGKILL");
+    for (let index = 0; ; index++) {
+      const attempt: Attempt = { names: ["x", "y"].map((half) => `${prefix}-${round}-${index}-${half}`) };
+      attempts.push(attempt);
+      await client.deploy(attempt.names.map((name) => renamed(template, name)));
+      attempt.isAcknowledged = true;
     }
   });
-  await Promise.allSettled(deployers);
-  expect(isKilled).toBe(true);
+  const stopped = Promise.allSettled(deployers);
+  await until(() => attempts.some(({ isAcknowledged }) => isAcknowledged));
+  await sleep(delayMs);
+  for (const pid of pids) process.kill(pid, "SIGKILL");
   await until(() => !pids.some(isAlive));
-  return acknowledged;
+  await client.close();
+  await stopped;
+  return attempts;
 }
+
+const acknowledged = (attempts: Attempt[]) =>
+  attempts.flatMap(({ names, isAcknowledged }) => (isAcknowledged ? names : []));
 
 async function expectAllAnswer(names: string[]): Promise<void> {
   // A read is safe to repeat, so this waits out a connection that has not yet been seen to close.
@@ -52,16 +68,24 @@ with sqlite3.connect(sys.argv[1]) as store:
 describe("after kill -9", () => {
   it("of the enclave, every acknowledged deploy answers the same client", async () => {
     const { pids, address } = host.status;
-    await expectAllAnswer(await killDuringDeploys([pids.enclave]));
+    await expectAllAnswer(acknowledged(await killDuringDeploys([pids.enclave], 20)));
     expect(host.status).toMatchObject({ address, pids: { host: pids.host } });
     expect(host.status.pids.enclave).not.toBe(pids.enclave);
   });
 
-  it("of both processes, every acknowledged deploy answers the same client, at the new address", async () => {
-    const { pids } = host.status;
-    const names = await killDuringDeploys([pids.enclave, pids.host]);
-    await host.start();
-    await expectAllAnswer(names);
+  it("at random instants, every acknowledged deploy answers at the new address, and none is half there", async () => {
+    const random = new Random(4);
+    const attempts = [];
+    for (let round = 0; round < 6; round++) {
+      const { pids } = host.status;
+      const victims = round % 2 === 0 ? [pids.host] : [pids.enclave, pids.host];
+      attempts.push(...(await killDuringDeploys(victims, random.int(0, 60), round)));
+      await host.start();
+    }
+    const present = (await host.client.list()).map(({ name }) => name);
+    expect(present).toEqual(expect.arrayContaining(acknowledged(attempts)));
+    expect(attempts.filter(({ names: [x, y] }) => present.includes(x) !== present.includes(y))).toEqual([]);
+    await expectAllAnswer(present);
     expect(host.client.host).toBe(host.status.address);
   });
 
@@ -73,6 +97,42 @@ describe("after kill -9", () => {
     expect(await inFlight).toMatchObject({ code: "UNAVAILABLE", mayHaveRun: true });
     expect(await host.client.call("sleeper", 1)).toBe(1);
   });
+});
+
+it("refuses a deploy that the disk has no room for, damages nothing, and deploys again once there is room", async () => {
+  await host.deploy({ "echo.ts": ECHO });
+  const replacement = await host.build("echo.ts", `export default () => "${"x".repeat(200_000)}";`);
+  const journalBytes = statSync(join(host.sandbox.dataDir, "store.sqlite-wal")).size;
+  // No room at all, and then room for a part of the transaction.
+  for (const roomBytes of [0, 50_000]) {
+    setLimit(host.status.pids.host, "fsize", journalBytes + roomBytes);
+    expect(await failureOf(host.client.deploy([replacement]))).toMatchObject({
+      code: "UNAVAILABLE",
+      message: expect.stringContaining("disk is full"),
+    });
+    await expectAllAnswer(["echo"]);
+  }
+  setLimit(host.status.pids.host, "fsize", "unlimited");
+  await host.client.deploy([renamed(replacement, "large")]);
+
+  await host.stop();
+  expect(await sql("PRAGMA integrity_check")).toEqual(["ok"]);
+  await host.start();
+  await expectAllAnswer(["echo"]);
+  expect(await host.client.call("large")).toHaveLength(200_000);
+});
+
+it("lets no second host open its data folder, by any path", async () => {
+  const { status } = host;
+  const alias = join(host.sandbox.root, "alias");
+  symlinkSync(host.sandbox.dataDir, alias);
+  for (const path of [host.sandbox.dataDir, alias]) {
+    expect(await launch(path, ["--listen", "127.0.0.1:0"])).toBeUndefined();
+  }
+  expect(readFileSync(join(alias, "host.log"), "utf8")).toContain("another host is using");
+  expect(host.status).toEqual(status);
+  await host.deploy({ "echo.ts": ECHO });
+  await expectAllAnswer(["echo"]);
 });
 
 describe("a store that was tampered with", () => {

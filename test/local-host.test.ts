@@ -3,15 +3,12 @@ import { cpSync, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { connect as connectTls } from "node:tls";
-import { prepareDataFolder } from "../sdk/host/data-folder.js";
-import { launch } from "../sdk/host/launch.js";
 import { startTicksOf } from "../sdk/host/processes.js";
-import { emulatedMeasurement } from "../sdk/host/programs.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { stopHost } from "../sdk/host/stop.js";
 import { connect } from "../sdk/index.js";
-import { generateKeyLine, parseKeyLine } from "../sdk/protocol/provider-key.js";
+import { generateKeyLine } from "../sdk/protocol/provider-key.js";
 import { packageRoot } from "../shared/package-root.js";
 import { listen } from "./support/loopback.js";
 import { isAlive, processesUnder } from "./support/processes.js";
@@ -139,16 +136,4 @@ describe("a stale status file", () => {
     expect(await stopHost(copy)).toBe(false);
     expect(hostStatus(sandbox.dataDir)).toEqual(status);
   });
-});
-
-it("lets only admitted providers deploy", async () => {
-  const [admitted, other] = [await generateKeyLine(), await generateKeyLine()];
-  const { provider } = await parseKeyLine(admitted, "The test's key");
-  const dataDir = prepareDataFolder(sandbox.dataDir);
-  await launch(dataDir, ["--listen", "127.0.0.1:0", "--admit", provider], false);
-  sandbox.write("one.js", "export default () => 1;");
-  const trust = ["--insecure-emulated", "--measurement", emulatedMeasurement()];
-  const deploy = (TFAAS_KEY: string) => sandbox.json(["deploy", "one.js", ...trust], { env: { TFAAS_KEY } });
-  expect((await deploy(other)).value.error.code).toBe("UNAUTHORIZED");
-  expect((await deploy(admitted)).status).toBe(0);
 });

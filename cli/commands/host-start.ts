@@ -5,14 +5,16 @@ import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
-import { dataDirCommand, printStatus, type DataDirOptions } from "../local-host.js";
+import { dataDirCommand, printStatus, tlsNameOption, type DataDirOptions } from "../local-host.js";
 import { note } from "../output.js";
-import { checkUsage, examples, UsageError } from "../usage.js";
+import { checkUsage, collect, examples, UsageError, wholeNumber } from "../usage.js";
 
 interface StartOptions extends DataDirOptions {
   foreground?: boolean;
   listen?: Address;
   mode?: "emulated";
+  memoryMb?: number;
+  metrics?: Address;
   tlsName?: string[];
   allowEgress?: string[];
 }
@@ -23,21 +25,23 @@ export function addHostStart(host: Command): void {
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
     .option("--mode <mode>", '"emulated"; required to listen beyond loopback', parseMode)
-    .option("--tls-name <name>", "a further name for a new realm's certificate; may be repeated", collect)
+    .option("--memory-mb <MiB>", "the enclave's budget (default: half of the memory)", wholeNumber("--memory-mb", 256))
+    .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
+    .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
     .addHelpText("after", examples("tfaas host start", "tfaas host start --foreground --listen 127.0.0.1:8443"))
     .action(start);
 }
 
 async function start(options: StartOptions, command: Command): Promise<void> {
-  const { dataDir, listen, foreground, tlsName: tlsNames, allowEgress } = options;
+  const { listen, foreground, tlsName: tlsNames } = options;
   if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
     throw new UsageError(
       `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode emulated ` +
         `if you accept that this machine's operator can read everything.`,
     );
   }
-  const { status, launched } = await startHost({ dataDir, listen, tlsNames, allowEgress, attached: foreground });
+  const { status, launched } = await startHost({ ...options, tlsNames, attached: foreground });
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
@@ -48,20 +52,23 @@ async function start(options: StartOptions, command: Command): Promise<void> {
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill("SIGTERM"));
   const failure = await ended;
-  // Ctrl-C reaches the host directly too, so our signal may be what ends a host that was already stopping.
-  if (failure === undefined || child.killed) return;
+  if (failure === undefined) return;
   throw new TfaasError("UNAVAILABLE", `The host ended (${failure}). Its log is above.`);
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address }: HostStatus, options: StartOptions): void {
-  const { dataDir, listen, foreground, tlsName, allowEgress } = options;
-  const bound = parseListenAddress(address);
-  const isElsewhere =
-    listen && (listen.hostname !== bound.hostname || (listen.port !== 0 && listen.port !== bound.port));
-  if (!isElsewhere && !foreground && !tlsName && !allowEgress) return;
+function checkRunningHost({ address, metrics }: HostStatus, options: StartOptions): void {
+  const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
+  const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
+  if (isInPlace && !foreground && !memoryMb && !tlsName && !allowEgress) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
+}
+
+function isBound(wanted: Address | undefined, actual: string | undefined): boolean {
+  if (!wanted || !actual) return !wanted;
+  const { hostname, port } = parseListenAddress(actual);
+  return wanted.hostname === hostname && (wanted.port === 0 || wanted.port === port);
 }
 
 function parseListen(text: string): Address {
@@ -71,8 +78,4 @@ function parseListen(text: string): Address {
 function parseMode(mode: string): "emulated" {
   if (mode === "emulated") return mode;
   throw new UsageError(`This version of tfaas has no mode "${mode}". Its only mode is "emulated", which needs no SGX.`);
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }

@@ -6,7 +6,7 @@ import { examples } from "../usage.js";
 
 export function addHostStop(host: Command): void {
   dataDirCommand(host, "stop")
-    .description("stop the host and its enclave; its functions stay deployed")
+    .description("let calls in flight finish, and stop the host; its functions stay deployed")
     .addHelpText("after", examples("tfaas host stop"))
     .action(stop);
 }

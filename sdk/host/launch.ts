@@ -14,20 +14,30 @@ export interface HostProcess {
   ended: Promise<string | undefined>;
 }
 
-/**
- * Runs `tfaas-host` once, until it is ready. Gives `undefined` if another host holds the folder.
- * An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it.
- */
-export async function launch(dataDir: string, args: string[], isAttached: boolean): Promise<HostProcess | undefined> {
+interface LaunchOptions {
+  /** An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it. */
+  isAttached?: boolean | undefined;
+  /** How the message of a failure begins. */
+  failure?: string;
+}
+
+/** Runs `tfaas-host` once, until it is ready. Gives `undefined` if another host holds the folder. */
+export async function launch(
+  dataDir: string,
+  args: string[],
+  options: LaunchOptions = {},
+): Promise<HostProcess | undefined> {
+  const { isAttached = false, failure = "The host did not start" } = options;
   const program = nativeProgram("tfaas-host");
   const logPath = join(dataDir, "host.log");
   const log = isAttached ? undefined : openSync(logPath, "a", 0o600);
   const logStart = log === undefined ? 0 : fstatSync(log).size;
-  const child = spawn(program, ["--data-dir", dataDir, ...args], {
+  const child = spawn(program, ["--data-dir", dataDir, ...(isAttached ? [] : ["--log-file", logPath]), ...args], {
     cwd: dataDir,
     // The host is untrusted, and the environment may hold TFAAS_KEY.
     env: {},
-    detached: !isAttached,
+    // Even when attached, or Ctrl-C would reach it twice: from the terminal, and through this process.
+    detached: true,
     stdio: ["ignore", "pipe", log ?? "inherit"],
   });
   if (log !== undefined) closeSync(log);
@@ -35,18 +45,15 @@ export async function launch(dataDir: string, args: string[], isAttached: boolea
   if (isAttached) tieToThisProcess(child);
 
   const report = await firstReport(child);
-  if (report.address !== undefined) {
+  if (report !== undefined && report.error === undefined) {
     if (!isAttached) child.unref();
     return { child, ended };
   }
   const ending = await ended;
   if (child.exitCode === EXIT_FOLDER_BUSY) return undefined;
   const logged = isAttached ? "" : readFileSync(logPath).subarray(logStart).toString().trim().slice(-2_000);
-  const reason = report.error ?? `it ended before it was ready (${ending ?? "stopped"}). ${logged}`;
-  throw new TfaasError(
-    "UNAVAILABLE",
-    `The host did not start: ${reason.trim()}${isAttached ? "" : `\nIts log is ${logPath}`}`,
-  );
+  const reason = report?.error ?? `it ended before it was ready (${ending ?? "stopped"}). ${logged}`;
+  throw new TfaasError("UNAVAILABLE", `${failure}: ${reason.trim()}${isAttached ? "" : `\nIts log is ${logPath}`}`);
 }
 
 function endOf(child: ChildProcess): HostProcess["ended"] {
@@ -56,15 +63,15 @@ function endOf(child: ChildProcess): HostProcess["ended"] {
   });
 }
 
-/** The one line that a host prints. Empty if it dies first. */
-async function firstReport(child: ChildProcess): Promise<{ address?: string; error?: string }> {
+/** The one line that a host prints. Nothing if it dies first. */
+async function firstReport(child: ChildProcess): Promise<{ error?: string } | undefined> {
   let isLate = false;
   const timer = setTimeout(() => (isLate = child.kill("SIGKILL")), READY_TIMEOUT_MS);
   try {
     for await (const line of child.stdout ? createInterface(child.stdout) : []) {
-      return JSON.parse(line) as { address?: string; error?: string };
+      return JSON.parse(line) as { error?: string };
     }
-    return isLate ? { error: `it was not ready within ${READY_TIMEOUT_MS / 1000} s.` } : {};
+    return isLate ? { error: `it was not ready within ${READY_TIMEOUT_MS / 1000} s.` } : undefined;
   } catch (error) {
     child.kill("SIGKILL");
     return { error: `its report is malformed (${reasonOf(error)}). Install tfaas again.` };

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { systemCodeOf } from "../errors.js";
+import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
 
 /** When a process started, in clock ticks since boot: with its id, a name never reused. `undefined` once it is dead. */
 export function startTicksOf(pid: number): number | undefined {
@@ -25,5 +25,16 @@ export function mayHoldFile(pid: number, path: string): boolean {
     });
   } catch (error) {
     return systemCodeOf(error) === "EACCES";
+  }
+}
+
+/** Does nothing if the process has gone. */
+export function signalHost(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (cause) {
+    if (systemCodeOf(cause) === "ESRCH") return;
+    const message = `Cannot signal process ${pid}: ${reasonOf(cause)}. Run this as the user who started the host.`;
+    throw new TfaasError("UNAUTHORIZED", message, { cause });
   }
 }

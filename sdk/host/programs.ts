@@ -22,6 +22,12 @@ export function nativeProgram(name: "tfaas-host" | "tfaas-enclave"): string {
   );
 }
 
+/** Comes before a data folder is made, so that a machine that cannot run a host is left as it was. */
+export function requireNativePrograms(): void {
+  nativeProgram("tfaas-host");
+  nativeProgram("tfaas-enclave");
+}
+
 /** What this package's enclave reports as its measurement when emulated. */
 export function emulatedMeasurement(): string {
   return createHash("sha256")

@@ -8,7 +8,7 @@ import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
 import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
-import { emulatedMeasurement, nativeProgram } from "./programs.js";
+import { emulatedMeasurement, requireNativePrograms } from "./programs.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
@@ -19,12 +19,18 @@ const BUSY_POLL_MS = 100;
 export interface StartOptions {
   dataDir: string;
   listen?: Address | undefined;
+  /** Where to serve /healthz, /readyz and /metrics. */
+  metrics?: Address | undefined;
+  /** The enclave's budget. By default, half of the machine's memory or of the cgroup's limit. */
+  memoryMb?: number | undefined;
   /** Further names for the certificate of a new realm. */
   tlsNames?: readonly string[] | undefined;
   /** Private ranges, as CIDRs, that functions may reach. The local host also allows loopback. */
   allowEgress?: readonly string[] | undefined;
   /** Whether the host logs to this process's stderr, and ends with it. */
   attached?: boolean | undefined;
+  /** Further arguments for `tfaas-host`. */
+  args?: readonly string[] | undefined;
 }
 
 export interface StartedHost {
@@ -35,15 +41,13 @@ export interface StartedHost {
 
 /** Makes sure that an emulated host runs in the folder. The host's own lock decides between racing starts. */
 export async function startHost(options: StartOptions): Promise<StartedHost> {
-  // Before the folder is made, so that a machine that cannot run a host is left as it was.
-  nativeProgram("tfaas-host");
-  nativeProgram("tfaas-enclave");
+  requireNativePrograms();
   const dataDir = prepareDataFolder(options.dataDir);
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
 
   let launched: HostProcess | undefined;
   let status: HostStatus | undefined;
-  while ((status = hostStatus(dataDir)) === undefined) {
+  while ((status = hostStatus(dataDir)) === undefined || status.isStopping) {
     if (launched) {
       launched.child.kill();
       throw new TfaasError("UNAVAILABLE", `The host started, but left no status in ${dataDir}. See its log.`);
@@ -55,7 +59,7 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
       );
     }
     claimFolder(dataDir);
-    launched = await launch(dataDir, await hostArguments(options), options.attached ?? false);
+    if (!status) launched = await launch(dataDir, await hostArguments(options), { isAttached: options.attached });
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 
@@ -67,15 +71,19 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
 }
 
 async function hostArguments(options: StartOptions): Promise<string[]> {
-  const { listen = ANY_LOOPBACK_PORT, tlsNames = [], allowEgress = [] } = options;
+  const { listen = ANY_LOOPBACK_PORT, metrics, memoryMb, tlsNames = [], allowEgress = [] } = options;
   const isOnLoopback = isLoopback(listen.hostname);
   // A developer's functions call the servers on her own machine. An operator must ask for that.
   const isLocalHost = isOnLoopback && resolve(options.dataDir) === localDataDir();
   const args = [
     ...["--listen", formatAddress(listen)],
+    ...(metrics ? ["--metrics", formatAddress(metrics)] : []),
+    ...(memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)]),
     ...tlsNames.flatMap((name) => ["--tls-name", name]),
     ...[...(isLocalHost ? LOOPBACK_RANGES : []), ...allowEgress].flatMap((range) => ["--allow-egress", range]),
+    ...(options.args ?? []),
   ];
-  // Whoever can deploy can use the machine, so a host that others can reach admits only this user.
+  // Whoever can deploy can use the machine, so a host that others can reach admits only this user, and those
+  // whom `host allow` names.
   return isOnLoopback ? args : [...args, "--admit", (await loadProviderKey()).provider];
 }

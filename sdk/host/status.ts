@@ -8,15 +8,22 @@ export interface HostStatus {
   mode: string;
   pids: { host: number; enclave: number };
   startTicks: number;
+  /** Where /healthz, /readyz and /metrics are served, if anywhere. */
+  metrics?: string;
+  isStopping?: boolean;
+  /** When it last read the rules of admission, by `process.hrtime`, and what went wrong then. */
+  admissionReadAtNs?: string;
+  admissionError?: string;
 }
 
 /** The host that runs in `dataDir` now, if any. */
 export function hostStatus(dataDir: string): HostStatus | undefined {
-  const { address, mode, pids, startTicks } = readVersioned(join(dataDir, "host.json"), 1) ?? {};
+  const published = readVersioned(join(dataDir, "host.json"), 1) ?? {};
+  const { address, mode, pids, startTicks } = published;
   const { host, enclave } = Object(pids) as Record<string, unknown>;
   if (typeof address !== "string" || typeof mode !== "string" || typeof startTicks !== "number") return undefined;
   if (typeof host !== "number" || typeof enclave !== "number") return undefined;
   // The file outlives a host that was killed, and is copied along with a project's folder.
   const isLive = startTicksOf(host) === startTicks && mayHoldFile(host, join(dataDir, "host.lock"));
-  return isLive ? { address, mode, pids: { host, enclave }, startTicks } : undefined;
+  return isLive ? { ...published, address, mode, pids: { host, enclave }, startTicks } : undefined;
 }

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
-import { startTicksOf } from "./processes.js";
+import { TfaasError } from "../errors.js";
+import { signalHost, startTicksOf } from "./processes.js";
 import { hostStatus } from "./status.js";
 
-const GRACE_MS = 10_000;
+// The host gives up on draining after 35 s.
+const PATIENCE_MS = { SIGTERM: 40_000, SIGKILL: 10_000 };
 const POLL_MS = 10;
 
-/** Stops the host in `dataDir`, and waits until it and its enclave are gone. False if none was running. */
+/** Drains the host in `dataDir`, and waits until it and its enclave are gone. False if none was running. */
 export async function stopHost(dataDir: string): Promise<boolean> {
   const status = hostStatus(dataDir);
   if (status === undefined) return false;
@@ -16,8 +17,9 @@ export async function stopHost(dataDir: string): Promise<boolean> {
   const enclaveLives = () => enclaveTicks !== undefined && startTicksOf(enclave) === enclaveTicks;
 
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-    if (hostLives()) send(host, signal);
-    for (const deadline = Date.now() + GRACE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    // A second SIGTERM would cut the drain short.
+    if (hostLives() && !(signal === "SIGTERM" && status.isStopping)) signalHost(host, signal);
+    for (const deadline = Date.now() + PATIENCE_MS[signal]; Date.now() < deadline; await sleep(POLL_MS)) {
       if (!hostLives() && !enclaveLives()) return true;
     }
   }
@@ -25,14 +27,4 @@ export async function stopHost(dataDir: string): Promise<boolean> {
     "UNAVAILABLE",
     `The host in ${dataDir} will not stop. Look at processes ${host} and ${enclave}.`,
   );
-}
-
-function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch (cause) {
-    if (systemCodeOf(cause) === "ESRCH") return;
-    const message = `Cannot stop process ${pid}: ${reasonOf(cause)}. Run this as the user who started the host.`;
-    throw new TfaasError("UNAUTHORIZED", message, { cause });
-  }
 }

@@ -1,14 +1,20 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { bundle } from "../../bundler/index.js";
 import { ManifestSchema } from "../../generated/tfaas/manifest_pb.js";
+import { loadProviderKey } from "../../sdk/home/key-file.js";
+import { initRealm } from "../../sdk/host/init.js";
 import { startHost, type StartOptions } from "../../sdk/host/start.js";
 import { hostStatus, type HostStatus } from "../../sdk/host/status.js";
 import { stopHost } from "../../sdk/host/stop.js";
 import { connect, type Bundle, type Client, type ConnectOptions, type Deployment } from "../../sdk/index.js";
 import { generateKeyLine } from "../../sdk/protocol/provider-key.js";
 import { Sandbox } from "./sandbox.js";
+import { until } from "./until.js";
 
-type HostOptions = Pick<StartOptions, "allowEgress">;
+export interface HostOptions extends Omit<StartOptions, "dataDir"> {
+  /** Makes the realm for this provider or function alone. It is given the id of the owner. */
+  tenant?: (provider: string) => string;
+}
 
 /** A real host and enclave in a sandbox of their own, with the owner's client. */
 export class TestHost {
@@ -33,6 +39,8 @@ export class TestHost {
 
   async setUp(): Promise<void> {
     this.sandbox = new Sandbox();
+    const tenant = this.#options.tenant?.((await loadProviderKey()).provider);
+    if (tenant) await initRealm({ dataDir: this.sandbox.dataDir, tenant });
     await this.start();
     this.client = await this.connect();
   }
@@ -48,6 +56,19 @@ export class TestHost {
 
   async stop(): Promise<void> {
     await stopHost(this.sandbox.dataDir);
+  }
+
+  /** The host's metrics by name. It must have been started with `metrics`. */
+  async metrics(): Promise<Record<string, number>> {
+    const text = await (await fetch(`http://${this.status.metrics}/metrics`)).text();
+    return Object.fromEntries([...text.matchAll(/^(\w+) (\d+)$/gm)].map(([, name, value]) => [name, Number(value)]));
+  }
+
+  /** Has the enclave replaced gracefully, and waits until its successor takes connections. */
+  async replaceEnclave(): Promise<void> {
+    const { host, enclave } = this.status.pids;
+    process.kill(host, "SIGHUP");
+    await until(() => this.status.pids.enclave !== enclave);
   }
 
   /** Connects as code in the project's folder would: to the local host, unless `options` name another. */
@@ -92,6 +113,8 @@ export function useHost(sources?: Record<string, string>, options?: HostOptions)
 export function renamed(built: Bundle, name: string): Bundle {
   return { ...built, manifest: toBinary(ManifestSchema, { ...fromBinary(ManifestSchema, built.manifest), name }) };
 }
+
+export const ANY_PORT = { hostname: "127.0.0.1", port: 0 };
 
 export const ECHO = "export default (input: unknown) => input;";
 export const PUBLIC_ECHO = `export const config = { public: true };\n${ECHO}`;

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { startTicksOf } from "../../sdk/host/processes.js";
 
@@ -75,4 +76,9 @@ export function searchMemory(pid: number, mappings: Mapping[], needles: Buffer[]
     closeSync(memory);
   }
   return found;
+}
+
+/** Sets a soft limit of a running process, such as "fsize" or "nofile". */
+export function setLimit(pid: number, name: string, value: number | "unlimited"): void {
+  execFileSync("prlimit", ["--pid", String(pid), `--${name}=${value}:`]);
 }

@@ -1,0 +1,39 @@
+#include "host/status.h"
+
+#include <unistd.h>
+
+#include <sstream>
+
+#include "boundary/files.h"
+#include "boundary/json.h"
+
+namespace tfaas::host {
+namespace {
+
+// With the pid, this tells a running host from a later process that was given the same pid.
+std::string own_start_ticks() {
+  constexpr int kStartTimeField = 22;
+  const std::string stat = boundary::read_file("/proc/self/stat").value_or(") 0");
+  // The second field is the program's name, which may hold spaces.
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  std::string field;
+  for (int number = 3; number <= kStartTimeField; ++number) fields >> field;
+  return field;
+}
+
+}  // namespace
+
+std::string to_json(const Status& status) {
+  using boundary::json_string;
+  std::ostringstream json;
+  json << R"({"version":1,"address":)" << json_string(status.address) << R"(,"mode":"emulated","pids":{"host":)"
+       << getpid() << R"(,"enclave":)" << status.enclave_pid << R"(},"startTicks":)" << own_start_ticks();
+  if (!status.metrics.empty()) json << R"(,"metrics":)" << json_string(status.metrics);
+  if (status.is_stopping) json << R"(,"isStopping":true)";
+  json << R"(,"admissionReadAtNs":)" << json_string(std::to_string(status.admission_read_at_ns));
+  if (!status.admission_error.empty()) json << R"(,"admissionError":)" << json_string(status.admission_error);
+  json << "}\n";
+  return json.str();
+}
+
+}  // namespace tfaas::host

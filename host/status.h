@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tfaas::host {
+
+// What a running host tells the `tfaas host` commands, as host.json. sdk/host/status.ts reads it.
+struct Status {
+  std::string address;
+  std::string metrics;
+  int enclave_pid = 0;
+  bool is_stopping = false;
+  // On the monotonic clock. Each rule that was written before then is in force, unless there is an error.
+  uint64_t admission_read_at_ns = 0;
+  std::string admission_error;
+};
+
+std::string to_json(const Status& status);
+
+}  // namespace tfaas::host

@@ -1,0 +1,142 @@
+#include "host/supervisor.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace tfaas::host {
+namespace {
+
+// For the calls that were on their way when callers were told to move.
+constexpr uint32_t kHandOverGraceMs = 2'000;
+// Each holds memory until its longest call ends, so a tenant who wears out one after another must not pile them up.
+constexpr size_t kMaxDrainingRuns = 3;
+
+}  // namespace
+
+Supervisor::Supervisor(Services& services, proto::Admission admission, Events events)
+    : services_(services),
+      admission_(std::move(admission)),
+      events_(std::move(events)),
+      // The next run must see the sealed realm that the last one saved.
+      start_timer_(services.loop, [this] { services_.store.after_pending([this] { start_run(); }); }) {
+  reconcile();
+}
+
+void Supervisor::admit(proto::Admission admission) {
+  admission_ = std::move(admission);
+  for (const auto& run : runs_) {
+    if (run->is_ready()) run->admit(admission_);
+  }
+}
+
+void Supervisor::replace() {
+  is_replacement_wanted_ = true;
+  reconcile();
+}
+
+void Supervisor::drain() {
+  is_draining_ = true;
+  start_timer_.stop();
+  if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
+  if (serving_ != nullptr) std::exchange(serving_, nullptr)->drain(0);
+}
+
+void Supervisor::kill() {
+  for (const auto& run : runs_) run->kill();
+}
+
+void Supervisor::reconcile() {
+  StoreAccess access = StoreAccess::kAll;
+  for (const auto& run : runs_) {
+    run->allow(access);
+    access = std::min(access, run->access_left_to_successors());
+  }
+  if (starting_ != nullptr) hand_over();
+
+  const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_;
+  if (!needs_run || starting_ != nullptr || is_draining_ || std::exchange(is_start_due_, true)) return;
+  start_timer_.start(start_delay_ms_);
+}
+
+void Supervisor::hand_over() {
+  // A successor that needs the store to get ready would otherwise wait for ever.
+  if (serving_ != nullptr && (starting_->is_ready() || starting_->waits_for_store())) {
+    ++services_.counters.enclave_replacements;
+    services_.log.info("the enclave drains, for a successor", {{"enclave", serving_->pid()}});
+    std::exchange(serving_, nullptr)->drain(kHandOverGraceMs);
+    if (runs_.size() > kMaxDrainingRuns + 1) {
+      services_.log.error("too many enclaves drain, so the oldest is ended", {{"enclave", runs_.front()->pid()}});
+      runs_.front()->kill();
+    }
+  }
+  if (!starting_->is_ready()) return;
+  serving_ = std::exchange(starting_, nullptr);
+  has_served_ = true;
+  is_replacement_wanted_ = false;
+  start_delay_ms_ = 0;
+  if (crash_note_ == crash_note_told_) crash_note_.clear();
+  // It may have changed since Start.
+  serving_->admit(admission_);
+  events_.on_serving();
+}
+
+void Supervisor::start_run() {
+  is_start_due_ = false;
+  if (is_draining_) return;
+  try {
+    EnclaveRun::Events events{
+        .on_change = [this] { reconcile(); },
+        .on_stats = events_.on_stats,
+        .on_exit = [this](EnclaveRun& run, const EnclaveProcess::Exit& exit) { on_exit(run, exit); }};
+    starting_ = runs_.emplace_back(std::make_shared<EnclaveRun>(services_, make_start(), std::move(events))).get();
+    crash_note_told_ = crash_note_;
+    ++services_.counters.enclave_starts;
+  } catch (const std::runtime_error& error) {
+    on_failed_start(error.what(), false);
+  }
+  reconcile();
+}
+
+proto::Start Supervisor::make_start() const {
+  const Options& options = services_.options;
+  proto::Start start;
+  if (const auto sealed = boundary::read_file(services_.folder.sealed_realm())) start.set_sealed_realm(*sealed);
+  start.mutable_tls_names()->Assign(options.tls_names.begin(), options.tls_names.end());
+  if (!start.has_sealed_realm() && options.listen && !options.listen->is_wildcard()) {
+    start.add_tls_names(options.listen->ip());
+  }
+  *start.mutable_admission() = admission_;
+  start.set_tenants(options.tenants);
+  start.set_memory_mb(options.memory_mb);
+  services_.hold_backs.add_to(start);
+  start.set_crash_note(crash_note_);
+  return start;
+}
+
+void Supervisor::on_exit(EnclaveRun& run, const EnclaveProcess::Exit& exit) {
+  if (!exit.crash_note.empty()) crash_note_ = exit.crash_note;
+  if (&run == serving_) serving_ = nullptr;
+  if (&run == starting_) {
+    starting_ = nullptr;
+    on_failed_start(run.fatal().value_or("the enclave " + exit.how + " before it was ready"), run.fatal().has_value());
+  } else if (run.is_draining() && exit.is_clean) {
+    services_.log.info("the enclave has drained", {{"enclave", run.pid()}});
+  } else if (run.is_ready()) {
+    ++services_.counters.enclave_crashes;
+    services_.log.error("the enclave " + exit.how + (run.fatal() ? ": " + *run.fatal() : ""), {{"enclave", run.pid()}});
+  }
+  std::erase_if(runs_, [&](const auto& each) { return each.get() == &run; });
+  reconcile();
+}
+
+// Only a start that fails delays the next. Whatever ended an enclave that was ready is no reason to keep callers
+// waiting.
+void Supervisor::on_failed_start(const std::string& reason, bool is_lasting) {
+  if (serving_ == nullptr && (is_lasting || !has_served_)) return events_.on_failure(reason);
+  services_.log.error(reason);
+  if (is_lasting) is_replacement_wanted_ = false;
+  start_delay_ms_ = std::clamp<uint64_t>(start_delay_ms_ * 2, 25, 5'000);
+}
+
+}  // namespace tfaas::host

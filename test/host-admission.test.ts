@@ -35,10 +35,7 @@ describe("admission", () => {
     expect(await command("deny", id)).toEqual({ denied: id });
     expect(await deploy()).toBe("UNAUTHORIZED");
     expect(await command("allow", id, "--max-functions", "2")).toEqual({ allowed: id, maxFunctions: 2, maxMb: 1024 });
-    expect([await deploy("second"), await deploy("third")]).toEqual([
-      "deployed",
-      expect.not.stringMatching("deployed"),
-    ]);
+    expect([await deploy("second"), await deploy("third")]).toEqual(["deployed", "TOO_LARGE"]);
   });
 
   it("waits for a host that is slow to take a denial, and holds it in the next enclave", async () => {

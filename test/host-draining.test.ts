@@ -1,6 +1,8 @@
 // Stopping a host, and replacing its enclave, with calls in flight.
 import { once } from "node:events";
+import { mkdirSync, renameSync, rmdirSync } from "node:fs";
 import { connect as connectTcp } from "node:net";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failureOf } from "./support/failure.js";
 import { ANY_PORT, ECHO, renamed, SLEEPER, TestHost } from "./support/host.js";
@@ -111,4 +113,22 @@ it("comes back however often its enclave dies", async () => {
     expect(await host.client.call("sleeper", 1)).toBe(1);
   }
   expect(await host.metrics()).toMatchObject({ tfaas_host_enclave_crashes_total: 4, tfaas_host_enclaves: 1 });
+});
+
+it("is not ready while no enclave can start, and keeps trying", async () => {
+  const sealed = join(host.sandbox.dataDir, "realm.sealed");
+  renameSync(sealed, `${sealed}.aside`);
+  mkdirSync(sealed);
+  process.kill(host.status.pids.enclave, "SIGKILL");
+  await until(async () => (await probe("/readyz")) === 503);
+  const connecting = host.connect();
+  await sleep(100);
+  expect([await probe("/healthz"), await probe("/readyz")]).toEqual([200, 503]);
+  // Frozen, as the host would take a missing file for a lost one.
+  process.kill(host.status.pids.host, "SIGSTOP");
+  rmdirSync(sealed);
+  renameSync(`${sealed}.aside`, sealed);
+  process.kill(host.status.pids.host, "SIGCONT");
+  expect(await (await connecting).call("sleeper", 1)).toBe(1);
+  expect(await probe("/readyz")).toBe(200);
 });

@@ -34,8 +34,12 @@ it.each<[string, Files, RegExp]>([
   expect(await failure({ "f.ts": importing(request), ...files })).toMatch(message);
 });
 
-it("gives the line of a syntax error in the handler's file", async () => {
-  expect(await failure({ "f.ts": "\n\n\nexport default () => {\n  return 1 +;\n};" })).toMatch(/^f.ts:5: syntax error/);
+it.each([
+  ["\n\n\nexport default () => {\n  return 1 +;\n};", 5],
+  ["export default () => 1 +;\n", 1],
+  ["export default (list) => list[7:9];", 1],
+])("gives the line of a syntax error in the handler's file (%#)", async (source, line) => {
+  expect(await failure({ "f.ts": source })).toMatch(new RegExp(`^f.ts:${line}: syntax error`));
 });
 
 it("reports every problem, in order", async () => {

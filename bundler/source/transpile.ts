@@ -30,7 +30,8 @@ export function transpile(text: string, file: SourceFile, tsconfig: CompilerOpti
   } catch (error) {
     const report = stripVTControlCharacters(messageOf(error));
     const reason = /^\s*[x×] (.+)$/m.exec(report)?.[1] ?? report.trim().split("\n")[0];
-    const line = /\[[^\]\n]*?(\d+):\d+\]/.exec(report)?.[1];
+    // The quotation of a file with one line has no position above it.
+    const line = /^\s*(?:,-|╭─)\[[^\]\n]*?(\d+):\d+\]/m.exec(report)?.[1] ?? /^\s*(\d+) [|│]/m.exec(report)?.[1];
     const place = { file: file.label, line: line === undefined ? undefined : Number(line) };
     fail(`syntax error: ${reason}`, "Fix the file, and build again.", place);
   }

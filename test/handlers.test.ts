@@ -109,6 +109,30 @@ describe("what a function throws", () => {
     ["while loading", "loading.js", 'throw new Error("at load");\nexport default () => 1;', /at load[^]*loading\.js:1/],
     ["that is no Error", "plain.js", 'export default () => { throw "just text"; };', /just text/],
     ["to a callback", "callback.js", 'exports.handler = (e, c, done) => done(new Error("declined"));', /declined/],
+    [
+      "with causes",
+      "causes.js",
+      'export default () => { throw new Error("a", { cause: new TypeError("b", { cause: { status: 503 } }) }); };',
+      /Error: a, caused by TypeError: b, caused by {"status":503}\n +at .*causes\.js:1/,
+    ],
+    [
+      "that is its own cause",
+      "cycle.js",
+      'export default () => { const error = new Error("again"); throw (error.cause = error); };',
+      /Error: again\n/,
+    ],
+    [
+      "with a cause that is not JSON",
+      "odd-cause.js",
+      'export default () => { throw new Error("kept", { cause: [1n] }); };',
+      /Error: kept, caused by a value that cannot be shown/,
+    ],
+    [
+      "by Promise.any",
+      "any.js",
+      'export default () => Promise.any(["x", "y"].map((text) => Promise.reject(new Error(text))));',
+      /AggregateError: .*, caused by Error: x, caused by Error: y/,
+    ],
     ["as its output becomes JSON", "bigint.js", "export default () => 1n;", /BigInt/],
   ])("%s is a FUNCTION_ERROR", async (_, file, source, message) => {
     const [{ name }] = await host.deploy({ [file]: source });

@@ -46,7 +46,7 @@ beforeAll(async () => {
       export const config = { egress: ["${origin}"] };
       const failureOf = (start) => new Promise((_, reject) => start().on("error", reject)).catch((error) => error.message);
       export default ({ name, options }) =>
-        name ? cases[name]("${origin}") : failureOf(() => (options ? http.get(options) : http.createServer()));`,
+        name ? cases[name]("${origin}") : failureOf(() => (options ? http.get(options) : http.createServer().listen(0, "127.0.0.1")));`,
   });
 });
 

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import http, { type ClientRequest, type IncomingMessage } from "node:http";
 import https from "node:https";
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 
@@ -106,6 +106,29 @@ export const cases: Record<string, (origin: string) => unknown> = {
       () => http.get(`${origin}/echo`).setHeader("late", "1"),
     ];
     return Promise.all(attempts.map((attempt) => Promise.resolve().then(attempt).then(String, codeOf)));
+  },
+  async "a server's response, on a socket of the caller's own"() {
+    const replies: Record<string, (response: http.ServerResponse) => unknown> = {
+      GET: (response) => response.setHeader("X-A", "1").writeHead(201, ["X-A", "2"]).end("é"),
+      HEAD: (response) => response.end("dropped"),
+      DELETE: (response) => response.writeHead(204, "Gone", { "X-A": ["1", "2"] }).end("dropped"),
+      PUT: (response) => Readable.from(["a", "b"]).pipe(response),
+    };
+    const server = http.createServer((request, response) => replies[request.method ?? ""]?.(response));
+    const seen = [];
+    for (const method of Object.keys(replies)) {
+      const request = { method, httpVersionMajor: 1, httpVersionMinor: 0, headers: {} } as IncomingMessage;
+      const [response, socket] = [new http.ServerResponse(request), new PassThrough()];
+      response.assignSocket(socket as never);
+      server.emit("request", request, response);
+      await once(response, "finish");
+      const [head = "", body] = (await text(socket.end())).split("\r\n\r\n");
+      const late = await Promise.resolve()
+        .then(() => response.writeHead(500))
+        .catch(codeOf);
+      seen.push([head.toLowerCase().match(/^(http|x-a).*/gm), body, response.headersSent, late]);
+    }
+    return [seen, server.listening, server.address()];
   },
   "agents and constants"() {
     const agent = new https.Agent({ maxSockets: 3 });

@@ -1,8 +1,8 @@
 // What the modules "http" and "https" have in common.
-import { notOffered } from "../errors.js";
 import type { Agent } from "./agent.js";
 import { ClientRequest } from "./client-request.js";
 import { readArguments } from "./options.js";
+import { createServer, Server } from "./server.js";
 
 export function clientFor(defaultAgent: Agent) {
   const request = (...args: unknown[]) => {
@@ -11,12 +11,5 @@ export function clientFor(defaultAgent: Agent) {
     return onResponse ? made.once("response", onResponse) : made;
   };
   const get = (...args: unknown[]) => request(...args).end();
-  return { request, get, globalAgent: defaultAgent, createServer: refusal("createServer"), Server: refusal("Server") };
-}
-
-/** A constructor, as packages extend these when they load. */
-export function refusal(name: string): () => never {
-  return function () {
-    throw notOffered(`http.${name}`, "a function cannot listen on a port. Export a fetch handler instead");
-  };
+  return { request, get, globalAgent: defaultAgent, createServer, Server };
 }

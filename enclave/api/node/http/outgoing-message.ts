@@ -1,5 +1,6 @@
 import type { HeaderPair } from "../../web/http/header-map.js";
 import { tokenPattern } from "../../web/http/headers.js";
+import { asPlainConstructor } from "../define.js";
 import { codedError, expectString } from "../errors.js";
 import { Writable } from "../stream/index.js";
 
@@ -17,24 +18,23 @@ export function validateHeaderValue(name: string, value: HeaderValue | undefined
   }
 }
 
-/** A body to write, and headers that can change until it starts. */
-export class OutgoingMessage extends Writable {
-  headersSent = false;
-  readonly #headers = new Map<string, { name: string; value: HeaderValue }>();
+// Not a private field, which `OutgoingMessage.call(this)` could not make.
+const fields = Symbol("fields");
 
-  constructor() {
-    super({ autoDestroy: false });
-  }
+/** A body to write, and headers that can change until it starts. */
+class OutgoingMessage extends Writable {
+  declare headersSent: boolean;
+  declare [fields]: Map<string, { name: string; value: HeaderValue }>;
 
   get finished(): boolean {
     return this.writableEnded;
   }
 
   setHeader(name: string, value: HeaderValue): this {
-    this.#expectUnsent();
+    expectUnsent(this);
     validateHeaderName(name);
     validateHeaderValue(name, value);
-    this.#headers.set(name.toLowerCase(), { name, value });
+    this[fields].set(name.toLowerCase(), { name, value });
     return this;
   }
 
@@ -46,44 +46,54 @@ export class OutgoingMessage extends Writable {
   appendHeader(name: string, value: HeaderValue): this {
     validateHeaderName(name);
     validateHeaderValue(name, value);
-    const before = this.#headers.get(name.toLowerCase());
+    const before = this[fields].get(name.toLowerCase());
     return before ? this.setHeader(before.name, [before.value, value].flat() as string[]) : this.setHeader(name, value);
   }
 
   removeHeader(name: string): void {
-    this.#expectUnsent();
-    this.#headers.delete(toKey(name));
+    expectUnsent(this);
+    this[fields].delete(toKey(name));
   }
 
   getHeader(name: string): HeaderValue | undefined {
-    return this.#headers.get(toKey(name))?.value;
+    return this[fields].get(toKey(name))?.value;
   }
 
   hasHeader(name: string): boolean {
-    return this.#headers.has(toKey(name));
+    return this[fields].has(toKey(name));
   }
 
   getHeaderNames(): string[] {
-    return [...this.#headers.keys()];
+    return [...this[fields].keys()];
   }
 
   getRawHeaderNames(): string[] {
-    return Array.from(this.#headers.values(), ({ name }) => name);
+    return Array.from(this[fields].values(), ({ name }) => name);
   }
 
   getHeaders(): Record<string, HeaderValue> {
     const headers = Object.create(null) as Record<string, HeaderValue>;
-    for (const [key, { value }] of this.#headers) headers[key] = value;
+    for (const [key, { value }] of this[fields]) headers[key] = value;
     return headers;
   }
 
   protected headerPairs(): HeaderPair[] {
-    return [...this.#headers].flatMap(([key, { value }]) => [value].flat().map((item): HeaderPair => [key, `${item}`]));
+    return [...this[fields]].flatMap(([key, { value }]) => [value].flat().map((item): HeaderPair => [key, `${item}`]));
   }
+}
 
-  #expectUnsent(): void {
-    if (this.headersSent) throw codedError(Error, "ERR_HTTP_HEADERS_SENT", "Headers cannot change once they are sent");
-  }
+function construct(this: OutgoingMessage): void {
+  Reflect.apply(Writable, this, [{ autoDestroy: false }]);
+  this.headersSent = false;
+  this[fields] = new Map();
+}
+
+type PlainOutgoingMessage = OutgoingMessage;
+const PlainOutgoingMessage = asPlainConstructor(OutgoingMessage, construct);
+export { PlainOutgoingMessage as OutgoingMessage };
+
+export function expectUnsent({ headersSent }: OutgoingMessage): void {
+  if (headersSent) throw codedError(Error, "ERR_HTTP_HEADERS_SENT", "Headers cannot change once they are sent");
 }
 
 function toKey(name: string): string {

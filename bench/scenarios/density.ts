@@ -30,10 +30,10 @@ export const density: Scenario<keyof typeof metrics> = {
 async function measure(count: number) {
   const host = await startSharedHost();
   const client = await host.newProvider();
-  const built = await host.build("adder", `export default (term) => term + ${VARIANT};`);
+  const built = await host.build("named", `export default (text) => text + "${VARIANT}";`);
   const indexes = Array.from({ length: count }, (_, index) => index);
   const deploy = (some: number[]) => client.deploy(some.map((index) => variantOf(built, `f${index}`, index)));
-  const call = (index: number) => timeCall(client, `f${index}`, 1, 1 + index);
+  const call = (index: number) => timeCall(client, `f${index}`, "f", `f${index}`);
   const pick = () => Math.floor(Math.random() * count);
 
   for (let start = 0; start < count; start += batchSize) await deploy(indexes.slice(start, start + batchSize));

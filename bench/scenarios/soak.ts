@@ -11,7 +11,7 @@ const metrics = {
 } as const;
 
 const source = `export default (input) => {
-  if (input === "stream") return (async function* () { yield 1; yield ${VARIANT}; })();
+  if (input === "stream") return (async function* () { yield 1; yield "${VARIANT}"; })();
   if (input === "throw") throw new Error("as asked");
   if (input === "timer") return new Promise((resolve) => setTimeout(resolve, 1, "timer"));
   if (input === "digest") return crypto.subtle.digest("SHA-256", new Uint8Array(99)).then((hash) => hash.byteLength);

@@ -11,7 +11,7 @@ import { generateKeyLine } from "../../sdk/protocol/provider-key.js";
 import { connectTo } from "./tfaas.js";
 
 /** Stands in a source for the number that `variantOf` puts there. */
-export const VARIANT = "987654321";
+export const VARIANT = "@variant@";
 
 /** An emulated host with a budget of 1 GB, for several providers. */
 export async function startSharedHost() {

@@ -41,7 +41,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};
-  Connections connections_{*this};
+  Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_{connections_, clock_};
   Scheduler scheduler_{engine_, network_, *this, clock_, count_cores()};
   std::unique_ptr<proto::Start> start_;

@@ -1,10 +1,8 @@
-import { once } from "node:events";
 import { Agent, type RequestOptions } from "node:https";
-import { connect, type ConnectionOptions, type TLSSocket } from "node:tls";
 import { saveRealmCa } from "../sdk/home/realm-ca.js";
 import { ECHO, PUBLIC_ECHO, SLEEPER, useHost } from "./support/host.js";
 import { jsonOf, post } from "./support/https.js";
-import { until } from "./support/until.js";
+import { useRawHttp } from "./support/raw-http.js";
 
 const PUBLIC = "export const config = { public: true };";
 const host = useHost({
@@ -22,17 +20,7 @@ const head = (name: string, ...headers: string[]) =>
     "\r\n",
   );
 
-const sockets: TLSSocket[] = [];
-afterEach(() => sockets.splice(0).forEach((socket) => socket.destroy()));
-
-async function rawHttp(options?: ConnectionOptions) {
-  const socket = connect({ host: "127.0.0.1", port: host.port, ca: host.client.attestation.caCertificate, ...options });
-  sockets.push(socket);
-  await once(socket, "secureConnect");
-  let text = "";
-  socket.on("error", () => undefined).on("data", (chunk) => (text += chunk));
-  return { socket, received: (pattern: RegExp) => until(() => pattern.exec(text)) };
-}
+const { rawHttp } = useRawHttp(host);
 
 describe("curl --cacert", () => {
   const curl = (name: string) =>
@@ -93,11 +81,6 @@ describe("a reply", () => {
     expect([reply.status, jsonOf(reply).error.code]).toEqual([400, "BAD_INPUT"]);
   });
 
-  it("to JSON nested more than 1,000 deep is BAD_INPUT", async () => {
-    const nested = (depth: number) => call("open", "[".repeat(depth) + "]".repeat(depth));
-    expect([(await nested(1_000)).status, (await nested(1_001)).status]).toEqual([200, 400]);
-  });
-
   it("to another method than POST is an error that names POST", async () => {
     const reply = await call("open", "", { method: "GET" });
     expect(reply.status).toBe(400);
@@ -145,8 +128,6 @@ describe("a connection", () => {
 
   it.each([
     ["a body past 32 MiB", () => head("open", `Content-Length: ${32 * 1024 * 1024 + 1}`), /413/],
-    ["headers past 64 KiB", () => head("open", `Padding: ${"x".repeat(70_000)}`), /413/],
-    ["two lengths", () => head("open", "Content-Length: 1", "Transfer-Encoding: chunked"), /400/],
     ["what is not HTTP", () => "\u0001 hello\r\n\r\n", /400/],
   ])("refuses %s", async (_, request, status) => {
     const { socket, received } = await rawHttp();

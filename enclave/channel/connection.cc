@@ -13,6 +13,10 @@ constexpr size_t kTlsRecordBytes = 16 * kKiB;
 constexpr size_t kRoomBytes = 128 * kKiB;
 // A caller that does not read its replies gets no more requests read.
 constexpr size_t kMaxUnsentBytes = kMiB;
+// Back-pressure cannot hold back the outputs of calls that are already running, nor inputs that are collected whole.
+constexpr size_t kMaxHeldBytes = 256 * kMiB;
+// A request or a reply that moves this far gets its time anew, so a trickle does not.
+constexpr size_t kProgressBytes = 16 * kKiB;
 
 }  // namespace
 
@@ -88,6 +92,9 @@ bool Connection::advance() {
   is_scheduled_ = false;
   read();
   if (session_ && has_room() && !is_closing_) session_->on_room();
+  if (make_session_ && held_bytes() > kMaxHeldBytes) {
+    drop(too_large("One connection holds at most 256 MiB of requests and replies. Make fewer large calls at once."));
+  }
   const bool had_room = has_room();
   write();
   if (!had_room && has_room()) schedule();
@@ -95,11 +102,64 @@ bool Connection::advance() {
   if (!is_closing_) return true;
   if (is_socket_gone_) return false;
   // A request that is given up need not be sent to its end, but a reply must be.
-  if (make_session_ && (!unsent_.empty() || cipher_->has_ciphertext())) return true;
+  if (make_session_ && !is_dropped_ && (!unsent_.empty() || cipher_->has_ciphertext())) return true;
   proto::EnclaveMessage message;
   message.mutable_closed()->set_connection(id_);
   host_.send(message);
   return false;
+}
+
+Wait Connection::waits_for() const {
+  if (is_closing_) return Wait::kReader;
+  const Wait wait = session_ ? session_->waits_for() : Wait::kHandshake;
+  if (wait == Wait::kNothing || wait == Wait::kHandshake) return wait;
+  if (!unsent_.empty() || (credit_bytes_ == 0 && cipher_->has_ciphertext())) return Wait::kReader;
+  return wait == Wait::kIdle && is_going_away_ ? Wait::kLeaving : wait;
+}
+
+std::optional<Wait> Connection::take_new_wait() {
+  const Wait wait = waits_for();
+  // Only what earns an answer ends idleness, so that bytes which mean nothing cannot keep a connection.
+  const bool has_progressed = (wait == Wait::kRequest && read_in_wait_bytes_ >= kProgressBytes) ||
+                              (wait == Wait::kReader && written_in_wait_bytes_ >= kProgressBytes) ||
+                              (wait == Wait::kIdle && written_in_wait_bytes_ > 0);
+  if (wait == wait_ && !has_progressed) return std::nullopt;
+  read_in_wait_bytes_ = written_in_wait_bytes_ = 0;
+  return wait_ = wait;
+}
+
+void Connection::time_out() {
+  if (wait_ == Wait::kIdle) return go_away();
+  if (wait_ == Wait::kLeaving) return dismiss();
+  drop({proto::ERROR_CODE_TIMEOUT,
+        "The caller was too slow to send a request, or to read a reply. Check the network, and connect again."});
+}
+
+void Connection::go_away() {
+  if (!std::exchange(is_going_away_, true) && session_ && !is_closing_) session_->go_away();
+  schedule();
+}
+
+void Connection::refuse_requests() {
+  go_away();
+  if (!session_) close();
+  if (!is_closing_) session_->refuse_requests();
+}
+
+void Connection::dismiss() {
+  refuse_requests();
+  drop({proto::ERROR_CODE_UNAVAILABLE, "The enclave needed this slow connection's place for another. Connect again."});
+}
+
+void Connection::drop(const Failure& failure) {
+  if (session_ && !is_closing_) session_->give_up(failure);
+  is_dropped_ = is_closing_ = true;
+  schedule();
+}
+
+size_t Connection::held_bytes() const {
+  const size_t input_bytes = cipher_->unread_ciphertext_bytes() + (unread_ ? unread_->size() : 0);
+  return input_bytes + sent_of_front_bytes_ + unsent_bytes_ + (session_ ? session_->held_bytes() : 0);
 }
 
 bool Connection::can_read() const {
@@ -113,10 +173,16 @@ void Connection::read() {
   while (can_read()) {
     const std::optional<ByteView> plaintext = cipher_->decrypt(buffer);
     if (!plaintext || (plaintext->empty() && is_socket_gone_)) return end(cipher_->reason_for_end());
+    if (!session_ && cipher_->can_encrypt()) open_session();
     if (plaintext->empty()) return;
-    if (!session_) session_ = make_session_(*this);
+    read_in_wait_bytes_ += plaintext->size();
     hand_over(*plaintext);
   }
+}
+
+void Connection::open_session() {
+  session_ = make_session_(*this);
+  if (is_going_away_) session_->go_away();
 }
 
 void Connection::hand_over(ByteView plaintext) {
@@ -145,6 +211,7 @@ void Connection::write() {
       const ByteView piece = ByteView(unsent_.front()).substr(sent_of_front_bytes_, 3 * kTlsRecordBytes);
       cipher_->encrypt(piece);
       unsent_bytes_ -= piece.size();
+      written_in_wait_bytes_ += piece.size();
       sent_of_front_bytes_ += piece.size();
       if (sent_of_front_bytes_ == unsent_.front().size()) {
         unsent_.pop_front();

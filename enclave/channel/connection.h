@@ -20,7 +20,7 @@ class Connection : public Transport {
   // It adds its id to `agenda` whenever it needs a call to advance().
   Connection(uint64_t id, std::unique_ptr<Cipher> cipher, HostLink& host, std::vector<uint64_t>& agenda);
 
-  // For a caller's connection, whose protocol is known only when its first plaintext arrives.
+  // For a caller's connection, whose protocol is known only after its handshake.
   void serve(SessionMaker make_session);
   // For one that the host has yet to open.
   void dial(std::shared_ptr<Session> session) { session_ = std::move(session); }
@@ -34,6 +34,16 @@ class Connection : public Transport {
   // Reads and writes all that it can. False once it is over.
   bool advance();
 
+  // For a caller's connection. Nothing while its last wait goes on with too little progress.
+  std::optional<Wait> take_new_wait();
+  void time_out();
+  void go_away();
+  void refuse_requests();
+  // These two end it at the next advance(), whether or not the peer reads.
+  void dismiss();
+  void drop(const Failure& failure);
+  [[nodiscard]] size_t held_bytes() const;
+
   void send(Bytes plaintext) override;
   [[nodiscard]] bool has_room() const override;
   void pause() override { is_paused_ = true; }
@@ -42,7 +52,9 @@ class Connection : public Transport {
 
  private:
   void schedule();
+  [[nodiscard]] Wait waits_for() const;
   [[nodiscard]] bool can_read() const;
+  void open_session();
   void read();
   void hand_over(ByteView plaintext);
   void end(const std::string& reason);
@@ -59,6 +71,12 @@ class Connection : public Transport {
   bool is_paused_ = false;
   bool is_closing_ = false;
   bool is_socket_gone_ = false;
+  bool is_going_away_ = false;
+  bool is_dropped_ = false;
+
+  Wait wait_ = Wait::kHandshake;
+  size_t read_in_wait_bytes_ = 0;
+  size_t written_in_wait_bytes_ = 0;
 
   size_t uncredited_bytes_ = 0;
   std::optional<Bytes> unread_;  // What the session left when it paused.

@@ -35,7 +35,7 @@ class ConnectionTest : public testing::Test, public HostLink {
   size_t credit_bytes = 0;
   bool is_closed = false;
   std::shared_ptr<Reader> reader = std::make_shared<Reader>();
-  Connections connections{*this};
+  Connections connections{*this, [] { return Time(); }};
   Connection& connection = *connections.accept(1, std::make_unique<PlainCipher>());
 };
 

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "enclave/channel/frame_writer.h"
-
 namespace tfaas {
 namespace {
 
 // So that a flood of tiny chunks meets back-pressure too.
 constexpr size_t kChunkOverhead = 64;
 constexpr size_t kMaxInputChunkBytes = 64 * kKiB;
+constexpr size_t kMaxCallsInFlight = 16384;
 
 proto::Encoding encoding_of(const Value& value) { return value.is_json ? proto::ENCODING_JSON : proto::ENCODING_BYTES; }
 
@@ -30,22 +29,37 @@ void to_proto(const ResponseHead& head, proto::HttpResponseHead& message) {
 
 }  // namespace
 
-FrameCalls::FrameCalls(Transport& transport, Gateway& gateway, std::function<void()> on_decided)
-    : transport_(transport), gateway_(gateway), on_decided_(std::move(on_decided)) {}
+FrameCalls::FrameCalls(FrameWriter& writer, Gateway& gateway, std::function<void()> on_decided)
+    : writer_(writer), gateway_(gateway), on_decided_(std::move(on_decided)) {}
 
 FrameCalls::~FrameCalls() {
   for (const auto& [id, entry] : calls_) entry.call->abandon();
 }
 
+// A whole input that waits for its function is the scheduler's to count.
+size_t FrameCalls::held_bytes() const {
+  size_t bytes = head_bytes_ + (incoming_ && submits_ ? incoming_->unread_input_bytes() : 0);
+  for (const uint32_t id : streaming_inputs_) bytes += calls_.at(id).call->unread_input_bytes();
+  return bytes;
+}
+
 void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes) {
   incoming_ = gateway_.new_call(*this, id);
-  calls_[id] = {incoming_, request.input_streams()};
+  Entry& entry = calls_[id] = {incoming_};
+  if (request.input_streams()) streaming_inputs_.insert(id);
   ends_input_ = !request.input_streams();
   submits_ = true;
+  if (calls_.size() > kMaxCallsInFlight) {
+    return incoming_->finish(
+        Failure{proto::ERROR_CODE_OVERLOADED,
+                "One connection has at most 16,384 calls in flight. This one did not run: retry it."});
+  }
   if (request.input_streams() && payload_bytes > 0)
     return incoming_->finish(bad_input("A streamed call has no payload."));
   if (request.has_http()) {
     incoming_->request = from_proto(request.http());
+    entry.head_bytes = memory_bytes(*incoming_->request);
+    head_bytes_ += entry.head_bytes;
   } else if (request.input_streams()) {
     incoming_->input = Call::Input::kValues;
   } else if (request.encoding() == proto::ENCODING_JSON) {
@@ -61,10 +75,10 @@ bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {
   const auto found = calls_.find(id);
   if (found == calls_.end()) return payload_bytes <= kMaxInputChunkBytes;
   Entry& entry = found->second;
-  if (!entry.input_streams || payload_bytes > kMaxInputChunkBytes || entry.input_cost >= kStreamWindowBytes)
+  if (!streaming_inputs_.contains(id) || payload_bytes > kMaxInputChunkBytes || entry.input_cost >= kStreamWindowBytes)
     return false;
   entry.input_cost += payload_bytes + kChunkOverhead;
-  entry.input_streams = !is_last;
+  if (is_last) streaming_inputs_.erase(id);
   incoming_ = entry.call;
   ends_input_ = is_last;
   submits_ = false;
@@ -92,7 +106,15 @@ void FrameCalls::add_credit(uint32_t id, size_t cost) {
 }
 
 void FrameCalls::cancel(uint32_t id) {
-  if (const auto entry = calls_.extract(id)) entry.mapped().call->abandon();
+  if (const CallRef call = remove(id)) call->abandon();
+}
+
+CallRef FrameCalls::remove(uint32_t id) {
+  const auto entry = calls_.extract(id);
+  if (!entry) return nullptr;
+  streaming_inputs_.erase(id);
+  head_bytes_ -= entry.mapped().head_bytes;
+  return std::move(entry.mapped().call);
 }
 
 void FrameCalls::on_admitted(Call&) { on_decided_(); }
@@ -103,21 +125,21 @@ void FrameCalls::on_input_wanted(Call& call, size_t taken_bytes) {
   if ((taken_bytes == 0 && !call.takes_all_input()) || entry.input_cost < kStreamWindowBytes / 4) return;
   proto::ServerFrame frame;
   frame.mutable_credit()->set_cost(static_cast<uint32_t>(std::exchange(entry.input_cost, 0)));
-  send_frame(transport_, call.stream, std::move(frame));
+  writer_.send(call.stream, std::move(frame));
 }
 
 void FrameCalls::on_stream_start(Call& call) {
   proto::ServerFrame frame;
   frame.mutable_stream_start()->set_request_id(call.request_id);
   if (call.request) to_proto(call.response, *frame.mutable_stream_start()->mutable_http());
-  send_frame(transport_, call.stream, std::move(frame));
+  writer_.send(call.stream, std::move(frame));
 }
 
 void FrameCalls::on_chunk(Call& call, Value chunk) {
   calls_.at(call.stream).output_cost += chunk.bytes.size() + kChunkOverhead;
   proto::ServerFrame frame;
   frame.mutable_chunk()->set_encoding(encoding_of(chunk));
-  send_frame(transport_, call.stream, std::move(frame), std::move(chunk.bytes));
+  writer_.send(call.stream, std::move(frame), std::move(chunk.bytes));
   add_credit(call.stream, 0);
 }
 
@@ -133,8 +155,8 @@ void FrameCalls::on_result(Call& call, Result<Value> result) {
     frame.mutable_failure()->set_request_id(call.request_id);
     if (!result.failure().stack.empty()) frame.mutable_failure()->set_hash(call.function->hash);
   }
-  send_frame(transport_, call.stream, std::move(frame), result ? std::move(result->bytes) : Bytes());
-  calls_.erase(uint32_t{call.stream});
+  writer_.send(call.stream, std::move(frame), result ? std::move(result->bytes) : Bytes());
+  remove(call.stream);
 }
 
 }  // namespace tfaas

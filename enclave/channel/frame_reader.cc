@@ -20,9 +20,11 @@ FrameReader::Step FrameReader::next(ByteView& input) {
     unread_payload_bytes_ -= piece_.size();
     return piece_.empty() ? Step::kNeedsInput : Step::kPayload;
   }
+  // Parsed, a header can be many times as large, and an idle connection must not keep that.
+  header_.Clear();
   if (!fill(input, kPrefixBytes)) return Step::kNeedsInput;
   const size_t header_bytes = read_u32_be(buffer_);
-  if (header_bytes > kMaxHeaderBytes) return Step::kMalformed;
+  if (header_bytes > kMaxHeaderBytes) return Step::kTooLarge;
   if (!fill(input, kPrefixBytes + header_bytes)) return Step::kNeedsInput;
   if (!header_.ParseFromString(ByteView(buffer_).substr(kPrefixBytes))) return Step::kMalformed;
   unread_payload_bytes_ = read_u32_be(ByteView(buffer_).substr(4));

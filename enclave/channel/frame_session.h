@@ -6,6 +6,7 @@
 
 #include "enclave/channel/frame_calls.h"
 #include "enclave/channel/frame_reader.h"
+#include "enclave/channel/frame_writer.h"
 #include "enclave/channel/gateway.h"
 #include "enclave/channel/session.h"
 #include "enclave/identity/attester.h"
@@ -17,6 +18,12 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry, Gateway& gateway);
 
   size_t receive(ByteView plaintext) override;
+  void on_room() override { close_if_drained(); }
+  [[nodiscard]] Wait waits_for() const override;
+  [[nodiscard]] size_t held_bytes() const override;
+  void go_away() override;
+  void refuse_requests() override;
+  void give_up(const Failure& failure) override;
 
  private:
   enum class State : uint8_t { kUnattested, kReading, kWaiting, kClosed };
@@ -29,16 +36,18 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
 
   void wait();
   void stop_waiting();
-  void fail_connection(const Failure& failure);
+  void close_if_drained();
 
   Transport& transport_;
   Bytes exporter_;
   const Attester& attester_;
   Registry& registry_;
+  FrameWriter writer_;
   FrameCalls calls_;
 
   FrameReader reader_;
   State state_ = State::kUnattested;
+  bool is_refusing_ = false;
   std::string provider_;
   // While the payload of an admitted request that is not a call arrives.
   std::optional<Bytes> management_payload_;

@@ -6,7 +6,7 @@ namespace tfaas {
 
 Result<> admit_management(const Registry& registry, const std::string& provider, const proto::ClientFrame& request,
                           size_t payload_bytes) {
-  if (provider.empty() && !request.has_describe())
+  if (provider.empty() && !request.has_describe() && !request.has_present())
     return unauthorized("This needs a provider's key. Connect with one.");
   if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
   if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
@@ -33,6 +33,9 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
     auto function = co_await registry->find(provider, request.describe().function_id());
     if (!function) co_return function.failure();
     *reply.header.mutable_function_info()->mutable_signed_manifest() = (*function)->signed_manifest;
+  } else if (request.has_present()) {
+    auto checked = co_await registry->check(request.present());
+    if (!checked) co_return checked.failure();
   } else if (request.has_get_source_map()) {
     auto map =
         co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());

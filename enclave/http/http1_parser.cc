@@ -17,6 +17,10 @@ int to_status(Http1Parser::Next next) {
 const llhttp_settings_t& Http1Parser::settings() {
   static const llhttp_settings_t settings = [] {
     llhttp_settings_t callbacks{};
+    callbacks.on_message_begin = [](llhttp_t* parser) {
+      parser_of(parser).is_in_message_ = true;
+      return 0;
+    };
     callbacks.on_url = callbacks.on_status = [](llhttp_t* parser, const char* at, size_t length) {
       return parser_of(parser).add_to_head(parser_of(parser).start_, {at, length});
     };
@@ -47,7 +51,8 @@ const llhttp_settings_t& Http1Parser::settings() {
     };
     callbacks.on_message_complete = [](llhttp_t* parser) {
       // Trailers are dropped, and must not become the next message's headers.
-      parser_of(parser).headers_.clear();
+      parser_of(parser).headers_ = HttpHeaders();
+      parser_of(parser).is_in_message_ = false;
       parser_of(parser).head_bytes_ = 0;
       return to_status(parser_of(parser).delegate_.on_message_end());
     };

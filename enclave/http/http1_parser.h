@@ -31,9 +31,15 @@ class Http1Parser {
   // Ends a body that only the end of the connection can end.
   void finish() { llhttp_finish(&parser_); }
 
+  [[nodiscard]] bool is_in_message() const { return is_in_message_; }
+  [[nodiscard]] size_t held_bytes() const {
+    return head_bytes_ + headers_.capacity() * sizeof(HttpHeaders::value_type);
+  }
+
   // These describe the message whose head came last.
   [[nodiscard]] std::string method() const { return llhttp_method_name(static_cast<llhttp_method_t>(parser_.method)); }
   [[nodiscard]] int status() const { return parser_.status_code; }
+  [[nodiscard]] bool is_version_1() const { return parser_.http_major == 1; }
   [[nodiscard]] bool is_version_1_0() const { return parser_.http_minor == 0; }
   [[nodiscard]] bool keeps_alive() const { return llhttp_should_keep_alive(&parser_) != 0; }
 
@@ -48,6 +54,7 @@ class Http1Parser {
   std::string value_;
   HttpHeaders headers_;
   size_t head_bytes_ = 0;
+  bool is_in_message_ = false;
 };
 
 }  // namespace tfaas

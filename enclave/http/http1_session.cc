@@ -11,16 +11,50 @@ Http1Session::~Http1Session() {
 size_t Http1Session::receive(ByteView plaintext) {
   Result<size_t> taken_bytes = parser_.parse(plaintext);
   if (taken_bytes) return *taken_bytes;
-  // No next request can be found after this.
+  give_up(taken_bytes.failure());
+  return plaintext.size();
+}
+
+// A body that the function reads as a stream may pause, as the call's own deadline bounds it.
+Wait Http1Session::waits_for() const {
+  if (!has_call_in_flight()) return parser_.is_in_message() ? Wait::kRequest : Wait::kIdle;
+  return is_in_body_ && !is_waiting_ && call_->takes_all_input() ? Wait::kRequest : Wait::kNothing;
+}
+
+size_t Http1Session::held_bytes() const {
+  return parser_.held_bytes() + head_bytes_ + (is_in_body_ ? call_->unread_input_bytes() : 0);
+}
+
+// A head that has begun to arrive gets an answer, from which its sender knows that it did not run.
+void Http1Session::refuse_requests() {
+  is_refusing_ = true;
+  if (!has_call_in_flight() && (is_in_body_ || !parser_.is_in_message())) transport_.close();
+}
+
+void Http1Session::give_up(const Failure& failure) {
   keeps_alive_ = false;
-  if (!is_in_body_) {
+  if (!is_in_body_ && !has_call_in_flight()) {
     call_ = gateway_.new_call(*this, 0);
     is_head_request_ = false;
   }
-  call_->finish(taken_bytes.failure());
+  call_->finish(failure);
   call_->abandon();
   transport_.close();
-  return plaintext.size();
+}
+
+// What llhttp lets through, and a proxy in front might read in another way (RFC 9112, 3.2 and 6.1).
+Result<> Http1Session::check_head(const HttpHeaders& headers) const {
+  if (is_refusing_) return misdirected();
+  if (!parser_.is_version_1()) return bad_input("This connection speaks HTTP/1.1. For HTTP/2, offer h2 by ALPN.");
+  const size_t hosts = count_headers(headers, "host");
+  if (hosts > 1 || (hosts == 0 && !parser_.is_version_1_0())) return bad_input("Send one Host header.");
+  const size_t codings = count_headers(headers, "transfer-encoding");
+  if (codings == 0) return Ok{};
+  if (codings > 1 || parser_.is_version_1_0() ||
+      to_lower_case(find_header(headers, "transfer-encoding")) != "chunked") {
+    return bad_input("The only Transfer-Encoding is \"chunked\", once, in HTTP/1.1. Send that, or a Content-Length.");
+  }
+  return Ok{};
 }
 
 Http1Parser::Next Http1Session::on_head(std::string target, HttpHeaders headers) {
@@ -31,7 +65,12 @@ Http1Parser::Next Http1Session::on_head(std::string target, HttpHeaders headers)
   is_in_body_ = true;
   is_waiting_ = true;
   call_ = gateway_.new_call(*this, 0);
-  begin_http_call(gateway_, call_, std::move(head));
+  head_bytes_ = memory_bytes(head);
+  if (const Result<> checked = check_head(head.headers)) {
+    begin_http_call(gateway_, call_, std::move(head));
+  } else {
+    give_up(checked.failure());
+  }
   return pause_if_waiting();
 }
 
@@ -94,12 +133,13 @@ void Http1Session::on_result(Call& call, Result<Value> result) {
   } else if (!parser_.is_version_1_0()) {
     transport_.send(to_http_chunk(""));
   }
-  if (keeps_alive_) return stop_waiting();
+  if (keeps_alive_ && !is_refusing_) return stop_waiting();
   is_waiting_ = true;
   transport_.close();
 }
 
 void Http1Session::send_head(ResponseHead head) {
+  keeps_alive_ = keeps_alive_ && !is_going_away_;
   if (!keeps_alive_ || parser_.is_version_1_0())
     head.headers.emplace_back("connection", keeps_alive_ ? "keep-alive" : "close");
   std::string text;

@@ -14,6 +14,11 @@ class Http1Session : public Session, private Http1Parser::Delegate, private Resp
 
   size_t receive(ByteView plaintext) override;
   void on_room() override;
+  [[nodiscard]] Wait waits_for() const override;
+  [[nodiscard]] size_t held_bytes() const override;
+  void go_away() override { is_going_away_ = true; }
+  void refuse_requests() override;
+  void give_up(const Failure& failure) override;
 
  private:
   Http1Parser::Next on_head(std::string target, HttpHeaders headers) override;
@@ -26,6 +31,8 @@ class Http1Session : public Session, private Http1Parser::Delegate, private Resp
   void on_chunk(Call& call, Value chunk) override;
   void on_result(Call& call, Result<Value> result) override;
 
+  [[nodiscard]] bool has_call_in_flight() const { return call_ && call_->is_awaited(); }
+  [[nodiscard]] Result<> check_head(const HttpHeaders& headers) const;
   void send_head(ResponseHead head);
   Http1Parser::Next pause_if_waiting();
   void stop_waiting();
@@ -35,11 +42,14 @@ class Http1Session : public Session, private Http1Parser::Delegate, private Resp
   Http1Parser parser_{HTTP_REQUEST, *this};
 
   CallRef call_;  // The last one whose head has arrived.
+  size_t head_bytes_ = 0;
   bool is_in_body_ = false;
   bool is_waiting_ = false;      // For admission, or after the body for the result.
   bool is_body_unsent_ = false;  // The client waits for "100 Continue".
   bool is_head_request_ = false;
   bool keeps_alive_ = true;
+  bool is_going_away_ = false;
+  bool is_refusing_ = false;
 };
 
 }  // namespace tfaas

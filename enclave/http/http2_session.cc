@@ -12,6 +12,7 @@ namespace tfaas {
 namespace {
 
 constexpr uint32_t kMaxStreams = 128;
+constexpr size_t kQueuedFrameBytes = 256;  // About what nghttp2 keeps for each.
 
 Http2Session& session_of(void* user_data) { return *static_cast<Http2Session*>(user_data); }
 
@@ -36,10 +37,11 @@ void Http2Session::set_callbacks(nghttp2_session_callbacks* callbacks) {
   nghttp2_session_callbacks_set_on_header_callback(
       callbacks, [](nghttp2_session*, const nghttp2_frame* frame, const uint8_t* name, size_t name_size,
                     const uint8_t* value, size_t value_size, uint8_t, void* user_data) {
-        const bool is_trailer = frame->headers.cat != NGHTTP2_HCAT_REQUEST;
-        if (!is_trailer)
-          session_of(user_data).on_header(frame->hd.stream_id, view(name, name_size), view(value, value_size));
-        return 0;
+        return session_of(user_data).on_header(*frame, view(name, name_size), view(value, value_size));
+      });
+  nghttp2_session_callbacks_set_on_begin_frame_callback(
+      callbacks, [](nghttp2_session*, const nghttp2_frame_hd* frame, void* user_data) {
+        return session_of(user_data).on_frame_start(*frame);
       });
   nghttp2_session_callbacks_set_on_frame_recv_callback(
       callbacks, [](nghttp2_session*, const nghttp2_frame* frame, void* user_data) {
@@ -73,7 +75,8 @@ Http2Session::Http2Session(Transport& transport, Gateway& gateway) : transport_(
   nghttp2_option_del(options);
 
   const std::array settings{nghttp2_settings_entry{NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS, kMaxStreams},
-                            nghttp2_settings_entry{NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, kStreamWindowBytes}};
+                            nghttp2_settings_entry{NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, kStreamWindowBytes},
+                            nghttp2_settings_entry{NGHTTP2_SETTINGS_MAX_HEADER_LIST_SIZE, kMaxHeaderBytes}};
   must_allocate(nghttp2_submit_settings(session, NGHTTP2_FLAG_NONE, settings.data(), settings.size()));
   must_allocate(nghttp2_session_set_local_window_size(session, NGHTTP2_FLAG_NONE, 0, 4 * kStreamWindowBytes));
 }
@@ -85,12 +88,65 @@ Http2Session::~Http2Session() {
 }
 
 size_t Http2Session::receive(ByteView plaintext) {
-  if (nghttp2_session_mem_recv2(session_.get(), unsigned_data(plaintext), plaintext.size()) < 0) {
-    nghttp2_session_terminate_session(session_.get(), NGHTTP2_PROTOCOL_ERROR);
-    on_room();
-    transport_.close();
-  }
+  const nghttp2_ssize status = nghttp2_session_mem_recv2(session_.get(), unsigned_data(plaintext), plaintext.size());
+  const bool is_flood = status == NGHTTP2_ERR_CALLBACK_FAILURE || status == NGHTTP2_ERR_FLOODED ||
+                        status == NGHTTP2_ERR_TOO_MANY_CONTINUATIONS;
+  if (status < 0) terminate(is_flood ? NGHTTP2_ENHANCE_YOUR_CALM : NGHTTP2_PROTOCOL_ERROR);
   return plaintext.size();
+}
+
+// A body that the function reads as a stream may pause, as the call's own deadline bounds it.
+Wait Http2Session::waits_for() const {
+  Wait wait = streams_.empty() ? Wait::kIdle : Wait::kRequest;
+  for (const auto& [id, stream] : streams_) {
+    const bool is_in_flight = stream.call && stream.call->is_awaited();
+    if (is_in_flight && (stream.is_input_ended || !stream.call->takes_all_input())) return Wait::kNothing;
+    if (stream.sent_bytes < stream.output.size()) wait = Wait::kReader;
+  }
+  return wait;
+}
+
+size_t Http2Session::held_bytes() const {
+  size_t bytes = nghttp2_session_get_outbound_queue_size(session_.get()) * kQueuedFrameBytes;
+  for (const auto& [id, stream] : streams_) {
+    bytes += stream.head_memory_bytes + stream.output.size();
+    if (stream.call && !stream.is_input_ended) bytes += stream.call->unread_input_bytes();
+  }
+  return bytes;
+}
+
+// RFC 9113, 6.8: a first GOAWAY refuses nothing. Once the ping is answered, no request is still on its way.
+void Http2Session::go_away() {
+  is_going_away_ = true;
+  nghttp2_submit_shutdown_notice(session_.get());
+  // A ping would overtake what is queued.
+  on_room();
+  nghttp2_submit_ping(session_.get(), NGHTTP2_FLAG_NONE, nullptr);
+}
+
+void Http2Session::refuse_requests() {
+  name_last_stream();
+  on_room();
+}
+
+void Http2Session::name_last_stream() {
+  if (std::exchange(is_refusing_, true)) return;
+  const int32_t last = nghttp2_session_get_last_proc_stream_id(session_.get());
+  nghttp2_submit_goaway(session_.get(), NGHTTP2_FLAG_NONE, last, NGHTTP2_NO_ERROR, nullptr, 0);
+}
+
+void Http2Session::give_up(const Failure& failure) {
+  for (const auto& [id, stream] : streams_) {
+    if (stream.call) stream.call->finish(failure);
+  }
+  on_room();
+  terminate(NGHTTP2_CANCEL);
+}
+
+void Http2Session::terminate(uint32_t error_code) {
+  nghttp2_session_terminate_session(session_.get(), error_code);
+  on_room();
+  transport_.close();
 }
 
 // nghttp2 must not be asked to send from inside its own callbacks, so all output leaves from here.
@@ -102,7 +158,12 @@ void Http2Session::on_room() {
     if (size == 0) break;
     transport_.send(Bytes(view(data, static_cast<size_t>(size))));
   }
-  if (nghttp2_session_want_read(session_.get()) == 0 && nghttp2_session_want_write(session_.get()) == 0)
+  if (nghttp2_session_want_write(session_.get()) != 0) return;
+  // The rest of a request that has had its whole answer is not worth waiting for.
+  const auto is_answered = [this](const auto& stream) {
+    return nghttp2_session_get_stream_local_close(session_.get(), stream.first) != 0;
+  };
+  if (nghttp2_session_want_read(session_.get()) == 0 || (is_refusing_ && std::ranges::all_of(streams_, is_answered)))
     transport_.close();
 }
 
@@ -111,10 +172,17 @@ Http2Session::Stream* Http2Session::find(int32_t id) {
   return found == streams_.end() ? nullptr : &found->second;
 }
 
-void Http2Session::on_header(int32_t id, ByteView name, ByteView value) {
-  Stream& stream = streams_[id];
+int Http2Session::on_frame_start(const nghttp2_frame_hd& frame) {
+  return allowance_.on_received(frame) ? 0 : NGHTTP2_ERR_CALLBACK_FAILURE;
+}
+
+int Http2Session::on_header(const nghttp2_frame& frame, ByteView name, ByteView value) {
+  Stream& stream = streams_[frame.hd.stream_id];
   stream.head_bytes += name.size() + value.size() + 4;
-  if (stream.head_bytes > kMaxHeaderBytes) return;
+  // One byte can repeat a header of 4 KiB, so even checking them must have an end. This resets the stream.
+  if (stream.head_bytes > 4 * kMaxHeaderBytes) return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
+  if (stream.head_bytes > kMaxHeaderBytes || frame.headers.cat != NGHTTP2_HCAT_REQUEST) return 0;
+  stream.head_memory_bytes += name.size() + value.size() + sizeof(HttpHeaders::value_type);
   if (name == ":method") {
     stream.head.method = value;
   } else if (name == ":path") {
@@ -122,19 +190,26 @@ void Http2Session::on_header(int32_t id, ByteView name, ByteView value) {
   } else if (name != ":scheme") {
     stream.head.headers.emplace_back(name == ":authority" ? "host" : name, value);
   }
+  return 0;
 }
 
 void Http2Session::on_frame(const nghttp2_frame& frame) {
+  if (is_going_away_ && frame.hd.type == NGHTTP2_PING && (frame.hd.flags & NGHTTP2_FLAG_ACK) != 0) name_last_stream();
   const int32_t id = frame.hd.stream_id;
   Stream* stream = find(id);
   if (stream == nullptr || (frame.hd.type != NGHTTP2_HEADERS && frame.hd.type != NGHTTP2_DATA)) return;
+  if (!stream->call && is_refusing_) {
+    nghttp2_submit_rst_stream(session_.get(), NGHTTP2_FLAG_NONE, id, NGHTTP2_REFUSED_STREAM);
+    return;
+  }
+  stream->is_input_ended = (frame.hd.flags & NGHTTP2_FLAG_END_STREAM) != 0;
   if (!stream->call) {
     stream->call = gateway_.new_call(*this, static_cast<uint32_t>(id));
     stream->is_head_request = stream->head.method == "HEAD";
     if (stream->head_bytes > kMaxHeaderBytes) return stream->call->finish(headers_too_large());
     begin_http_call(gateway_, stream->call, std::move(stream->head));
   }
-  if ((frame.hd.flags & NGHTTP2_FLAG_END_STREAM) != 0) stream->call->end_input();
+  if (stream->is_input_ended) stream->call->end_input();
 }
 
 void Http2Session::on_data(int32_t id, ByteView bytes) {
@@ -214,6 +289,7 @@ nghttp2_ssize Http2Session::read_output(int32_t id, std::span<uint8_t> buffer, u
   // This resets the stream, which tells the client that the body is not whole.
   if (piece.empty() && stream->has_failed) return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
   if (piece.empty() && !stream->is_output_whole) return NGHTTP2_ERR_DEFERRED;
+  allowance_.on_data_moved();
   std::ranges::copy(piece, buffer.begin());
   stream->sent_bytes += piece.size();
   if (stream->sent_bytes == stream->output.size()) {

@@ -34,7 +34,7 @@ int status_of(proto::ErrorCode code) {
 // No bytes for any code.
 Result<Bytes> pinned_hash(const HttpHeaders& headers) {
   constexpr std::string_view kPrefix = "sha256:";
-  const auto count = std::ranges::count(headers, "tfaas-hash", &HttpHeaders::value_type::first);
+  const size_t count = count_headers(headers, "tfaas-hash");
   const std::string_view text = find_header(headers, "tfaas-hash");
   if (count == 0 || (count == 1 && text == "any")) return Bytes();
   // An empty or second header must not quietly weaken the pin.

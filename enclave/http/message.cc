@@ -37,6 +37,10 @@ std::string_view find_header(const HttpHeaders& headers, std::string_view name) 
   return found == headers.end() ? std::string_view() : found->second;
 }
 
+size_t count_headers(const HttpHeaders& headers, std::string_view name) {
+  return static_cast<size_t>(std::ranges::count(headers, name, &HttpHeaders::value_type::first));
+}
+
 void remove_headers(HttpHeaders& headers, std::initializer_list<std::string_view> names) {
   std::erase_if(headers, [&](const auto& header) { return std::ranges::find(names, header.first) != names.end(); });
 }
@@ -44,6 +48,12 @@ void remove_headers(HttpHeaders& headers, std::initializer_list<std::string_view
 void remove_connection_headers(HttpHeaders& headers) {
   remove_headers(headers, {"connection", "expect", "keep-alive", "proxy-connection", "te", "trailer",
                            "transfer-encoding", "upgrade"});
+}
+
+size_t memory_bytes(const HttpHeaders& headers) {
+  size_t bytes = headers.capacity() * sizeof(HttpHeaders::value_type);
+  for (const auto& [name, value] : headers) bytes += name.size() + value.size();
+  return bytes;
 }
 
 bool is_well_formed(const HttpHeaders& headers) {

@@ -32,9 +32,14 @@ std::string to_lower_case(std::string_view text);
 std::optional<uint64_t> parse_length(std::string_view text);
 // Empty if there is none.
 std::string_view find_header(const HttpHeaders& headers, std::string_view name);
+size_t count_headers(const HttpHeaders& headers, std::string_view name);
 void remove_headers(HttpHeaders& headers, std::initializer_list<std::string_view> names);
 // Those that describe one connection, and so must never pass from one to another.
 void remove_connection_headers(HttpHeaders& headers);
+
+// About how much memory they take, which for many short headers is far more than their length.
+size_t memory_bytes(const HttpHeaders& headers);
+inline size_t memory_bytes(const RequestHead& head) { return head.target.size() + memory_bytes(head.headers); }
 
 // True if no part could end a line or a field early, wherever it is written.
 bool is_well_formed(const HttpHeaders& headers);

@@ -23,6 +23,7 @@ class Exchange {
   void add_input(ByteView bytes);
   void end_input();
   [[nodiscard]] bool is_input_full() const { return !takes_all_input() && input_.size() >= kStreamWindowBytes; }
+  [[nodiscard]] size_t unread_input_bytes() const { return input_.size(); }
   // Because it is being collected as one value, or dropped.
   [[nodiscard]] bool takes_all_input() const { return wanted_ == Wanted::kAll || is_input_dropped_; }
   // The network is ready for another chunk of output.

@@ -2,16 +2,20 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { CallSchema } from "../../generated/tfaas/channel_pb.js";
 import { abortError } from "../channel/cancellation.js";
 import type { ChunkReader } from "../channel/chunk-reader.js";
-import type { Answer, Request } from "../channel/exchange.js";
+import { ChunkWriter } from "../channel/chunk-writer.js";
+import type { Answer } from "../channel/exchange.js";
 import type { Link } from "../channel/link.js";
 import { TfaasError } from "../errors.js";
 import type { Reply } from "../protocol/frames.js";
+import type { InputStream } from "../protocol/input-stream.js";
 import { parseFunctionId, parseHashPin, type FunctionId } from "../protocol/names.js";
 import { errorOf, expectReply } from "../protocol/replies.js";
 import type { SourceMaps } from "../source-maps.js";
 
 /** All of a call but whom it is for. */
-export interface CallContent extends Pick<Request, "payload" | "input"> {
+export interface CallContent {
+  payload?: Uint8Array;
+  input?: InputStream;
   fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http">;
 }
 
@@ -31,9 +35,10 @@ export class Caller {
   }
 
   /** Resolves with the whole output, or with the start of a stream. */
-  async start({ fields, ...content }: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
-    const value = { functionId: this.#id.text, hash: this.#hash, inputStreams: content.input !== undefined, ...fields };
-    const answer = await this.#link.send({ message: { case: "call", value }, ...content }, signal);
+  async start({ fields, payload, input }: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
+    const value = { functionId: this.#id.text, hash: this.#hash, inputStreams: input !== undefined, ...fields };
+    const request = { message: { case: "call", value }, payload, input: input && new ChunkWriter(input) } as const;
+    const answer = await this.#link.send(request, signal);
     if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.#checkEnd(answer, signal);
     return answer;
   }

@@ -1,6 +1,7 @@
 import type { TLSSocket } from "node:tls";
+import type { Checkpoint, Failure } from "../../generated/tfaas/channel_pb.js";
 import { reasonOf, TfaasError } from "../errors.js";
-import { encodeFrameHead, ReplyReader, type RequestMessage } from "../protocol/frames.js";
+import { encodeFrameHead, ReplyReader, type Reply, type RequestMessage } from "../protocol/frames.js";
 import { errorOf } from "../protocol/replies.js";
 import { abortError } from "./cancellation.js";
 import { Exchange, type Answer, type Carrier, type Request } from "./exchange.js";
@@ -9,6 +10,8 @@ import { TransportError } from "./transport-error.js";
 const MAX_ID = 0xffff_ffff;
 // Above the socket's high-water mark, so that a batch cut short is always followed by "drain".
 const MAX_BATCH_BYTES = 256 * 1024;
+// Less than the enclave allows. A process that was suspended must not write to a socket that has closed meanwhile.
+const MAX_IDLE_MS = 60_000;
 
 interface Outgoing {
   id: number;
@@ -20,6 +23,12 @@ interface Outgoing {
 
 /** Many requests in flight on one socket. It keeps Node alive only while one of them waits. */
 export class Connection {
+  /** The last that the peer sent. */
+  checkpoint: Checkpoint | undefined;
+  /** Called before the reply that brought a checkpoint is delivered. */
+  onCheckpoint: ((checkpoint: Checkpoint, reply: Reply) => void) | undefined;
+  onClose: (() => void) | undefined;
+
   readonly #socket: TLSSocket;
   readonly #peer: string;
   readonly #reader = new ReplyReader();
@@ -28,6 +37,8 @@ export class Connection {
   readonly #unsent = new Set<Outgoing>();
   #lastId = 0;
   #isFlushScheduled = false;
+  #isLeaving = false;
+  #idleSinceMs = Date.now();
   #failure: ((mayHaveRun: boolean) => TfaasError) | undefined;
 
   constructor(socket: TLSSocket, peer: string) {
@@ -40,8 +51,10 @@ export class Connection {
     socket.on("close", () => this.#lose());
   }
 
-  get isOpen(): boolean {
-    return this.#failure === undefined;
+  /** False once new requests belong on a new connection. */
+  get takesRequests(): boolean {
+    if (this.#failure || this.#isLeaving) return false;
+    return this.#pending.size > 0 || Date.now() - this.#idleSinceMs < MAX_IDLE_MS;
   }
 
   /** Resolves with the enclave's first reply, even if that is a failure. `signal` counts until the final one. */
@@ -53,7 +66,7 @@ export class Connection {
       send: (message, payload) => this.#enqueue({ id, message, payload }),
       forget: () => {
         this.#unsent.delete(opening);
-        if (this.#pending.delete(id) && this.#pending.size === 0) this.#socket.unref();
+        if (this.#pending.delete(id) && this.#pending.size === 0) this.#rest();
       },
     };
     const exchange = new Exchange(request, carrier, signal);
@@ -70,6 +83,19 @@ export class Connection {
     this.#socket.destroy();
     for (const exchange of this.#pending.values()) exchange.fail(failure);
     this.#unsent.clear();
+    this.onClose?.();
+  }
+
+  /** Takes no more requests, and closes once those in flight have been answered. */
+  leave(): void {
+    this.#isLeaving = true;
+    if (this.#pending.size === 0) this.#lose();
+  }
+
+  #rest(): void {
+    this.#idleSinceMs = Date.now();
+    this.#socket.unref();
+    if (this.#isLeaving) this.#lose();
   }
 
   #nextId(): number {
@@ -105,19 +131,33 @@ export class Connection {
 
   #receive(chunk: Uint8Array): void {
     try {
-      for (const reply of this.#reader.read(chunk)) {
-        const { id, reply: message } = reply.frame;
-        if (id === 0 && message.case === "failure") {
-          const { code, message: text } = errorOf(message.value);
-          this.close((mayHaveRun) => new TfaasError(code, text, { mayHaveRun }));
-        }
-        // A reply to a cancelled request finds nothing here.
-        this.#pending.get(id)?.receive(reply);
-      }
+      for (const reply of this.#reader.read(chunk)) this.#dispatch(reply);
     } catch (cause) {
       const text = `${this.#peer} broke the protocol: ${reasonOf(cause)}. Check that it is a tfaas host.`;
       this.close((mayHaveRun) => new TfaasError("UNAVAILABLE", text, { cause, mayHaveRun }));
     }
+  }
+
+  #dispatch(reply: Reply): void {
+    const { id, reply: message, checkpoint } = reply.frame;
+    if (checkpoint) {
+      this.checkpoint = checkpoint;
+      this.onCheckpoint?.(checkpoint, reply);
+    }
+    if (message.case === "goAway") return this.leave();
+    if (message.case === "failure" && message.value.isMisdirected) return this.#turnAway(id, message.value);
+    if (message.case === "failure" && id === 0) {
+      const { code, message: text } = errorOf(message.value);
+      return this.close((mayHaveRun) => new TfaasError(code, text, { mayHaveRun }));
+    }
+    // A reply to a cancelled request finds nothing here.
+    this.#pending.get(id)?.receive(reply);
+  }
+
+  /** The id 0 stands for every request that has no answer. */
+  #turnAway(id: number, { message }: Failure): void {
+    for (const exchange of id === 0 ? this.#pending.values() : [this.#pending.get(id)]) exchange?.turnAway(message);
+    this.leave();
   }
 
   #lose(cause?: unknown): void {

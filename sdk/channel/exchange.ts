@@ -1,15 +1,15 @@
 import { reasonOf, TfaasError } from "../errors.js";
 import type { Reply, RequestMessage } from "../protocol/frames.js";
-import type { InputStream } from "../protocol/input-stream.js";
 import { abortError, onAbort } from "./cancellation.js";
 import { ChunkReader } from "./chunk-reader.js";
-import { ChunkWriter } from "./chunk-writer.js";
+import type { ChunkWriter } from "./chunk-writer.js";
+import { TransportError } from "./transport-error.js";
 
 export interface Request {
   message: RequestMessage;
-  payload?: Uint8Array;
-  /** A call's input, in place of a payload. It is untouched until the call has left, so an unsent call can move. */
-  input?: InputStream;
+  payload?: Uint8Array | undefined;
+  /** A call's input, in place of a payload. Whoever sends the request stops this if the request rejects. */
+  input?: ChunkWriter | undefined;
   /** True if it changes nothing, and so is safe to repeat. */
   readOnly?: boolean;
 }
@@ -36,7 +36,6 @@ export class Exchange {
   #resolve!: (answer: Answer) => void;
   #reject!: (error: TfaasError) => void;
   #state: "unsent" | "sent" | "ended" = "unsent";
-  #input: ChunkWriter | undefined;
   #output: ChunkReader | undefined;
 
   constructor(request: Request, carrier: Carrier, signal: AbortSignal | undefined) {
@@ -52,18 +51,21 @@ export class Exchange {
   /** The request is leaving, and from now on may run. */
   markSent(): void {
     this.#state = "sent";
-    const { input } = this.#request;
-    if (input === undefined) return;
-    this.#input = new ChunkWriter((payload, isLast) => this.#send({ case: "chunk", value: { isLast } }, payload));
-    this.#input.pump(input).catch((cause: unknown) => this.#cancel(() => inputError(cause)));
+    this.#request.input?.sendTo({
+      send: (payload, isLast) => this.#send({ case: "chunk", value: { isLast } }, payload),
+      fail: (cause) => this.#cancel(() => inputError(cause)),
+    });
   }
 
   /** Throws if the protocol does not allow this reply here. */
   receive(reply: Reply): void {
     const message = reply.frame.reply;
-    if (message.case === "credit") return this.#input?.takeCredit(message.value.cost);
+    if (message.case === "credit") return this.#request.input?.takeCredit(message.value.cost);
     if (message.case === "streamStart") return this.#resolve({ ...reply, rest: this.#startOutput() });
-    if (message.case !== "chunk") this.#end();
+    if (message.case !== "chunk") {
+      this.#end();
+      this.#request.input?.stop();
+    }
     if (this.#output) this.#output.push(reply);
     else if (message.case === "chunk") throw new RangeError("it sent a chunk outside a stream");
     else this.#resolve(reply);
@@ -72,8 +74,17 @@ export class Exchange {
   fail(failure: (mayHaveRun: boolean) => TfaasError): void {
     const error = failure(this.#state === "sent" && !this.#request.readOnly);
     this.#end();
-    if (this.#output) this.#output.fail(error);
-    else this.#reject(error);
+    if (this.#output === undefined) return this.#reject(error);
+    this.#request.input?.stop();
+    this.#output.fail(error);
+  }
+
+  /** The enclave says that the request did not run. Throws if it has shown otherwise. */
+  turnAway(message: string): void {
+    if (this.#output || this.#request.input?.canRestart === false) {
+      throw new RangeError("it turned away a call that had begun");
+    }
+    this.fail(() => new TransportError("misdirected", message));
   }
 
   #startOutput(): ChunkReader {
@@ -98,7 +109,6 @@ export class Exchange {
     this.#state = "ended";
     this.#stopListening?.();
     this.#carrier.forget();
-    this.#input?.stop();
   }
 }
 

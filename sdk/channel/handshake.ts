@@ -7,6 +7,7 @@ import type { ProviderKey } from "../protocol/provider-key.js";
 import { expectReply } from "../protocol/replies.js";
 import { formatAddress, type Address } from "./address.js";
 import { withTimeout } from "./cancellation.js";
+import type { Checkpoints } from "./checkpoints.js";
 import { Connection } from "./connection.js";
 import { dial, exporterOf } from "./dial.js";
 
@@ -27,6 +28,7 @@ export interface Channel extends VerifiedEnclave {
 
 export interface HandshakeOptions {
   key: ProviderKey;
+  checkpoints: Checkpoints;
   /** On reconnecting: the enclave whose realm the new one must share. */
   previous: VerifiedEnclave | undefined;
   signal: AbortSignal;
@@ -46,7 +48,7 @@ export function openChannel(destination: Destination, options: HandshakeOptions)
 }
 
 async function shakeHands({ address, policy }: Destination, options: HandshakeOptions): Promise<Channel> {
-  const { key, previous, signal } = options;
+  const { key, checkpoints, previous, signal } = options;
   const peer = formatAddress(address);
   const socket = await dial(address, signal);
   const connection = new Connection(socket, peer);
@@ -60,7 +62,10 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
     // Only now may the peer learn who is calling.
     const signature = await key.sign(transcript("tfaas/1 provider proof", enclave.attestation.realm, binding.exporter));
     const authenticate = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
-    expectReply(await connection.send({ message: authenticate, readOnly: true }, signal), "done");
+    await Promise.all([
+      checkpoints.follow(connection, enclave, signal),
+      connection.send({ message: authenticate, readOnly: true }, signal).then((reply) => expectReply(reply, "done")),
+    ]);
     return { ...enclave, connection, peer };
   } catch (error) {
     socket.destroy();

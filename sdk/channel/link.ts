@@ -1,35 +1,42 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TfaasError } from "../errors.js";
 import type { ProviderKey } from "../protocol/provider-key.js";
-import { unlessAborted } from "./cancellation.js";
+import { CallScope, onAbort, unlessAborted } from "./cancellation.js";
+import { Checkpoints } from "./checkpoints.js";
+import type { Connection } from "./connection.js";
 import type { Answer, Request } from "./exchange.js";
 import { openChannel, type Channel, type Destination, type HandshakeOptions } from "./handshake.js";
 import { TransportError } from "./transport-error.js";
 
 // Long enough for a host to restart its enclave; short enough that a dead host is reported soon.
 const RETRY_DELAYS_MS = [25, 50, 100, 200, 400, 800, 1_200, 1_200];
-const MAX_SEND_ATTEMPTS = 3;
+const MAX_LOST_CONNECTIONS = 3;
 
 /** Asked again at each connection, since the local host's port changes when it restarts. */
 export type Locate = () => Destination;
 
+type Identity = Pick<HandshakeOptions, "key" | "checkpoints">;
+
 /** A channel to one realm that opens again, and attests again, when it is next needed. */
 export class Link {
   readonly #locate: Locate;
-  readonly #key: ProviderKey;
+  readonly #identity: Identity;
   readonly #closing = new AbortController();
+  /** The latest, and those whose last calls are still in flight. */
+  readonly #connections = new Set<Connection>();
   #channel: Channel;
   #reopening: Promise<Channel> | undefined;
 
-  private constructor(locate: Locate, key: ProviderKey, channel: Channel) {
+  private constructor(locate: Locate, identity: Identity, channel: Channel) {
     this.#locate = locate;
-    this.#key = key;
-    this.#channel = channel;
+    this.#identity = identity;
+    this.#channel = this.#track(channel);
   }
 
   static async open(locate: Locate, key: ProviderKey): Promise<Link> {
     const { signal } = new AbortController();
-    return new Link(locate, key, await openPatiently(locate, { key, previous: undefined, signal }));
+    const identity = { key, checkpoints: new Checkpoints() };
+    return new Link(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));
   }
 
   /** The latest channel, which may have closed since. */
@@ -39,20 +46,52 @@ export class Link {
 
   /** Sends `request` again on a new connection only if it certainly had no effect on the old one. */
   async send(request: Request, signal?: AbortSignal): Promise<Answer> {
-    for (let attempt = 1; ; attempt++) {
-      const channel = this.#channel.connection.isOpen ? this.#channel : await unlessAborted(this.#reopen(), signal);
-      try {
-        return await channel.connection.send(request, signal);
-      } catch (error) {
-        if (!(error instanceof TransportError) || error.mayHaveRun || attempt === MAX_SEND_ATTEMPTS) throw error;
+    try {
+      for (let losses = 0, refusals = 0; ;) {
+        const { connection } = this.#channel.connection.takesRequests
+          ? this.#channel
+          : await unlessAborted(this.#reopen(), signal);
+        try {
+          return await connection.send(request, signal);
+        } catch (error) {
+          if (!(error instanceof TransportError) || error.mayHaveRun) throw error;
+          if (error.kind !== "misdirected") {
+            if (++losses === MAX_LOST_CONNECTIONS) throw error;
+          } else {
+            // Until its successor is ready, a new connection may lead to the same enclave.
+            const delayMs = RETRY_DELAYS_MS[refusals++];
+            if (delayMs === undefined) throw error;
+            await this.#pause(delayMs, signal);
+          }
+        }
       }
+    } catch (error) {
+      request.input?.stop();
+      throw error;
     }
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    this.#channel.connection.close(closedError);
+    for (const connection of this.#connections) connection.close(closedError);
     await this.#reopening?.catch(() => undefined);
+    this.#identity.checkpoints.save();
+  }
+
+  /** Ends early if the caller gives up, or the client is closed. */
+  async #pause(delayMs: number, signal: AbortSignal | undefined): Promise<void> {
+    const scope = new CallScope(undefined, signal);
+    const stopListening = onAbort(this.#closing.signal, () => scope.cancel());
+    await sleep(delayMs, undefined, { signal: scope.signal }).catch(() => undefined);
+    stopListening();
+    scope.release();
+  }
+
+  #track(channel: Channel): Channel {
+    const { connection } = channel;
+    this.#connections.add(connection);
+    connection.onClose = () => this.#connections.delete(connection);
+    return channel;
   }
 
   #reopen(): Promise<Channel> {
@@ -64,7 +103,10 @@ export class Link {
     const { signal } = this.#closing;
     try {
       signal.throwIfAborted();
-      this.#channel = await openPatiently(this.#locate, { key: this.#key, previous: this.#channel, signal });
+      this.#channel.connection.leave();
+      this.#channel = this.#track(
+        await openPatiently(this.#locate, { ...this.#identity, previous: this.#channel, signal }),
+      );
     } catch (error) {
       throw signal.aborted ? closedError(false) : error;
     }
@@ -79,7 +121,7 @@ async function openPatiently(locate: Locate, options: HandshakeOptions): Promise
       return await openChannel(locate(), options);
     } catch (error) {
       // A host that was never there is more likely a wrong address than a restart.
-      const mayPass = error instanceof TransportError && (error.kind === "dropped" || options.previous !== undefined);
+      const mayPass = error instanceof TransportError && (error.kind !== "absent" || options.previous !== undefined);
       if (!mayPass) throw error;
       await sleep(delayMs, undefined, { signal: options.signal });
     }

@@ -1,0 +1,74 @@
+// A realm's checkpoints, shared by all of a user's processes without a lock. Each has a file that never changes, and
+// that is deleted only after one that extends it has been written. So no race can move the folder back.
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fromJson, toJson, type JsonValue } from "@bufbuild/protobuf";
+import { CheckpointSchema, type Checkpoint } from "../../generated/tfaas/channel_pb.js";
+import { toHex } from "../protocol/bytes.js";
+import { homePath, readVersioned, replaceFile } from "./files.js";
+
+const FORMAT_VERSION = 1;
+const MAX_LISTINGS = 10;
+
+export function nameOf({ sequence, headSha256 }: Checkpoint): string {
+  return `${sequence}-${toHex(headSha256.subarray(0, 32))}.json`;
+}
+
+/** Nothing here throws: without a usable home, a client still has the checkpoints in its memory. */
+export class CheckpointFolder {
+  readonly path: string;
+
+  constructor(realm: string, root: string) {
+    // An emulated host can claim any realm's id. With its root in the name, it cannot touch that realm's files.
+    this.path = homePath(
+      "realms",
+      realm,
+      `checkpoints-${createHash("sha256").update(root).digest("hex").slice(0, 16)}`,
+    );
+  }
+
+  read(): Checkpoint[] {
+    for (let listing = 1; ; listing++) {
+      const paths = this.#list();
+      const checkpoints = paths.flatMap((path) => readCheckpoint(path) ?? []);
+      // A file that went in the meantime has a successor, which the next listing shows.
+      if (checkpoints.length === paths.length || paths.every(existsSync) || listing === MAX_LISTINGS)
+        return checkpoints;
+    }
+  }
+
+  /** Adds checkpoints, and then deletes those, by name, that they extend. */
+  update(latest: Iterable<Checkpoint>, superseded: Iterable<string>): void {
+    try {
+      for (const checkpoint of latest) {
+        const path = join(this.path, nameOf(checkpoint));
+        if (readCheckpoint(path)) continue;
+        replaceFile(
+          path,
+          JSON.stringify({ version: FORMAT_VERSION, checkpoint: toJson(CheckpointSchema, checkpoint) }),
+        );
+      }
+      for (const name of superseded) rmSync(join(this.path, name), { force: true });
+    } catch {
+      // What was there stays, and is still true.
+    }
+  }
+
+  #list(): string[] {
+    try {
+      return readdirSync(this.path).flatMap((name) => (name.endsWith(".json") ? join(this.path, name) : []));
+    } catch {
+      return [];
+    }
+  }
+}
+
+function readCheckpoint(path: string): Checkpoint | undefined {
+  try {
+    const stored = readVersioned(path, FORMAT_VERSION);
+    return stored && fromJson(CheckpointSchema, stored["checkpoint"] as JsonValue);
+  } catch {
+    return undefined;
+  }
+}

@@ -15,18 +15,26 @@ class Operations {
   // One operation, for a scope.
   class Scope {
    public:
-    explicit Scope(Operations& all) : all_(all), number_(++all.last_number_) { all_.open_.insert(number_); }
+    explicit Scope(Operations& all, size_t held_bytes = 0)
+        : all_(all), number_(++all.last_number_), held_bytes_(held_bytes) {
+      all_.open_.insert(number_);
+      all_.held_bytes_ += held_bytes_;
+    }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() {
       all_.open_.erase(number_);
+      all_.held_bytes_ -= held_bytes_;
       all_.wake_waiters();
     }
 
    private:
     Operations& all_;
     uint64_t number_;
+    size_t held_bytes_;
   };
+
+  [[nodiscard]] size_t held_bytes() const { return held_bytes_; }
 
   // Done once all that have started by now are.
   Task<Ok> finish_started() {
@@ -46,6 +54,7 @@ class Operations {
   }
 
   uint64_t last_number_ = 0;
+  size_t held_bytes_ = 0;
   std::set<uint64_t> open_;
   std::deque<std::pair<uint64_t, Task<Ok>>> waiters_;
 };

@@ -12,6 +12,8 @@ constexpr size_t kPageSize = 256;
 // A deploy lets others have a turn after about a millisecond's work. A signature costs as much as 64 KiB of code.
 constexpr size_t kDeployTurnBytes = kMiB;
 constexpr size_t kSignatureCostBytes = 64 * kKiB;
+// Room for short deploys beside the longest.
+constexpr size_t kSpareDeployBytes = 32 * kMiB;
 
 Bytes function_key(const std::string& id) { return "function/" + id; }
 Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
@@ -171,7 +173,12 @@ Result<> Registry::may_deploy(const std::string& provider) const {
 
 Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
   if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
-  const Operations::Scope operation(operations_);
+  // A deploy outlives a connection that closes, so the limits on connections do not bound these.
+  const size_t size_bytes = bundles.ByteSizeLong();
+  if (operations_.held_bytes() + size_bytes > kMaxDeployBytes + kSpareDeployBytes) {
+    co_return Failure{proto::ERROR_CODE_OVERLOADED, "This host is busy with other deploys. Try again shortly."};
+  }
+  const Operations::Scope operation(operations_, size_bytes);
   Entries entries;
   Records::Batch batch(records_);
   size_t turn_bytes = 0;

@@ -71,6 +71,16 @@ TEST_F(RegistryTest, MakesAFirstCallWaitForFewOfManyQueuedDeploys) {
   EXPECT_TRUE(host.finish(deploys.back()));
 }
 
+TEST_F(RegistryTest, BoundsTheBytesOfDeploysThatWait) {
+  const std::vector<TestFunction> functions{{"f", Bytes(kMaxBundleBytes, 'x')}};
+  std::vector<Task<Result<>>> deploys;
+  deploys.reserve(4);
+  for (int i = 0; i < 4; ++i) deploys.push_back(start_deploy(bob, functions));
+  EXPECT_EQ(deploy(bob, functions), "OVERLOADED");
+  EXPECT_EQ(deploy(ann, {{"f"}}), "ok");
+  EXPECT_EQ(deploy(bob, functions), "ok");
+}
+
 TEST_F(RegistryTest, GivesTheOldOrTheNewVersionWheneverADeployCutsIntoALoad) {
   const Bytes old_code(3 * kMiB, 'x');
   std::set<size_t> sizes;

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace tfaas {
 
@@ -11,9 +10,15 @@ namespace tfaas {
 // that timers and deadlines do not stall.
 Time Clock::now() {
   constexpr auto kTolerance = std::chrono::milliseconds(100);
+  // The host may name any time. This leaves room to add a timeout before 2262, where the count overflows.
+  constexpr Time kLatest = std::chrono::sys_days(std::chrono::year(2200) / 1 / 1);
   const auto tick = std::chrono::steady_clock::now();
-  last_ += std::max<Duration>(tick - std::exchange(last_tick_, tick), Duration::zero());
-  const Time wall = std::chrono::system_clock::now();
+  Duration::rep elapsed_ns = 0;
+  if (!__builtin_sub_overflow(tick.time_since_epoch().count(), last_tick_.time_since_epoch().count(), &elapsed_ns)) {
+    last_ += std::clamp(Duration(elapsed_ns), Duration::zero(), kLatest - last_);
+  }
+  last_tick_ = tick;
+  const Time wall = std::min<Time>(std::chrono::system_clock::now(), kLatest);
   if (wall > last_ + kTolerance) last_ = wall;
   return last_;
 }

@@ -7,12 +7,15 @@ import { setUpToolchain, type Toolchain } from "./toolchain.js";
 
 const programs = ["tfaas-host", "tfaas-enclave"];
 
-/** Builds the host and the enclave into dist/native/, and the GoogleTest program if asked. */
-export async function buildNative({ withTests = false } = {}): Promise<Toolchain> {
+/** Builds the host and the enclave into dist/native/, and if asked the GoogleTest program and the host that Jest needs. */
+export async function buildNative({ withTests = false, withTestHost = false } = {}): Promise<Toolchain> {
   const toolchain = await setUpToolchain();
   await withLock(inRepo("build/native.lock"), async () => {
     const npmPackages = await buildApi();
-    await buildTargets(toolchain, withTests ? [...programs, "tfaas-tests"] : programs);
+    const targets = [...programs];
+    if (withTests) targets.push("tfaas-tests");
+    if (withTests || withTestHost) targets.push("tfaas-hostile-host");
+    await buildTargets(toolchain, targets);
     await stage(toolchain, programs, npmPackages);
   });
   return toolchain;

@@ -5,7 +5,7 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress, run } from "../lib/processes.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
-export const cppFolders = ["boundary", "host", "enclave"];
+export const cppFolders = ["boundary", "host", "enclave", "test/hostile-host"];
 export const nativeBuildFolder = inRepo("build/native");
 
 // A compiler that reads V8's or protobuf's headers takes up to this much.

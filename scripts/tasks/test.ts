@@ -7,7 +7,7 @@ import { main as buildJs } from "./build-js.js";
 /** Builds, then runs every suite. Arguments go to Jest, which then runs alone. */
 export async function main(jestArgs: string[]): Promise<void> {
   const runsAll = jestArgs.length === 0;
-  await buildNative({ withTests: runsAll });
+  await buildNative({ withTests: runsAll, withTestHost: true });
   await buildJs();
   const suites = [...(runsAll ? [await runGoogleTest()] : []), await runJest(jestArgs)];
   const sum = (key: keyof Totals) => suites.reduce((total, suite) => total + suite[key], 0);

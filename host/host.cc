@@ -25,11 +25,7 @@ Host::Host(uv_loop_t& loop, Options options)
                        [this](const proto::Stats& stats) {
                          if (metrics_) metrics_->on_stats(stats);
                        },
-                   .on_failure =
-                       [this](const std::string& reason) {
-                         failure_ = reason;
-                         stop();
-                       }}),
+                   .on_failure = [this](const std::string& reason) { fail(reason); }}),
       accept_timer_(loop, [this] { accept_waiting(); }),
       stop_timer_(loop, [this] { finish_stopping(); }),
       stop_deadline_(loop, [this] { exit_at_once("calls were still in flight when the time to drain ran out"); }) {}
@@ -78,8 +74,10 @@ void Host::on_serving() {
     return stop();
   }
   const bool is_first = std::exchange(status_.enclave_pid, supervisor_.serving()->pid()) == 0;
-  publish_status();
+  const std::optional<std::string> error = publish_status();
   if (is_first) {
+    // No command could find this host, not even to stop it.
+    if (error) return fail(*error + ". Make room in the data folder.");
     // A `host allow` or `host deny` that found no status yet has sent no signal.
     reload_admission();
     std::cout << to_json(status_) << std::flush;
@@ -101,14 +99,20 @@ void Host::reload_admission() {
   publish_status();
 }
 
-void Host::publish_status() {
-  if (status_.enclave_pid == 0) return;
+std::optional<std::string> Host::publish_status() {
   try {
-    boundary::replace_file(services_.folder.status(), to_json(status_));
+    if (status_.enclave_pid != 0) boundary::replace_file(services_.folder.status(), to_json(status_));
+    return std::nullopt;
   } catch (const std::system_error& error) {
     // A full disk is no reason to stop serving what is deployed.
     services_.log.error(error.what());
+    return error.what();
   }
+}
+
+void Host::fail(const std::string& reason) {
+  failure_ = reason;
+  stop();
 }
 
 void Host::on_stop_signal() {

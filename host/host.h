@@ -30,7 +30,9 @@ class Host : private MetricsServer::Source {
   void accept_waiting();
   void on_serving();
   void reload_admission();
-  void publish_status();
+  // Gives the reason if it cannot.
+  std::optional<std::string> publish_status();
+  void fail(const std::string& reason);
   void on_stop_signal();
   void stop();
   void finish_stopping();

@@ -47,7 +47,8 @@ describe("a host with --metrics", () => {
     expect(rise("tfaas_host_received_bytes_total")).toBeGreaterThan(10_000);
     expect(rise("tfaas_host_sent_bytes_total")).toBeGreaterThan(10_000);
     expect(after).toMatchObject({ tfaas_host_ready: 1, tfaas_host_enclave_answers: 1, tfaas_host_connections: 1 });
-    expect(after).toHaveProperty("tfaas_enclave_calls_total");
+    expect(rise("tfaas_enclave_calls_total")).toBe(1);
+    expect(after["tfaas_enclave_memory_budget_bytes"]).toBe(300 * 2 ** 20);
     expect(await exchange("GET /metrics HTTP/1.1\r\n\r\n")).toMatch(
       /version=0\.0\.4.*?\r\n\r\n(# HELP (\w+) [^\n]+\n# TYPE \2 (counter|gauge)\n\2 \d+\n)+$/s,
     );

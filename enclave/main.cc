@@ -1,3 +1,4 @@
+#include <absl/log/globals.h>
 #include <openssl/crypto.h>
 
 #include <cstdlib>
@@ -40,6 +41,8 @@ void ignore_machine_settings() {
 
 int main(int argc, char** argv) {
   ignore_machine_settings();
+  // Protobuf would tell the operator of each malformed field, and so let any caller fill the log.
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kInfinity);
   try {
     run({argv + 1, argv + argc});
   } catch (const std::exception& error) {

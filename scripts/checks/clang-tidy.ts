@@ -6,7 +6,7 @@ import { inCache, inRepo } from "../lib/paths.js";
 import { capture } from "../lib/processes.js";
 import { buildNative } from "../native/build.js";
 import { cppFolders, nativeBuildFolder } from "../native/cmake.js";
-import { targetTriple, type Toolchain } from "../native/toolchain.js";
+import { clangFlags, type Toolchain } from "../native/toolchain.js";
 import { installToolchain } from "../toolchain/conda.js";
 
 /** An entry of compile_commands.json. */
@@ -21,6 +21,8 @@ export async function clangTidy(): Promise<void> {
   // The build makes the generated headers, and records what each file includes.
   const toolchain = await buildNative({ withTests: true });
   const program = join(await installToolchain("lint"), "bin/clang-tidy");
+  // Compiler warnings are GCC's business.
+  const flags = [...clangFlags(toolchain), "-w"].map((flag) => `--extra-arg=${flag}`);
   const units = ownUnits();
   const failed: string[] = [];
   let done = 0;
@@ -31,7 +33,7 @@ export async function clangTidy(): Promise<void> {
     if (existsSync(passMarker)) return;
     console.error(`[${done}/${units.length}] ${name}`);
     try {
-      await capture(program, ["--quiet", "-p", nativeBuildFolder, ...clangFlags(toolchain), unit.file]);
+      await capture(program, ["--quiet", "-p", nativeBuildFolder, ...flags, unit.file]);
       writeIfChanged(passMarker, "");
     } catch (error) {
       console.error((error as Error).message);
@@ -45,17 +47,6 @@ function ownUnits(): Unit[] {
   const units = JSON.parse(readFileSync(join(nativeBuildFolder, "compile_commands.json"), "utf8")) as Unit[];
   const folders = [join(nativeBuildFolder, "units"), ...cppFolders.map((folder) => inRepo(folder))];
   return units.filter(({ file }) => folders.some((folder) => file.startsWith(folder)));
-}
-
-// These make clang read the same standard library and glibc as the build's GCC.
-function clangFlags({ prefix }: Toolchain): string[] {
-  const flags = [
-    `--target=${targetTriple}`,
-    `--gcc-toolchain=${prefix}`,
-    `--sysroot=${prefix}/${targetTriple}/sysroot`,
-  ];
-  // Compiler warnings are GCC's business.
-  return [...flags, `-isystem${prefix}/include`, "-w"].map((flag) => `--extra-arg=${flag}`);
 }
 
 async function fingerprint({ file, command, output }: Unit, program: string, { env }: Toolchain): Promise<string> {

@@ -36,6 +36,9 @@ export class ScratchProject {
       const { status, stderr } = spawnSync(process.execPath, [command, "host", "stop"], this.#options);
       if (status !== 0) throw new Error(`the host did not stop\n${stderr.toString()}`);
     });
-    return { ...(JSON.parse(await this.tfaas("host", "start", "--json", ...flags)) as Omit<RunningHost, "stop">), stop };
+    return {
+      ...(JSON.parse(await this.tfaas("host", "start", "--json", ...flags)) as Omit<RunningHost, "stop">),
+      stop,
+    };
   }
 }

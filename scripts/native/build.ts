@@ -1,7 +1,7 @@
 import { withLock } from "../lib/file-lock.js";
 import { inRepo } from "../lib/paths.js";
 import { buildApi } from "../build-api.js";
-import { buildTargets } from "./cmake.js";
+import { buildTargets, nativeProject } from "./cmake.js";
 import { stage } from "./stage.js";
 import { setUpToolchain, type Toolchain } from "./toolchain.js";
 
@@ -15,7 +15,7 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
     const targets = [...programs];
     if (withTests) targets.push("tfaas-tests");
     if (withTests || withTestHost) targets.push("tfaas-hostile-host");
-    await buildTargets(toolchain, targets);
+    await buildTargets(toolchain, nativeProject(toolchain), targets);
     await stage(toolchain, programs, npmPackages);
   });
   return toolchain;

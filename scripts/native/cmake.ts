@@ -5,51 +5,63 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress, run } from "../lib/processes.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
-export const cppFolders = ["boundary", "host", "enclave", "test/hostile-host"];
+export const cppFolders = ["boundary", "host", "enclave", "fuzz", "test/hostile-host"];
 export const nativeBuildFolder = inRepo("build/native");
+
+export interface Project {
+  source: string;
+  folder: string;
+  /** CMake's variables, besides those that every project gets. */
+  definitions: Record<string, string>;
+}
 
 // A compiler that reads V8's or protobuf's headers takes up to this much.
 const bytesPerJob = 2 ** 30;
 
-/** Builds CMake targets into build/native/bin/. */
-export async function buildTargets(toolchain: Toolchain, targets: string[]): Promise<void> {
-  await configure(toolchain);
+/** Builds CMake targets into the project's bin/. */
+export async function buildTargets(toolchain: Toolchain, project: Project, targets: string[]): Promise<void> {
+  await configure(toolchain, project);
   progress(`building ${targets.join(", ")}`);
   const jobs = Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / bytesPerJob)));
-  await run("ninja", ["-C", nativeBuildFolder, `-j${jobs}`, ...targets], { env: toolchain.env });
+  await run("ninja", ["-C", project.folder, `-j${jobs}`, ...targets], { env: toolchain.env });
 }
 
-async function configure(toolchain: Toolchain): Promise<void> {
-  const args = ["-S", inRepo(), "-B", nativeBuildFolder, "-G", "Ninja", ...definitions(toolchain)];
+async function configure(toolchain: Toolchain, { source, folder, definitions }: Project): Promise<void> {
+  const variables = Object.entries({
+    CMAKE_PREFIX_PATH: toolchain.prefix,
+    CMAKE_C_COMPILER_LAUNCHER: "ccache",
+    CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
+    CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
+    CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
+    TFAAS_LLHTTP_DIR: toolchain.llhttp,
+    ...definitions,
+  });
+  const args = ["-S", source, "-B", folder, "-G", "Ninja", ...variables.map(([name, value]) => `-D${name}=${value}`)];
   // Ninja reruns CMake when its files change. Other arguments, as for a new toolchain, need a clean start.
-  const record = join(nativeBuildFolder, "configured-with.json");
+  const record = join(folder, "configured-with.json");
   if (existsSync(record) && readFileSync(record, "utf8") === JSON.stringify(args)) return;
-  progress("configuring the native build");
-  rmSync(nativeBuildFolder, { recursive: true, force: true });
+  progress(`configuring ${relative(inRepo(), folder)}`);
+  rmSync(folder, { recursive: true, force: true });
   await capture("cmake", args, { env: toolchain.env });
   writeFileSync(record, JSON.stringify(args));
 }
 
-function definitions(toolchain: Toolchain): string[] {
+/** The host, the enclave and their tests. */
+export function nativeProject(toolchain: Toolchain): Project {
   // __FILE__ would otherwise put this machine's paths into the programs.
   const flags = Object.entries({ ".": inRepo(), toolchain: toolchain.prefix, llhttp: toolchain.llhttp })
     .map(([alias, path]) => `"-ffile-prefix-map=${path}=${alias}"`)
     .join(" ");
-  return Object.entries({
+  const definitions = {
     CMAKE_BUILD_TYPE: "Release",
-    CMAKE_PREFIX_PATH: toolchain.prefix,
     CMAKE_C_COMPILER: gnuTool(toolchain, "gcc"),
     CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
-    CMAKE_C_COMPILER_LAUNCHER: "ccache",
-    CMAKE_CXX_COMPILER_LAUNCHER: "ccache",
     CMAKE_C_FLAGS: flags,
     CMAKE_CXX_FLAGS: flags,
-    CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
-    CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
-    TFAAS_LLHTTP_DIR: toolchain.llhttp,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
     "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
-  }).map(([name, value]) => `-D${name}=${value}`);
+  };
+  return { source: inRepo(), folder: nativeBuildFolder, definitions };
 }

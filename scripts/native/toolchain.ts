@@ -4,7 +4,7 @@ import { installToolchain } from "../toolchain/conda.js";
 import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
 
-export const targetTriple = "x86_64-conda-linux-gnu";
+const targetTriple = "x86_64-conda-linux-gnu";
 export const canBuildNative = process.platform === "linux" && process.arch === "x64";
 
 export interface Toolchain {
@@ -43,4 +43,14 @@ export async function setUpToolchain(): Promise<Toolchain> {
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */
 export function gnuTool({ prefix }: Toolchain, name: string): string {
   return join(prefix, "bin", `${targetTriple}-${name}`);
+}
+
+/** These make Clang use the same standard library and glibc as the build's GCC. */
+export function clangFlags({ prefix }: Toolchain): string[] {
+  return [
+    `--target=${targetTriple}`,
+    `--gcc-toolchain=${prefix}`,
+    `--sysroot=${prefix}/${targetTriple}/sysroot`,
+    `-isystem${prefix}/include`,
+  ];
 }

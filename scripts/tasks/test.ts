@@ -1,7 +1,10 @@
+import { join } from "node:path";
+import { runSanitizedSuites } from "../checks/sanitizers.js";
 import { runGoogleTest, runJest, type Totals } from "../checks/suites.js";
 import { writeIfChanged } from "../lib/files.js";
 import { inRepo } from "../lib/paths.js";
 import { buildNative } from "../native/build.js";
+import { nativeBuildFolder } from "../native/cmake.js";
 import { main as buildJs } from "./build-js.js";
 
 /** Builds, then runs every suite. Arguments go to Jest, which then runs alone. */
@@ -9,7 +12,12 @@ export async function main(jestArgs: string[]): Promise<void> {
   const runsAll = jestArgs.length === 0;
   await buildNative({ withTests: runsAll, withTestHost: true });
   await buildJs();
-  const suites = [...(runsAll ? [await runGoogleTest()] : []), await runJest(jestArgs)];
+  const suites: Totals[] = [];
+  if (runsAll) {
+    suites.push(await runGoogleTest(join(nativeBuildFolder, "bin/tfaas-tests")));
+    suites.push(...(await runSanitizedSuites()));
+  }
+  suites.push(await runJest(jestArgs));
   const sum = (key: keyof Totals) => suites.reduce((total, suite) => total + suite[key], 0);
   // For .ci/run, which adds its other failures.
   writeIfChanged(inRepo("build/reports/totals"), `${sum("passed")} ${sum("failed")} ${sum("skipped")}\n`);

@@ -72,6 +72,14 @@ describe("refuses", () => {
     expect((await channel.nextFailure()).code).toBe("TOO_LARGE");
   });
 
+  it("a provider's deploy past 128 MiB before any of it has arrived", async () => {
+    await channel.attest();
+    await authenticate(exporterOf(channel.socket));
+    await channel.next();
+    channel.socket.write(encodeFrameHead(3, { case: "deploy", value: {} }, 128 * 1024 * 1024 + 1));
+    expect(await channel.nextFailure()).toEqual({ id: 3, code: "TOO_LARGE" });
+  });
+
   it("an input that is not JSON, and serves the next", async () => {
     await channel.attest();
     channel.send(2, callOf("open"), Buffer.from("{"));

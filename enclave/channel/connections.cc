@@ -1,5 +1,9 @@
 #include "enclave/channel/connections.h"
 
+#include <algorithm>
+
+#include "enclave/base/limits.h"
+
 namespace tfaas {
 
 Connection* Connections::accept(uint64_t id, std::unique_ptr<Cipher> cipher) {
@@ -93,7 +97,8 @@ std::pair<uint64_t, size_t> Connections::largest_caller() const {
   std::pair<uint64_t, size_t> largest;
   for (const auto& [id, connection] : connections_) {
     const size_t bytes = is_caller(id) ? connection->held_bytes() : 0;
-    if (bytes > largest.second) largest = {id, bytes};
+    // Dropping an ordinary caller would fail its calls, and free next to nothing.
+    if (bytes > std::max(largest.second, kMaxHeaderBytes)) largest = {id, bytes};
   }
   return largest;
 }

@@ -48,7 +48,7 @@ class Connections {
   Connection& add(uint64_t id, std::unique_ptr<Cipher> cipher);
   void advance(uint64_t id, Time now);
   bool make_room_for_caller();
-  // Its id, and how many bytes it holds: none if there is no caller.
+  // Its id, and how many bytes it holds: none if no caller holds much.
   [[nodiscard]] std::pair<uint64_t, size_t> largest_caller() const;
 
   HostLink& host_;

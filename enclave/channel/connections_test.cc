@@ -176,6 +176,10 @@ TEST_F(ConnectionsTest, DropsTheCallerThatHoldsTheMostAtOnce) {
   connections.drop_largest();
   EXPECT_EQ(closed, Ids{2});
   EXPECT_EQ(connections.largest_held_bytes(), kMiB);
+
+  puppets[1]->held = kKiB;
+  connections.drop_largest();
+  EXPECT_EQ(closed, Ids{2});
 }
 
 TEST_F(ConnectionsTest, EndsACallerThatHoldsMoreThanOneMay) {

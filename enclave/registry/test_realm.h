@@ -20,6 +20,7 @@ struct TestFunction {
   std::string name;
   Bytes code = "code";
   proto::Tenancy tenancy = proto::TENANCY_SHARED;
+  bool is_public = false;
 };
 
 class TestRealm : public testing::Test {
@@ -82,6 +83,7 @@ class TestRealm : public testing::Test {
     manifest.set_memory_mb(128);
     manifest.set_cpu_ms(1);
     manifest.set_timeout_ms(1);
+    manifest.set_is_public(function.is_public);
     manifest.set_tenancy(function.tenancy);
 
     proto::Bundle bundle;

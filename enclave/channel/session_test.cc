@@ -1,22 +1,14 @@
-// What each protocol says that it waits for, and holds. No function ever runs here, so an admitted call stays in
-// flight.
+// What each protocol says that it waits for, and holds. No function answers here, so an admitted call stays in flight.
 #include "enclave/channel/frame_session.h"
-#include "enclave/egress/connection_pool.h"
 #include "enclave/http/http1_session.h"
 #include "enclave/http/http2_session.h"
 #include "enclave/registry/test_realm.h"
+#include "enclave/scheduler/fake_engine.h"
 
 namespace tfaas {
 namespace {
 
 using namespace std::string_literals;
-
-struct NoEngine : engine::Engine {
-  [[nodiscard]] std::string_view name() const override { return "none"; }
-  std::unique_ptr<engine::Sandbox> create_sandbox(FunctionRef, size_t) override { return nullptr; }
-  [[nodiscard]] size_t memory_bytes() const override { return 0; }
-  [[nodiscard]] size_t leaked_bytes() const override { return 0; }
-};
 
 struct NoPlatform : Platform {
   [[nodiscard]] std::string_view mode() const override { return "none"; }
@@ -53,6 +45,13 @@ class SessionTest : public TestRealm {
     session.receive(bytes);
     if (!wire.is_closed) session.on_room();
     return session.waits_for();
+  }
+
+  // The function then asks for the whole of its body.
+  void run_function() {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    while (scheduler.has_turn()) scheduler.run_turn(lock, ThreadCpuClock());
   }
 
   static Bytes http2_frame(uint8_t type, uint8_t flags, uint32_t stream, ByteView payload) {
@@ -97,16 +96,14 @@ class SessionTest : public TestRealm {
   }
 
   Wire wire;
-  NoEngine no_engine;
-  Connections connections{wire, [] { return Time(); }};
-  OutboundNetwork network{connections, clock};
-  Scheduler scheduler{no_engine, network, wire, clock, 1};
+  FakeEngine fake_engine;
+  Scheduler scheduler{fake_engine, fake_engine, wire, clock, 1};
   Gateway gateway{*registry, scheduler};
   Attester attester{NoPlatform(), {}, "none"};
   FunctionRef loaded;
 };
 
-TEST_F(SessionTest, Http1WaitsForAHeadAndForABodyThatNobodyWantsButNotDuringACall) {
+TEST_F(SessionTest, Http1WaitsForAHeadAndForABodyThatIsDroppedOrCollected) {
   Http1Session session(wire, gateway);
   EXPECT_EQ(after(session, "\r\n"), Wait::kIdle);
   EXPECT_EQ(after(session, "POST /nothing HTTP/1.1\r\nHost: x\r\n"), Wait::kRequest);
@@ -116,6 +113,8 @@ TEST_F(SessionTest, Http1WaitsForAHeadAndForABodyThatNobodyWantsButNotDuringACal
             Wait::kNothing);
   after(session, Bytes(50'000, 'x'));
   EXPECT_GE(session.held_bytes(), 50'000U);
+  run_function();
+  EXPECT_EQ(session.waits_for(), Wait::kRequest);
 }
 
 TEST_F(SessionTest, Http1ServesOnAfterGoAwayAndSaysThatItCloses) {
@@ -128,13 +127,15 @@ TEST_F(SessionTest, Http1ServesOnAfterGoAwayAndSaysThatItCloses) {
   EXPECT_TRUE(wire.is_closed);
 }
 
-TEST_F(SessionTest, Http2WaitsForAHeadAndForAWindowButNotDuringACall) {
+TEST_F(SessionTest, Http2WaitsForAHeadAndForAWindowAndForABodyThatIsCollected) {
   Http2Session session(wire, gateway);
   const Bytes no_window = "\0\4\0\0\0\0"s;
   EXPECT_EQ(after(session, http2_start(no_window)), Wait::kIdle);
   EXPECT_EQ(after(session, http2_post(1, NGHTTP2_FLAG_END_STREAM, "/nothing")), Wait::kRequest);
   EXPECT_EQ(after(session, http2_frame(NGHTTP2_CONTINUATION, NGHTTP2_FLAG_END_HEADERS, 1, "")), Wait::kReader);
   EXPECT_EQ(after(session, http2_post(3, NGHTTP2_FLAG_END_HEADERS, "/" + loaded->id)), Wait::kNothing);
+  run_function();
+  EXPECT_NE(session.waits_for(), Wait::kNothing);
 }
 
 TEST_F(SessionTest, Http2RefusesAStreamWhoseHeadEndsAfterTheGrace) {
@@ -170,6 +171,26 @@ TEST_F(SessionTest, FramesCountWhatManyShortHeadersTakeUntilTheirCallEnds) {
   frame.mutable_cancel();
   EXPECT_EQ(after(*session, frame_head(frame, 0)), Wait::kIdle);
   EXPECT_EQ(session->held_bytes(), 0U);
+}
+
+TEST_F(SessionTest, FramesRefuseACallPastTheMostInFlight) {
+  constexpr uint32_t kMost = 16'384;
+  const auto session = attested_session();
+  proto::ClientFrame frame = call_frame();
+  for (uint32_t index = 0; index <= kMost; ++index) {
+    // So that no function's own queue fills.
+    if (index % 1000 == 0) {
+      const std::string name = "f" + std::to_string(index);
+      ASSERT_EQ(deploy(ann, {{.name = name, .is_public = true}}), "ok");
+      loaded = *host.finish(start_find(name));
+      frame = call_frame();
+      wire.sent.clear();
+    }
+    ASSERT_EQ(wire.sent, "") << index;
+    frame.set_id(index + 1);
+    after(*session, frame_head(frame, 0));
+  }
+  EXPECT_NE(wire.sent.find("16,384 calls in flight"), Bytes::npos);
 }
 
 }  // namespace

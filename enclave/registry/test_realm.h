@@ -82,7 +82,7 @@ class TestRealm : public testing::Test {
     manifest.set_source_map_sha256(crypto::sha256(""));
     manifest.set_memory_mb(128);
     manifest.set_cpu_ms(1);
-    manifest.set_timeout_ms(1);
+    manifest.set_timeout_ms(60'000);
     manifest.set_is_public(function.is_public);
     manifest.set_tenancy(function.tenancy);
 

@@ -34,6 +34,8 @@ class FakeEngine : public engine::Engine, public Network {
     ~Sandbox() override { engine_.alive.erase(engine_.alive.find(function_->id)); }
 
     void deliver(const engine::Event& event, std::vector<engine::Effect>& effects) override {
+      if (event.kind == engine::EventKind::kRequest)
+        effects.push_back({.kind = engine::EffectKind::kReadAll, .id = event.id});
       if (event.kind != engine::EventKind::kCall) return;
       engine_.started_calls.push_back(function_->id);
       engine_.during_call();

@@ -5,12 +5,15 @@ import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
+import { checkOptionNames } from "./option-names.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { SourceMaps } from "./source-maps.js";
+
+const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
 
 /**
  * An attested connection to one realm, which `connect` makes. Share one: it carries many calls at once.
@@ -69,6 +72,7 @@ export class Client {
    * const verdict = await client.call("score", { income: 52_000 }, { timeoutMs: 2_000 });
    */
   async call(nameOrId: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
+    checkOptionNames("call", options, CALL_OPTIONS);
     return callForOutput(this.#caller(nameOrId, options), input, options);
   }
 
@@ -80,6 +84,7 @@ export class Client {
    * for await (const word of client.stream("tell", { topic: "owls" })) console.log(word);
    */
   stream(nameOrId: string, input?: unknown, options: CallOptions = {}): AsyncGenerator<unknown, void> {
+    checkOptionNames("stream", options, CALL_OPTIONS);
     return callForValues(() => this.#caller(nameOrId, options), input, options);
   }
 
@@ -107,6 +112,8 @@ export class Client {
   ): RemoteFunction<Handler> {
     // Field by field, so that an explicit `hash: undefined` cannot lift a pin.
     const withDefaults = (options: CallOptions = {}): CallOptions => ({
+      ...defaults,
+      ...options,
       hash: options.hash ?? defaults.hash,
       signal: options.signal ?? defaults.signal,
       timeoutMs: options.timeoutMs ?? defaults.timeoutMs,

@@ -6,6 +6,7 @@ import { Client } from "./client.js";
 import { TfaasError } from "./errors.js";
 import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
+import { checkOptionNames } from "./option-names.js";
 import { parseMeasurement } from "./protocol/names.js";
 import { addressOf, findTarget } from "./target.js";
 
@@ -36,7 +37,7 @@ const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "insecur
  * console.log(await client.call("score", { income: 52_000 }));
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  checkOptionNames(options);
+  checkOptionNames("connect", options, OPTION_NAMES);
   const target = findTarget(options.host);
   const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
   const insecureEmulated = options.insecureEmulated === true;
@@ -48,16 +49,6 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
     return { address, policy: { ownHosts: own, insecureEmulated, measurements, shippedMeasurements } };
   };
   return new Client(await Link.open(locate, key), key);
-}
-
-// A misspelt option would silently widen trust, or reach the wrong host.
-function checkOptionNames(options: unknown): void {
-  if (typeof options !== "object" || options === null) {
-    throw new TfaasError("BAD_INPUT", `connect() takes an object, such as { host: "name:port" }.`);
-  }
-  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  if (unknown === undefined) return;
-  throw new TfaasError("BAD_INPUT", `connect() has no option "${unknown}". It takes ${OPTION_NAMES.join(", ")}.`);
 }
 
 function parseMeasurements(measurements: readonly string[]): string[] {

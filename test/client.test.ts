@@ -179,3 +179,11 @@ describe("connect()", () => {
     expect(await sandbox.run(process.execPath, ["-e", script])).toEqual({ status: 0, stdout: "done\n", stderr: "" });
   });
 });
+
+it("refuses a misspelt option of a call, rather than drop its pin", async () => {
+  const misspelt = { hsah: `sha256:${"0".repeat(64)}` };
+  const refusal = { code: "BAD_INPUT", message: expect.stringContaining('no option "hsah"') };
+  await expect(client.call("echo", 1, misspelt)).rejects.toMatchObject(refusal);
+  await expect(client.function("echo", misspelt)(1)).rejects.toMatchObject(refusal);
+  expect(() => client.stream("echo", 1, misspelt)).toThrow("hsah");
+});

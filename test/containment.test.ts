@@ -1,4 +1,5 @@
 // Each function here sets out to exhaust or stall the enclave, while a neighbour has a call in flight.
+import { readdirSync } from "node:fs";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
 import { limited } from "./support/limited.js";
@@ -114,4 +115,12 @@ it.each([
   const body = `for (let n = 0; n < 200; n++) globalThis.last = ${value}; return "done";`;
   await host.deploy({ [`dead-${name}.js`]: limited({ memoryMb: 16 }, body) });
   expect(await host.client.call(`dead-${name}`)).toBe("done");
+});
+
+it("lets no threads pile up behind a function that is slow to stop", async () => {
+  await host.deploy({ "slow-to-stop.js": limited({ cpuMs: 5 }, "const a = []; a[2e7] = 1; a.lastIndexOf(2);") });
+  const threads = () => readdirSync(`/proc/${host.status.pids.enclave}/task`).length;
+  const before = threads();
+  for (let call = 0; call < 12; call++) await failureOf(host.client.call("slow-to-stop"));
+  expect(threads() - before).toBeLessThan(4);
 });

@@ -42,7 +42,7 @@ function rows(runs: Run[], key: string): Row[] {
   return runs.map((run) => {
     const samples = valuesOf(run);
     const ratioTo = (peer: Run) => median(valuesOf(peer).map((theirs, round) => (samples[round] ?? NaN) / theirs));
-    const peers = run.isPeer ? [] : runs.filter((other) => other.isPeer);
+    const peers = run.isPeer ? [] : runs.filter((other) => other.isPeer && !valuesOf(other).includes(0));
     return {
       server: run.name,
       median: median(samples),

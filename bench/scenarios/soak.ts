@@ -63,13 +63,14 @@ async function callOnce(client: Client, name: string, kind: number): Promise<unk
   if (kind === 0) return timeCall(client, name, bytes, bytes.length);
   if (kind === 1) return timeCall(client, name, "timer", "timer");
   if (kind === 2) return timeCall(client, name, "digest", 32);
+  if (kind > 4) return timeCall(client, name, text, text.length);
   if (kind === 3) {
     const outcome = await client.call(name, "throw").then(() => "an output", String);
     if (!outcome.includes("as asked")) throw new Error(`${name} gave ${outcome}, not its error`);
-  } else if (kind === 4) {
-    const values = [];
-    for await (const value of client.stream(name, "stream")) values.push(value);
-    if (values.length !== 2) throw new Error(`${name} streamed ${values.length} values, not 2`);
+    return outcome;
   }
-  if (kind > 4) return timeCall(client, name, text, text.length);
+  const values = [];
+  for await (const value of client.stream(name, "stream")) values.push(value);
+  if (values.length !== 2) throw new Error(`${name} streamed ${values.length} values, not 2`);
+  return values;
 }

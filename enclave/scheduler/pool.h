@@ -25,6 +25,7 @@ struct Provider {
   std::shared_ptr<Allowance> allowance;
   Usage usage;
   size_t turn_count = 0;                 // Threads that are running its functions.
+  size_t stopping_count = 0;             // As in Pool.
   std::multimap<double, SlotRef> ready;  // By their functions' usage.
 };
 
@@ -37,6 +38,8 @@ struct Pool {
   CallQueue waiting;
   Pressure pressure;
   std::vector<SlotRef> slots;  // The first gets calls first, so that the others fall idle.
+  // Closed slots whose threads have yet to stop. These cannot be paused, so they must not pile up.
+  size_t stopping_count = 0;
   bool is_retired = false;
   bool is_suspended = false;
   std::optional<std::multimap<Time, PoolRef>::iterator> alarm;
@@ -59,6 +62,7 @@ struct Slot {
   Instance instance;
   std::unique_ptr<engine::Sandbox> sandbox;  // From its first turn.
   State state = State::kResting;
+  bool is_stopping = false;
   Time last_used;
   std::list<Slot*>::iterator place;  // In Residents.
 };

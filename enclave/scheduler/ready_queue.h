@@ -42,10 +42,13 @@ class ReadyQueue {
   }
 
  private:
+  static constexpr size_t kMaxStopping = 2;
+
   // A provider gets no more threads than are left free, so that it cannot take them all.
   [[nodiscard]] std::multimap<double, Provider*>::const_iterator next() const {
-    return std::ranges::find_if(providers_,
-                                [&](const auto& entry) { return entry.second->turn_count < kMaxTurns - turn_count_; });
+    return std::ranges::find_if(providers_, [&](const auto& entry) {
+      return entry.second->turn_count < kMaxTurns - turn_count_ && entry.second->stopping_count < kMaxStopping;
+    });
   }
 
   std::multimap<double, Provider*> providers_;

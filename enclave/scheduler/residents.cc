@@ -29,11 +29,13 @@ PoolRef Residents::free_one(std::unique_lock<std::mutex>& lock) {
   Discarded first = std::move(discarded_.front());
   discarded_.pop_front();
   size_t leaked_bytes = 0;
+  ++freeing_count_;
   {
     const Unlocked unlocked(lock);
     leaked_bytes = first.sandbox->release();
     first.sandbox.reset();
   }
+  --freeing_count_;
   discarded_bytes_ -= first.size_bytes;
   return leaked_bytes > kMostInnocentLeakBytes ? std::move(first.pool) : nullptr;
 }

@@ -21,6 +21,7 @@ class Residents {
   // Freeing a sandbox takes too long to do under the lock, so a worker comes for it.
   void discard(Slot& slot);
   [[nodiscard]] size_t discarded_count() const { return discarded_.size(); }
+  [[nodiscard]] size_t freeing_count() const { return freeing_count_; }
   // Gives its pool if it left much behind, and else null.
   PoolRef free_one(std::unique_lock<std::mutex>& lock);
 
@@ -44,6 +45,7 @@ class Residents {
   std::list<Slot*> slots_;
   std::deque<Discarded> discarded_;
   size_t discarded_bytes_ = 0;
+  size_t freeing_count_ = 0;
 };
 
 }  // namespace tfaas

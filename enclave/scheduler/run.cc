@@ -19,8 +19,8 @@ std::optional<Failure> Run::breach(Time now) const {
 void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
   std::vector<Run*> contenders;
   for (Run* run : runs) {
-    // A stuck one cannot be paused.
-    if (run->is_stuck && core_count > 1) --core_count;
+    // One that was told to stop cannot be paused.
+    if (run->is_ended() && core_count > 1) --core_count;
     run->is_paused = false;
     if (run->is_ended()) continue;
     if (now - run->meter.began() >= kLongTurn) contenders.push_back(run);

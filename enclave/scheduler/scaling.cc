@@ -41,7 +41,7 @@ void Scheduler::review(PoolRef pool, Time now) {  // NOLINT(performance-unnecess
   const Time alarm = next_alarm_of(*pool, now);
   // An alarm that is too early is harmless, so a stream of quick calls never touches it.
   if (!pool->alarm || alarm < (*pool->alarm)->first) set_alarm(pool, alarm);
-  if (!pool->slots.empty() || pool->waiting.size() > 0) return;
+  if (!pool->slots.empty() || pool->waiting.size() > 0 || pool->stopping_count > 0) return;
 
   set_alarm(pool, Time::max());
   const auto found = pools_.find(pool->function.get());
@@ -63,7 +63,7 @@ bool Scheduler::assign_work(Pool& pool, Time now) {
 }
 
 bool Scheduler::should_grow(Pool& pool, Time now) const {
-  if (pool.slots.size() >= kMaxInstancesPerFunction) return false;
+  if (pool.slots.size() >= kMaxInstancesPerFunction || pool.stopping_count > 0) return false;
   const auto is_busy = [](const SlotRef& slot) { return slot->state != Slot::State::kResting; };
   const auto busy_count = static_cast<size_t>(std::ranges::count_if(pool.slots, is_busy));
   // There is none, or all are full of calls that wait for something else.
@@ -92,6 +92,9 @@ void Scheduler::make_ready(const SlotRef& slot) {
 void Scheduler::close_slot(Slot& slot) {
   if (slot.state == Slot::State::kRunning) {
     slot.sandbox->interrupt();
+    slot.is_stopping = true;
+    ++slot.pool->stopping_count;
+    ++slot.pool->provider->stopping_count;
   } else if (slot.sandbox) {
     residents_.discard(slot);
   }
@@ -99,6 +102,14 @@ void Scheduler::close_slot(Slot& slot) {
   residents_.remove(slot);
   const PoolRef pool = slot.pool;
   pool->slots.erase(std::ranges::find(pool->slots, &slot, &SlotRef::get));
+}
+
+// It has stopped, or a hold-back has taken over.
+void Scheduler::stop_waiting_for(Slot& slot, Time now) {
+  if (!std::exchange(slot.is_stopping, false)) return;
+  --slot.pool->stopping_count;
+  --slot.pool->provider->stopping_count;
+  review(slot.pool, now);
 }
 
 void Scheduler::evict_while_crowded(Time now) {

@@ -33,7 +33,7 @@ class Scheduler {
 
   // For the workers.
   [[nodiscard]] size_t core_count() const { return core_count_; }
-  [[nodiscard]] bool has_turn() const { return residents_.discarded_count() > 0 || ready_.can_pop(); }
+  [[nodiscard]] bool has_turn() const { return can_free() || ready_.can_pop(); }
   [[nodiscard]] size_t ready_count() const { return residents_.discarded_count() + ready_.size(); }
   void run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread);
 
@@ -54,6 +54,11 @@ class Scheduler {
   [[nodiscard]] proto::Stats stats() const;
 
  private:
+  // Freeing cannot be paused either, so it gets half of the cores at most.
+  [[nodiscard]] bool can_free() const {
+    return residents_.discarded_count() > 0 && residents_.freeing_count() < (core_count_ + 1) / 2;
+  }
+
   const PoolRef& pool_of(const FunctionRef& function);
   std::optional<Failure> refusal_by(Pool& pool, Time now);
   void hold_back(const PoolRef& pool, Time now);
@@ -64,6 +69,7 @@ class Scheduler {
   void add_slot(const PoolRef& pool, Time now);
   void make_ready(const SlotRef& slot);
   void close_slot(Slot& slot);
+  void stop_waiting_for(Slot& slot, Time now);
   void evict_while_crowded(Time now);
   void set_alarm(const PoolRef& pool, Time time);
 

@@ -20,7 +20,7 @@ constexpr std::chrono::seconds kBlockedAfter(3);
 }  // namespace
 
 void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread) {
-  if (residents_.discarded_count() > 0) {
+  if (can_free()) {
     if (const PoolRef leaker = residents_.free_one(lock)) hold_back(leaker, clock_.now());
     return;
   }
@@ -52,7 +52,10 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
     run_step(slot, *step, lock, thread);
   }
   ready_.end_turn(*slot);
-  if (slot->state == Slot::State::kClosed) return residents_.discard(*slot);
+  if (slot->state == Slot::State::kClosed) {
+    residents_.discard(*slot);
+    return stop_waiting_for(*slot, now);
+  }
 
   // One thread both reads calls and runs them, so the calls that a turn leaves behind are the ones that waited.
   if (pool.waiting.can_start(now) && should_grow(pool, now)) add_slot(slot->pool, now);
@@ -99,7 +102,9 @@ void Scheduler::watch_ended(Run& run, Time now) {
   if (!run.cpu_used_at_end) run.cpu_used_at_end = run.cpu_used;
   const Duration overrun = run.cpu_used - *run.cpu_used_at_end;
   has_endless_run_ = has_endless_run_ || overrun > kEndlessAfter;
-  if (overrun > kStuckAfter && !std::exchange(run.is_stuck, true)) hold_back(run.slot->pool, now);
+  if (overrun <= kStuckAfter || std::exchange(run.is_stuck, true)) return;
+  hold_back(run.slot->pool, now);
+  stop_waiting_for(*run.slot, now);
 }
 
 void Scheduler::supervise(Time now) {
@@ -115,6 +120,7 @@ void Scheduler::supervise(Time now) {
     if (is_parked) {
       ready_.end_turn(*run->slot);
       ++parked_count_;
+      stop_waiting_for(*run->slot, now);
     }
     return is_parked;
   });

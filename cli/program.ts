@@ -13,6 +13,7 @@ import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
+import { addVerifyQuote } from "./commands/verify-quote.js";
 import { addWhoami } from "./commands/whoami.js";
 import { note, printJson } from "./output.js";
 import { examples, UsageError } from "./usage.js";
@@ -46,6 +47,12 @@ function createProgram(): Command {
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+
+  const verify = program
+    .command("verify")
+    .description("check evidence, offline")
+    .addHelpText("after", examples("tfaas verify quote quote.bin --collateral collateral.json"));
+  addVerifyQuote(verify);
 
   const host = program
     .command("host")

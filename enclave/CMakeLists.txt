@@ -1,4 +1,5 @@
 find_package(OpenSSL 3 REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
 find_package(utf8_range CONFIG REQUIRED)
 # V8 alone is used from this library: no Node.js environment is ever made.
 find_path(V8_INCLUDE_DIR v8.h PATH_SUFFIXES node REQUIRED)
@@ -18,6 +19,8 @@ function(compile_folder_with folder)
 endfunction()
 
 compile_folder_with(api --embed-dir=${TFAAS_API_DIR})
+compile_folder_with(dcap --embed-dir=proto)
+target_link_libraries(enclave PUBLIC absl::time protobuf::libupb)
 compile_folder_with(egress --embed-dir=${ROOTS_DIR})
 # No other folder can include V8's headers. V8 is built without RTTI, so its subclasses must be too.
 compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)

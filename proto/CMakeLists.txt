@@ -11,5 +11,10 @@ endfunction()
 
 # Two libraries, so that the host cannot even name the messages that hold keys or plaintext.
 tfaas_messages(boundary-messages boundary.proto)
-tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto)
+tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto tcb.proto)
 tfaas_messages(host-messages host.proto)
+
+# For enclave/dcap/, which reads JSON by this schema.
+add_custom_command(OUTPUT tcb.descriptors DEPENDS tfaas/tcb.proto
+  COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --descriptor_set_out=tcb.descriptors tfaas/tcb.proto)
+target_sources(enclave-messages PRIVATE tcb.descriptors)

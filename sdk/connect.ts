@@ -1,4 +1,6 @@
 import { shippedMeasurements } from "../generated/release.js";
+import { parseAcceptTcb } from "./attestation/tcb-policy.js";
+import type { TcbStatus } from "./attestation/tcb.js";
 import { isLoopback } from "./channel/address.js";
 import type { Destination } from "./channel/handshake.js";
 import { Link } from "./channel/link.js";
@@ -7,6 +9,7 @@ import { TfaasError } from "./errors.js";
 import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
 import { parseMeasurement } from "./protocol/names.js";
+import { checkOptionNames } from "./protocol/options.js";
 import { addressOf, findTarget } from "./target.js";
 
 /**
@@ -22,11 +25,13 @@ export interface ConnectOptions {
   key?: string | undefined;
   /** The only runtimes to accept, in hex. Default: those that this version of tfaas shipped. */
   measurements?: readonly string[] | undefined;
+  /** TCB statuses of SGX hardware to accept besides `UpToDate`. */
+  acceptTcb?: readonly TcbStatus[] | undefined;
   /** Accepts an emulated host that you did not start, whose operator can read everything. */
   insecureEmulated?: boolean | undefined;
 }
 
-const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "insecureEmulated"];
+const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "acceptTcb", "insecureEmulated"];
 
 /**
  * Connects to a host, and resolves once its enclave has proved what it is. Never starts a host.
@@ -36,28 +41,19 @@ const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "insecur
  * console.log(await client.call("score", { income: 52_000 }));
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  checkOptionNames(options);
+  checkOptionNames("connect()", options, OPTION_NAMES, '{ host: "name:port" }');
   const target = findTarget(options.host);
   const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
+  const acceptTcb = parseAcceptTcb(options.acceptTcb);
   const insecureEmulated = options.insecureEmulated === true;
   const key = await loadProviderKey(options.key);
 
   const locate = (): Destination => {
     const address = addressOf(target);
     const own = isLoopback(address.hostname) ? ownHosts() : [];
-    return { address, policy: { ownHosts: own, insecureEmulated, measurements, shippedMeasurements } };
+    return { address, policy: { ownHosts: own, insecureEmulated, measurements, shippedMeasurements, acceptTcb } };
   };
   return new Client(await Link.open(locate, key), key);
-}
-
-// A misspelt option would silently widen trust, or reach the wrong host.
-function checkOptionNames(options: unknown): void {
-  if (typeof options !== "object" || options === null) {
-    throw new TfaasError("BAD_INPUT", `connect() takes an object, such as { host: "name:port" }.`);
-  }
-  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  if (unknown === undefined) return;
-  throw new TfaasError("BAD_INPUT", `connect() has no option "${unknown}". It takes ${OPTION_NAMES.join(", ")}.`);
 }
 
 function parseMeasurements(measurements: readonly string[]): string[] {

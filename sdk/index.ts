@@ -1,4 +1,7 @@
+export type { QuoteCollateral } from "./attestation/collateral.js";
 export type { Attestation } from "./attestation/evidence.js";
+export type { TcbStatus } from "./attestation/tcb.js";
+export { verifyQuote, type VerifiedQuote, type VerifyQuoteOptions } from "./attestation/verify-quote.js";
 export type { Client } from "./client.js";
 export { connect, type ConnectOptions } from "./connect.js";
 export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./errors.js";

@@ -1,16 +1,18 @@
-import { createHash } from "node:crypto";
+import { createHash, X509Certificate } from "node:crypto";
 import dns from "node:dns";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { QuoteVerifier } from "@phala/dcap-qvl";
 import type { Evidence } from "../generated/tfaas/attestation_pb.js";
 import { nativeProgram } from "../sdk/host/programs.js";
-import type { ConnectOptions } from "../sdk/index.js";
+import { verifyQuote, type ConnectOptions } from "../sdk/index.js";
 import { failureOf } from "./support/failure.js";
 import { fakeHost, type FakeBehaviour } from "./support/fake-host.js";
 import { forgeEvidence, FORGED_MEASUREMENT, makeChain } from "./support/forged-evidence.js";
 import { COUNTER, useHost } from "./support/host.js";
 import { recordingRelay } from "./support/loopback.js";
 import { rawChannel } from "./support/raw-channel.js";
+import { collateralAsJson } from "./support/verifiers.js";
 
 const host = useHost({ "counter.ts": COUNTER });
 const INPUT = "x".repeat(50_000);
@@ -66,6 +68,14 @@ it("reports what it verified", () => {
   });
 });
 
+it("makes quotes and collateral that an independent verifier accepts under its root, and that never pass for Intel's", async () => {
+  const { quote, collateral } = await trueEvidence();
+  const root = new X509Certificate(readFileSync(join(host.sandbox.dataDir, "development-root.pem"))).raw;
+  const json = collateralAsJson(collateral!);
+  expect(QuoteVerifier.newWithRootCa(root).verify(Buffer.from(quote), json, Date.now() / 1000).status).toBe("UpToDate");
+  await expect(verifyQuote(quote, json)).rejects.toThrow("not under Intel's root");
+});
+
 it("sends its input to the pinned measurement, through a relay that leaves TLS alone", async () => {
   const relay = await recordingRelay(host.port);
   await call({ host: relay.address, measurements: [host.client.attestation.measurement] }).finally(relay.close);
@@ -84,10 +94,11 @@ it("sends nothing to a host that replays a true reply", async () => {
 });
 
 it("sends nothing to a host that puts its own claims beside a true quote", async () => {
-  const [{ quote }, chain] = [await trueEvidence(), await makeChain()];
+  const [{ quote, collateral }, chain] = [await trueEvidence(), await makeChain()];
   await expectImpostorRefused("claims are not", async (binding) => ({
     ...(await forgeEvidence(binding, { chain })),
     quote,
+    collateral,
   }));
 });
 

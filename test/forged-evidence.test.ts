@@ -1,18 +1,28 @@
 import type { Evidence } from "../generated/tfaas/attestation_pb.js";
-import { connect } from "../sdk/index.js";
-import { certify } from "./support/certificates.js";
+import { connect, type ConnectOptions } from "../sdk/index.js";
 import { failureOf } from "./support/failure.js";
 import { fakeHost, type FakeHost } from "./support/fake-host.js";
+import { platformLevel } from "./support/forged-collateral.js";
 import { FORGED_MEASUREMENT, forgeEvidence, makeChain, type Forgery } from "./support/forged-evidence.js";
 import { Sandbox } from "./support/sandbox.js";
+
+// No test has Intel's key, so one that needs hardware puts its own root in Intel's place.
+jest.mock("../sdk/attestation/intel-root.js", () => ({ INTEL_ROOT: "" }));
+const intel = jest.requireMock("../sdk/attestation/intel-root.js");
 
 const sandbox = new Sandbox();
 let host: FakeHost;
 afterEach(() => host.close());
 afterAll(() => sandbox.dispose());
 
-async function callForgedHost(forgery: Partial<Forgery>, tamper?: (evidence: Evidence) => void) {
+interface Scene extends Partial<Forgery> {
+  isHardware?: boolean;
+  options?: ConnectOptions;
+}
+
+async function callForgedHost({ isHardware, options, ...forgery }: Scene, tamper?: (evidence: Evidence) => void) {
   const chain = await makeChain();
+  intel.INTEL_ROOT = isHardware ? chain.fingerprint : "";
   host = await fakeHost({
     async attest(binding) {
       const evidence = await forgeEvidence(binding, { chain, ...forgery });
@@ -20,7 +30,12 @@ async function callForgedHost(forgery: Partial<Forgery>, tamper?: (evidence: Evi
       return evidence;
     },
   });
-  const client = await connect({ host: host.address, insecureEmulated: true, measurements: [FORGED_MEASUREMENT] });
+  const client = await connect({
+    host: host.address,
+    insecureEmulated: !isHardware,
+    measurements: [FORGED_MEASUREMENT],
+    ...options,
+  });
   const output = await client.call("echo", "secret");
   await client.close();
   return { output, attestation: client.attestation };
@@ -43,6 +58,39 @@ it("takes the mode from the root of trust, not from the host's word", async () =
   expect(attestation).toMatchObject({ mode: "emulated", tcbStatus: "Emulated" });
 });
 
+const judged = (tcbStatus: string): Scene => ({
+  collateral: { tcbInfo: { tcbLevels: [platformLevel(tcbStatus, { advisoryIDs: ["INTEL-SA-00615"] })] } },
+});
+
+it("shows no verdict of a development root as Intel's", async () => {
+  const { attestation } = await callForgedHost({ ...judged("OutOfDate"), options: { acceptTcb: ["OutOfDate"] } });
+  expect(attestation).toMatchObject({ mode: "emulated", tcbStatus: "Emulated", advisoryIds: [] });
+});
+
+describe("under Intel's root", () => {
+  it("accepts a patched platform with no insecure option", async () => {
+    const { output, attestation } = await callForgedHost({ isHardware: true });
+    expect(output).toBe("secret");
+    expect(attestation).toMatchObject({ mode: "sgx", tcbStatus: "UpToDate", advisoryIds: [] });
+  });
+
+  it("still checks the measurement", () =>
+    expectRefusal("measurement is", { isHardware: true, options: { measurements: undefined } }));
+
+  it("refuses a platform that needs hardening, which insecureEmulated does not excuse", () =>
+    expectRefusal("--accept-tcb SWHardeningNeeded", {
+      ...judged("SWHardeningNeeded"),
+      isHardware: true,
+      options: { insecureEmulated: true, acceptTcb: ["OutOfDate"] },
+    }));
+
+  it("accepts that platform when told to, and shows its status", async () => {
+    const options: ConnectOptions = { acceptTcb: ["SWHardeningNeeded"] };
+    const { attestation } = await callForgedHost({ ...judged("SWHardeningNeeded"), isHardware: true, options });
+    expect(attestation).toMatchObject({ mode: "sgx", tcbStatus: "SWHardeningNeeded", advisoryIds: ["INTEL-SA-00615"] });
+  });
+});
+
 describe("sends nothing but its nonce to", () => {
   it("a debug enclave", () => expectRefusal("debug enclave", { debug: true }));
 
@@ -57,35 +105,13 @@ describe("sends nothing but its nonce to", () => {
     // The bytes append `epoch = 9`.
     expectRefusal("claims are not", {}, (evidence) => (evidence.claims = Uint8Array.of(...evidence.claims, 0x20, 9))));
 
-  it.each([
-    ["the enclave's report", 48 + 128, "quote's signature is wrong"],
-    ["the quoting enclave's report", 564 + 64, "not signed by the platform's key"],
-    ["the attestation key's binding", 1014, "does not vouch for the key"],
-  ])("a quote with a change in %s", (_, offset, reason) =>
-    expectRefusal(reason, {}, (evidence) => (evidence.quote[offset] ^= 1)),
-  );
+  it("a quote with a changed report", () =>
+    expectRefusal("quote's signature is wrong", {}, (evidence) => (evidence.quote[48 + 128] ^= 1)));
 
-  it("a platform certified by a certificate that is no authority", async () => {
-    const root = await certify("Root", { ca: true });
-    const other = await certify("Other platform", { issuer: root });
-    const chain = [await certify("Platform", { issuer: other }), other, root];
-    await expectRefusal("not a certificate authority", { chain });
-  });
+  it("a quote with no collateral", () => expectRefusal("no collateral", {}, (evidence) => delete evidence.collateral));
 
-  it("a chain that ends in a root that did not sign it", async () => {
-    const [platform, authority] = await makeChain();
-    await expectRefusal("is not signed by", { chain: [platform, authority, await certify("Root", { ca: true })] });
-  });
+  it("a quote with expired collateral", () =>
+    expectRefusal("the PCK CRL expired on", { collateral: { pckCrl: { days: [-2, -1] } } }));
 
-  it("a chain of one certificate", async () => {
-    await expectRefusal("has length 1", { chain: [await certify("Root", { ca: true })] });
-  });
-
-  it.each<[string, [number, number]]>([
-    ["has expired", [-2, -1]],
-    ["is not valid yet", [1, 2]],
-  ])("a platform whose certificate %s", async (_, days) => {
-    const root = await certify("Root", { ca: true });
-    await expectRefusal("valid only from", { chain: [await certify("Platform", { issuer: root, days }), root] });
-  });
+  it("an outdated platform, though emulated", () => expectRefusal("TCB status is OutOfDate", judged("OutOfDate")));
 });

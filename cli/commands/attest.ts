@@ -32,15 +32,20 @@ async function attest(nameOrId: string | undefined, options: ConnectionOptions &
   });
 }
 
-function enclaveRows({ mode, engine, measurement, realm, council, tenants, tcbStatus }: Attestation): string[][] {
+function enclaveRows(attestation: Attestation): string[][] {
+  const { mode, engine, measurement, realm, council, tenants, tcbStatus, advisoryIds } = attestation;
   return [
-    ["mode", `${mode}: the operator can read and change everything`],
+    [
+      "mode",
+      mode === "sgx" ? "sgx: Intel vouches for the CPU" : `${mode}: the operator can read and change everything`,
+    ],
     ["engine", engine],
     ["measurement", measurement],
     ["realm", realm],
     ["council", council.keys.length === 0 ? "none" : `${council.threshold} of ${council.keys.join(", ")}`],
     ["tenants", tenants],
     ["TCB status", tcbStatus],
+    ...(advisoryIds.length > 0 ? [["advisories", advisoryIds.join(", ")]] : []),
   ];
 }
 

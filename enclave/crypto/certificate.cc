@@ -8,11 +8,11 @@ namespace {
 
 using Buffer = Owned<BIO, BIO_free>;
 
-void add_extension(X509* certificate, X509* issuer, int nid, const std::string& value) {
+void add_extension(X509* certificate, X509* issuer, const char* name, const std::string& value) {
   X509V3_CTX context{};
   X509V3_set_ctx(&context, issuer, certificate, nullptr, nullptr, 0);
   const Owned<X509_EXTENSION, X509_EXTENSION_free> extension(
-      must(X509V3_EXT_nconf_nid(nullptr, &context, nid, value.c_str())));
+      must(X509V3_EXT_nconf(nullptr, &context, name, value.c_str())));
   must(X509_add_ext(certificate, extension.get(), -1) == 1);
 }
 
@@ -34,9 +34,12 @@ Certificate issue_certificate(const CertificateRequest& request, X509* issuer, c
   must(ASN1_TIME_set(X509_getm_notAfter(certificate), request.not_after_s));
   must(X509_set_pubkey(certificate, request.key.get()) == 1);
 
-  add_extension(certificate, issuer, NID_subject_key_identifier, "hash");
-  add_extension(certificate, issuer, NID_authority_key_identifier, "keyid:always");
-  for (const auto& [nid, value] : request.extensions) add_extension(certificate, issuer, nid, value);
+  add_extension(certificate, issuer, SN_subject_key_identifier, "hash");
+  add_extension(certificate, issuer, SN_authority_key_identifier, "keyid:always");
+  for (const auto& [nid, value] : request.extensions) add_extension(certificate, issuer, OBJ_nid2sn(nid), value);
+  for (const auto& [oid, der] : request.encoded_extensions) {
+    add_extension(certificate, issuer, oid.c_str(), "DER:" + to_hex(der));
+  }
   must(X509_sign(certificate, issuer_key.get(), EVP_sha256()) > 0);
   return owned;
 }

@@ -24,10 +24,23 @@ struct CertificateRequest {
   int64_t not_after_s = kNeverExpiresS;
   // By NID, in the syntax of OpenSSL's x509v3_config. Never put unchecked text there.
   std::vector<std::pair<int, std::string>> extensions;
+  // Those that OpenSSL does not know: a dotted OID, and DER.
+  std::vector<std::pair<std::string, Bytes>> encoded_extensions;
 };
 
 // Self-signed if `issuer` is null.
 Certificate issue_certificate(const CertificateRequest& request, X509* issuer, const SigningKey& issuer_key);
+
+// `encode` is one of OpenSSL's i2d functions.
+template <auto encode, typename T>
+Bytes der_of(const T* object) {
+  const int size_bytes = encode(object, nullptr);
+  must(size_bytes > 0);
+  Bytes der(size_bytes, '\0');
+  unsigned char* cursor = writable_data(der);
+  encode(object, &cursor);
+  return der;
+}
 
 std::string to_pem(const Certificate& certificate);
 // Null if it is no certificate.

@@ -5,7 +5,7 @@
 namespace tfaas {
 
 Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine)
-    : realm_(realm.id()) {
+    : platform_(platform), realm_(realm.id()) {
   proto::Claims claims;
   claims.set_format_version(1);
   claims.set_node_key(node_key_.public_key());
@@ -24,6 +24,7 @@ Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, s
 
 proto::Evidence Attester::evidence_for(ByteView nonce, ByteView exporter) const {
   proto::Evidence evidence = unbound_evidence_;
+  if (platform_.collateral()) *evidence.mutable_collateral() = *platform_.collateral();
   evidence.set_channel_signature(node_key_.sign(crypto::transcript({"tfaas/1 channel binding", nonce, exporter})));
   return evidence;
 }

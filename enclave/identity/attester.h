@@ -16,9 +16,11 @@ class Attester {
   Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine);
 
   [[nodiscard]] proto::Evidence evidence_for(ByteView nonce, ByteView exporter) const;
+  [[nodiscard]] const Bytes& quote() const { return unbound_evidence_.quote(); }
   [[nodiscard]] const std::string& realm() const { return realm_; }
 
  private:
+  const Platform& platform_;
   std::string realm_;
   crypto::SigningKey node_key_ = crypto::SigningKey::generate();
   proto::Evidence unbound_evidence_;

@@ -34,7 +34,9 @@ class EmulatedPlatform : public Platform {
  public:
   explicit EmulatedPlatform(const std::filesystem::path& data_dir)
       : secrets_(load_or_make_secrets(data_dir / "emulated-platform.key")),
+        quoter_(secrets_.seed(), secrets_.root_certificate()),
         measurement_(crypto::sha256(boundary::read_file("/proc/self/exe").value_or(""))) {
+    collateral_ = quoter_.collateral();
     // For the client of the user who started this host, which takes a development root from nowhere else.
     const std::filesystem::path root = data_dir / "development-root.pem";
     if (boundary::read_file(root) != secrets_.root_certificate())
@@ -47,12 +49,14 @@ class EmulatedPlatform : public Platform {
     return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing");
   }
   [[nodiscard]] Bytes quote(ByteView report_data) const override {
-    return make_emulated_quote(secrets_.seed(), secrets_.root_certificate(), measurement_, report_data);
+    return quoter_.quote({.measurement = measurement_, .report_data = Bytes(report_data)});
   }
   void confine() const override { install_seccomp_filter(); }
+  [[nodiscard]] std::string root_of_trust() const override { return quoter_.root(); }
 
  private:
   proto::EmulatedPlatform secrets_;
+  EmulatedQuoter quoter_;
   Bytes measurement_;
 };
 

@@ -1,9 +1,14 @@
 // Plays Intel and its quoting enclave, with keys that all derive from one seed.
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "enclave/base/bytes.h"
+#include "enclave/crypto/certificate.h"
+#include "enclave/platform/clock.h"
+#include "tfaas/attestation.pb.h"
 
 namespace tfaas {
 
@@ -11,7 +16,48 @@ namespace tfaas {
 std::string make_development_root(ByteView seed);
 bool is_development_root(ByteView seed, const std::string& root_pem);
 
-// A version 3 ECDSA quote, laid out as in Intel's DCAP quote library reference.
-Bytes make_emulated_quote(ByteView seed, const std::string& root_pem, ByteView measurement, ByteView report_data);
+struct EmulatedEnclave {
+  // 32 bytes, and at most 64.
+  Bytes measurement;
+  Bytes report_data;
+  bool is_debug = false;
+};
+
+// What the collateral says of the platform. A running enclave uses the defaults; tests play hostile parties with the
+// rest.
+struct EmulatedJudgement {
+  std::string tcb_status = "UpToDate";
+  std::string qe_status = "UpToDate";
+  std::vector<std::string> advisory_ids;
+  int64_t tcb_date_s = kReleaseUnixS;
+  uint32_t evaluation_data_number = 1;
+  bool is_pck_revoked = false;
+  int64_t issued_s = kReleaseUnixS;
+  int64_t expires_s = crypto::kNeverExpiresS;
+};
+
+class EmulatedQuoter {
+ public:
+  // `root_pem` is from make_development_root(seed).
+  EmulatedQuoter(ByteView seed, std::string root_pem);
+
+  // A version 3 ECDSA quote, laid out as in Intel's DCAP quote library reference.
+  [[nodiscard]] Bytes quote(const EmulatedEnclave& enclave) const;
+  [[nodiscard]] proto::Collateral collateral(const EmulatedJudgement& judgement = {}) const;
+  // As dcap::verify_quote takes it.
+  [[nodiscard]] std::string root() const;
+
+ private:
+  struct Holder {
+    crypto::SigningKey key;
+    crypto::Certificate certificate;
+  };
+
+  std::string root_pem_;
+  Holder root_;
+  Holder pck_ca_;
+  Holder pck_;
+  Holder tcb_signer_;
+};
 
 }  // namespace tfaas

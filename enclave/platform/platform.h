@@ -2,10 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "enclave/base/bytes.h"
+#include "enclave/base/result.h"
+#include "tfaas/attestation.pb.h"
 
 namespace tfaas {
 
@@ -21,6 +25,16 @@ class Platform {
   [[nodiscard]] virtual Bytes quote(ByteView report_data) const = 0;
   // Gives up all that only starting needs, such as files. It comes before the first byte from the host is read.
   virtual void confine() const = 0;
+  // The root that its quotes are under, as dcap::verify_quote takes it.
+  [[nodiscard]] virtual std::string root_of_trust() const = 0;
+
+  // What a verifier needs besides a quote. Hardware has none until the host has fetched some.
+  [[nodiscard]] const std::optional<proto::Collateral>& collateral() const { return collateral_; }
+  // Takes what the host has fetched if it verifies `own_quote`, so a bad fetch never displaces good collateral.
+  Result<> renew_collateral(ByteView own_quote, proto::Collateral collateral, int64_t now_s);
+
+ protected:
+  std::optional<proto::Collateral> collateral_;
 };
 
 // Throws if the arguments name no platform, or it cannot be used.

@@ -12,6 +12,7 @@ namespace {
 class FakePlatform : public Platform {
  public:
   [[nodiscard]] std::string_view mode() const override { return "emulated"; }
+  [[nodiscard]] std::string root_of_trust() const override { return {}; }
   [[nodiscard]] Bytes sealing_key() const override { return Bytes(crypto::kKeyBytes, 'k'); }
   [[nodiscard]] Bytes quote(ByteView report_data) const override { return Bytes(report_data); }
   [[nodiscard]] bool is_for_development() const override { return false; }

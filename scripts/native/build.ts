@@ -7,14 +7,14 @@ import { setUpToolchain, type Toolchain } from "./toolchain.js";
 
 const programs = ["tfaas-host", "tfaas-enclave"];
 
-/** Builds the host and the enclave into dist/native/, and if asked the GoogleTest program and the host that Jest needs. */
+/** Builds the host and the enclave into dist/native/, and if asked the GoogleTest program and the programs that Jest needs. */
 export async function buildNative({ withTests = false, withTestHost = false } = {}): Promise<Toolchain> {
   const toolchain = await setUpToolchain();
   await withLock(inRepo("build/native.lock"), async () => {
     const npmPackages = await buildApi();
     const targets = [...programs];
     if (withTests) targets.push("tfaas-tests");
-    if (withTests || withTestHost) targets.push("tfaas-hostile-host");
+    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);
     await stage(toolchain, programs, npmPackages);
   });

@@ -1,10 +1,15 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { ClaimsSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
 import { transcript, verifySignature } from "../protocol/crypto.js";
+import { appraise, reportCommitsTo } from "./dcap.js";
+import { rootOf } from "./endorsements.js";
+import { Flaw } from "./flaw.js";
+import { INTEL_ROOT } from "./intel-root.js";
 import { applyPolicy, type TrustPolicy } from "./policy.js";
-import { reportCommitsTo, verifyQuoteSignatures } from "./quote-signatures.js";
 import { parseQuote } from "./quote.js";
 import { refusal } from "./refusal.js";
+import { checkTcbAccepted } from "./tcb-policy.js";
+import type { TcbStatus } from "./tcb.js";
 
 /**
  * What a client has verified about the enclave at the other end.
@@ -14,7 +19,7 @@ import { refusal } from "./refusal.js";
  */
 export interface Attestation {
   /** Decided by the quote's root of trust. An emulated host hides nothing from its operator. */
-  readonly mode: "emulated";
+  readonly mode: "sgx" | "emulated";
   readonly engine: string;
   /** The runtime's identity, in hex. */
   readonly measurement: string;
@@ -24,7 +29,10 @@ export interface Attestation {
   readonly council: { readonly keys: readonly string[]; readonly threshold: number };
   /** Who may deploy: `"anyone"`, a provider's id or a function's id. */
   readonly tenants: string;
-  readonly tcbStatus: "Emulated";
+  /** Intel's judgement of the platform's patches. Under any other root it is `"Emulated"`. */
+  readonly tcbStatus: TcbStatus | "Emulated";
+  /** Intel's security advisories that bear on the platform. */
+  readonly advisoryIds: readonly string[];
   /** PEM. The root for HTTPS callers, which do not attest. */
   readonly caCertificate: string;
 }
@@ -47,13 +55,10 @@ export async function verifyEvidence(
   { nonce, exporter }: ChannelBinding,
   policy: TrustPolicy,
 ): Promise<VerifiedEnclave> {
-  const quote = parseQuote(evidence.quote);
-  const root = await verifyQuoteSignatures(quote, new Date());
-  if (quote.report.debug || quote.qeReport.debug) throw refusal("it runs a debug enclave, which its operator can read");
-  const measurement = quote.report.mrenclave;
-  const { isOwnHost } = applyPolicy(policy, root, measurement);
-
-  if (!(await reportCommitsTo(quote.report, transcript("tfaas/1 claims", evidence.claims)))) {
+  const { report, root, isOwnHost, verdict } = await verifyPlatform(evidence, policy).catch((error: unknown) => {
+    throw error instanceof Flaw ? refusal(error.reason, error.nextStep) : error;
+  });
+  if (!(await reportCommitsTo(report, transcript("tfaas/1 claims", evidence.claims)))) {
     throw refusal("its claims are not the ones that its quote covers");
   }
   const claims = parseClaims(evidence.claims);
@@ -65,18 +70,34 @@ export async function verifyEvidence(
     );
   }
 
+  // Whoever holds a development root writes its verdicts, so none of them may read as Intel's.
+  const isHardware = root === INTEL_ROOT;
   const attestation: Attestation = Object.freeze({
-    mode: "emulated",
+    mode: isHardware ? "sgx" : "emulated",
     engine: claims.engine,
-    measurement,
+    measurement: report.mrenclave,
     realm: claims.realm,
     council: { keys: [], threshold: 0 },
     tenants: claims.tenants || "anyone",
-    tcbStatus: "Emulated",
+    tcbStatus: isHardware ? verdict.tcbStatus : "Emulated",
+    advisoryIds: isHardware ? verdict.advisoryIds : [],
     epoch: claims.epoch,
     caCertificate: claims.caCertificate,
   });
   return { attestation, root, isOwnHost };
+}
+
+async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy) {
+  const quote = parseQuote(bytes);
+  const root = await rootOf(quote.pckChain);
+  // First, so that no collateral is read under a stranger's root.
+  const { isOwnHost } = applyPolicy(policy, root, quote.report.mrenclave);
+  if (collateral === undefined) {
+    throw new Flaw("it sent no collateral with its quote", "Its operator must let it fetch some, or restart it.");
+  }
+  const verdict = await appraise(quote, collateral, new Date());
+  checkTcbAccepted(verdict, policy.acceptTcb);
+  return { report: quote.report, root, isOwnHost, verdict };
 }
 
 function parseClaims(bytes: Uint8Array): Claims {

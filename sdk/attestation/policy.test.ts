@@ -8,6 +8,7 @@ const policy: TrustPolicy = {
   insecureEmulated: false,
   shippedMeasurements: ["shipped"],
   measurements: undefined,
+  acceptTcb: [],
 };
 
 it("accepts a host of one's own that runs the shipped runtime, or the one that it was started with", () => {

@@ -1,7 +1,6 @@
+import { INTEL_ROOT } from "./intel-root.js";
 import { refusal } from "./refusal.js";
-
-/** The fingerprint of "Intel SGX Root CA". */
-export const INTEL_ROOT = "44a0196b2b99f889b8e149e95b807a350e7424964399e885a7cbb8ccfab674d3";
+import type { TcbStatus } from "./tcb.js";
 
 /** An emulated host that this user started. */
 export interface OwnHost {
@@ -19,20 +18,16 @@ export interface TrustPolicy {
   shippedMeasurements: readonly string[];
   /** The caller's own list, which replaces all others. */
   measurements: readonly string[] | undefined;
+  acceptTcb: readonly TcbStatus[];
 }
 
 /** Throws unless the policy accepts this runtime under this root. */
 export function applyPolicy(policy: TrustPolicy, root: string, measurement: string): { isOwnHost: boolean } {
-  if (root === INTEL_ROOT) {
+  const isHardware = root === INTEL_ROOT;
+  const ownHosts = isHardware ? [] : policy.ownHosts.filter((host) => host.root === root);
+  if (!isHardware && ownHosts.length === 0 && !policy.insecureEmulated) {
     throw refusal(
-      "its quote is from SGX hardware, and this version of tfaas cannot verify hardware",
-      "Use the version of tfaas that the host runs.",
-    );
-  }
-  const ownHosts = policy.ownHosts.filter((host) => host.root === root);
-  if (ownHosts.length === 0 && !policy.insecureEmulated) {
-    throw refusal(
-      "it is not an emulated host that you started on this machine, and this version of tfaas cannot verify hardware",
+      "it is neither SGX hardware nor an emulated host that you started on this machine",
       "An emulated host hides nothing from its operator. To use it all the same, pass --insecure-emulated " +
         "(insecureEmulated in the SDK).",
     );

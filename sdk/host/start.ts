@@ -1,7 +1,7 @@
+import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fingerprintOf } from "../attestation/certificates.js";
 import { formatAddress, isLoopback, type Address } from "../channel/address.js";
 import { TfaasError } from "../errors.js";
 import { loadProviderKey } from "../home/key-file.js";
@@ -68,6 +68,10 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
     measurement: emulatedMeasurement(),
   }));
   return { status, launched };
+}
+
+function fingerprintOf(pem: string): string {
+  return new X509Certificate(pem).fingerprint256.replaceAll(":", "").toLowerCase();
 }
 
 async function hostArguments(options: StartOptions): Promise<string[]> {

@@ -1,9 +1,14 @@
 import { KeyObject, type webcrypto } from "node:crypto";
 import { isIP } from "node:net";
-import { BasicConstraintsExtension, SubjectAlternativeNameExtension, X509CertificateGenerator } from "@peculiar/x509";
+import {
+  BasicConstraintsExtension,
+  SubjectAlternativeNameExtension,
+  X509CertificateGenerator,
+  type Extension,
+} from "@peculiar/x509";
 import { ECDSA_SHA256, P256 } from "../../sdk/protocol/crypto.js";
 
-const DAY_MS = 86_400_000;
+export const daysFromNow = (days: number): Date => new Date(Math.floor(Date.now() / 1000 + days * 86_400) * 1000);
 
 export interface Signer {
   keys: webcrypto.CryptoKeyPair;
@@ -14,6 +19,7 @@ export interface Signer {
 export interface Certified extends Signer {
   name: string;
   pem: string;
+  serial: string;
 }
 
 export async function makeSigner(): Promise<Signer> {
@@ -29,6 +35,8 @@ export interface CertificateOptions {
   /** Without one, the certificate is self-signed. */
   issuer?: Certified;
   ca?: boolean;
+  pathLength?: number;
+  extensions?: Extension[];
   /** When it is valid, in days from now. */
   days?: [number, number];
   /** The names and addresses that it is for. */
@@ -37,7 +45,7 @@ export interface CertificateOptions {
 
 export async function certify(
   name: string,
-  { issuer, ca = false, days = [-1, 1], hosts }: CertificateOptions = {},
+  { issuer, ca = false, pathLength, extensions = [], days = [-1, 1], hosts }: CertificateOptions = {},
 ): Promise<Certified> {
   const signer = await makeSigner();
   const names = hosts?.map((value) => ({ type: isIP(value) ? ("ip" as const) : ("dns" as const), value }));
@@ -45,16 +53,20 @@ export async function certify(
     {
       subject: `CN=${name}`,
       issuer: `CN=${issuer?.name ?? name}`,
-      notBefore: new Date(Date.now() + days[0] * DAY_MS),
-      notAfter: new Date(Date.now() + days[1] * DAY_MS),
+      notBefore: daysFromNow(days[0]),
+      notAfter: daysFromNow(days[1]),
       signingAlgorithm: ECDSA_SHA256,
       publicKey: signer.keys.publicKey,
       signingKey: (issuer ?? signer).keys.privateKey,
-      extensions: [new BasicConstraintsExtension(ca), ...(names ? [new SubjectAlternativeNameExtension(names)] : [])],
+      extensions: [
+        new BasicConstraintsExtension(ca, pathLength),
+        ...extensions,
+        ...(names ? [new SubjectAlternativeNameExtension(names)] : []),
+      ],
     },
     crypto,
   );
-  return { ...signer, name, pem: `${certificate.toString("pem")}\n` };
+  return { ...signer, name, serial: certificate.serialNumber, pem: `${certificate.toString("pem")}\n` };
 }
 
 export async function tlsIdentity(options?: CertificateOptions): Promise<{ key: string | Buffer; cert: string }> {

@@ -1,0 +1,26 @@
+// What a platform's (PCK) certificate says of it, from "Intel SGX PCK Certificate and CRL Profile Specification".
+#pragma once
+
+#include <vector>
+
+#include "enclave/dcap/chains.h"
+
+namespace tfaas::dcap {
+
+inline constexpr const char* kSgxOid = "1.2.840.113741.1.13.1";
+// Sixteen of the CPU's, then that of the provisioning certification enclave (PCE).
+inline constexpr size_t kPlatformSvnCount = 17;
+
+// Security version numbers.
+using Svns = std::vector<uint32_t>;
+
+struct CertifiedPlatform {
+  // The CPU's family, model, stepping and kind of platform.
+  Bytes fmspc;
+  Bytes pce_id;
+  Svns svns;
+};
+
+Result<CertifiedPlatform> platform_of(const Certificate& pck);
+
+}  // namespace tfaas::dcap

@@ -1,0 +1,11 @@
+import { TfaasError } from "../errors.js";
+
+/** A misspelt option would silently widen trust, or reach the wrong host. */
+export function checkOptionNames(taker: string, options: unknown, names: readonly string[], example: string): void {
+  if (typeof options !== "object" || options === null) {
+    throw new TfaasError("BAD_INPUT", `${taker} takes an object, such as ${example}.`);
+  }
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown === undefined) return;
+  throw new TfaasError("BAD_INPUT", `${taker} has no option "${unknown}". It takes ${names.join(", ")}.`);
+}

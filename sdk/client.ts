@@ -5,9 +5,9 @@ import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
-import { checkOptionNames } from "./option-names.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
+import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
@@ -72,7 +72,7 @@ export class Client {
    * const verdict = await client.call("score", { income: 52_000 }, { timeoutMs: 2_000 });
    */
   async call(nameOrId: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
-    checkOptionNames("call", options, CALL_OPTIONS);
+    checkOptionNames("call()", options, CALL_OPTIONS, "{ timeoutMs: 2000 }");
     return callForOutput(this.#caller(nameOrId, options), input, options);
   }
 
@@ -84,7 +84,7 @@ export class Client {
    * for await (const word of client.stream("tell", { topic: "owls" })) console.log(word);
    */
   stream(nameOrId: string, input?: unknown, options: CallOptions = {}): AsyncGenerator<unknown, void> {
-    checkOptionNames("stream", options, CALL_OPTIONS);
+    checkOptionNames("stream()", options, CALL_OPTIONS, "{ timeoutMs: 2000 }");
     return callForValues(() => this.#caller(nameOrId, options), input, options);
   }
 

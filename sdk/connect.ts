@@ -1,4 +1,6 @@
 import { shippedMeasurements } from "../generated/release.js";
+import { parseAcceptTcb } from "./attestation/tcb-policy.js";
+import type { TcbStatus } from "./attestation/tcb.js";
 import { isLoopback } from "./channel/address.js";
 import type { Destination } from "./channel/handshake.js";
 import { Link } from "./channel/link.js";
@@ -6,8 +8,8 @@ import { Client } from "./client.js";
 import { TfaasError } from "./errors.js";
 import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
-import { checkOptionNames } from "./option-names.js";
 import { parseMeasurement } from "./protocol/names.js";
+import { checkOptionNames } from "./protocol/options.js";
 import { addressOf, findTarget } from "./target.js";
 
 /**
@@ -23,11 +25,13 @@ export interface ConnectOptions {
   key?: string | undefined;
   /** The only runtimes to accept, in hex. Default: those that this version of tfaas shipped. */
   measurements?: readonly string[] | undefined;
+  /** TCB statuses of SGX hardware to accept besides `UpToDate`. */
+  acceptTcb?: readonly TcbStatus[] | undefined;
   /** Accepts an emulated host that you did not start, whose operator can read everything. */
   insecureEmulated?: boolean | undefined;
 }
 
-const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "insecureEmulated"];
+const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "acceptTcb", "insecureEmulated"];
 
 /**
  * Connects to a host, and resolves once its enclave has proved what it is. Never starts a host.
@@ -37,16 +41,17 @@ const OPTION_NAMES: readonly string[] = ["host", "key", "measurements", "insecur
  * console.log(await client.call("score", { income: 52_000 }));
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  checkOptionNames("connect", options, OPTION_NAMES);
+  checkOptionNames("connect()", options, OPTION_NAMES, '{ host: "name:port" }');
   const target = findTarget(options.host);
   const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
+  const acceptTcb = parseAcceptTcb(options.acceptTcb);
   const insecureEmulated = options.insecureEmulated === true;
   const key = await loadProviderKey(options.key);
 
   const locate = (): Destination => {
     const address = addressOf(target);
     const own = isLoopback(address.hostname) ? ownHosts() : [];
-    return { address, policy: { ownHosts: own, insecureEmulated, measurements, shippedMeasurements } };
+    return { address, policy: { ownHosts: own, insecureEmulated, measurements, shippedMeasurements, acceptTcb } };
   };
   return new Client(await Link.open(locate, key), key);
 }

@@ -193,12 +193,18 @@ void V8Sandbox::emit(Effect effect) {
 void V8Sandbox::interrupt() {
   is_interrupted_ = true;
   isolate_->TerminateExecution();
-  is_paused_ = false;
-  is_paused_.notify_one();
+  resume();
+}
+
+void V8Sandbox::resume() {
+  if (!is_paused_.exchange(false)) return;
+  const std::scoped_lock lock(pause_mutex_);
+  resumed_.notify_one();
 }
 
 void V8Sandbox::supervise(bool is_paused) {
-  if (is_paused_.exchange(is_paused) && !is_paused) is_paused_.notify_one();
+  if (is_paused) is_paused_ = true;
+  if (!is_paused) resume();
   const bool needs_interrupt = is_paused || account_->bytes() > account_->limit_bytes();
   if (!needs_interrupt || awaits_interrupt_.exchange(true)) return;
   isolate_->RequestInterrupt([](v8::Isolate* isolate, void*) { of(isolate)->on_interrupt(); }, nullptr);
@@ -207,7 +213,8 @@ void V8Sandbox::supervise(bool is_paused) {
 // V8 holds no shared lock here, and allows a collection.
 void V8Sandbox::on_interrupt() {
   check_memory();
-  if (!is_interrupted_) is_paused_.wait(true);
+  std::unique_lock lock(pause_mutex_);
+  resumed_.wait(lock, [this] { return !is_paused_ || is_interrupted_; });
   awaits_interrupt_ = false;
 }
 

@@ -4,7 +4,9 @@
 
 #include <array>
 #include <atomic>
+#include <condition_variable>
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "enclave/engine/buffer_allocator.h"
@@ -52,6 +54,7 @@ class V8Sandbox : public Sandbox {
   void call_hook(Hook hook, std::span<v8::Local<v8::Value>> arguments);
   void run_until_idle();
   void on_interrupt();
+  void resume();
   [[nodiscard]] size_t used_heap_bytes() const;
   void run_out_of_memory();
   size_t on_heap_limit(size_t limit_bytes);
@@ -69,6 +72,9 @@ class V8Sandbox : public Sandbox {
   std::array<v8::Global<v8::Function>, kHookNames.size()> hooks_;
 
   std::atomic<bool> is_interrupted_ = false;
+  // Not atomic::wait, which yields first: a thread that yields stays in line for a core.
+  std::mutex pause_mutex_;
+  std::condition_variable resumed_;
   std::atomic<bool> is_paused_ = false;
   std::atomic<bool> awaits_interrupt_ = false;
   bool is_context_used_ = false;

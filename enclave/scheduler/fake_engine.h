@@ -16,7 +16,11 @@ class FakeEngine : public engine::Engine, public Network {
   std::unique_ptr<engine::Sandbox> create_sandbox(FunctionRef function, size_t) override {
     return std::make_unique<Sandbox>(*this, std::move(function));
   }
-  [[nodiscard]] size_t memory_bytes() const override { return alive.size() * kSandboxBytes; }
+  [[nodiscard]] size_t memory_bytes() const override {
+    size_t total_bytes = 0;
+    for (const std::string& id : alive) total_bytes += bytes_of(id);
+    return total_bytes;
+  }
   [[nodiscard]] size_t leaked_bytes() const override { return leaked; }
   std::unique_ptr<Egress> open_egress(FunctionRef) override { return nullptr; }
 
@@ -26,6 +30,8 @@ class FakeEngine : public engine::Engine, public Network {
   size_t leaked = 0;
 
  private:
+  static size_t bytes_of(std::string_view id) { return id.ends_with("small") ? kMiB : kSandboxBytes; }
+
   class Sandbox : public engine::Sandbox {
    public:
     Sandbox(FakeEngine& engine, FunctionRef function) : engine_(engine), function_(std::move(function)) {
@@ -44,7 +50,7 @@ class FakeEngine : public engine::Engine, public Network {
     void interrupt() override {}
     void supervise(bool) override {}
     [[nodiscard]] engine::Health health() const override { return engine::Health::kWell; }
-    [[nodiscard]] size_t memory_bytes() const override { return kSandboxBytes; }
+    [[nodiscard]] size_t memory_bytes() const override { return bytes_of(function_->id); }
 
    private:
     FakeEngine& engine_;

@@ -12,10 +12,12 @@ constexpr size_t kProgramBytes = 64 * kMiB;
 constexpr size_t kInstanceBytes = 64 * kKiB;
 // Each takes up to 19 of the 65,530 mappings that Linux allows a process.
 constexpr size_t kMaxInstances = 2500;
+constexpr size_t kSmallBytes = 8 * kMiB;
+constexpr std::chrono::milliseconds kInUseFor(500);
 // Whoever is first to use a locale or a cipher fills caches that all then share.
 constexpr size_t kMostInnocentLeakBytes = 16 * kMiB;
 
-size_t memory_of(const Slot* slot) { return slot->sandbox ? slot->sandbox->memory_bytes() : 0; }
+size_t memory_of(const Slot* slot) { return slot != nullptr && slot->sandbox ? slot->sandbox->memory_bytes() : 0; }
 
 }  // namespace
 
@@ -48,9 +50,17 @@ size_t Residents::used_bytes() const {
 // Idle instances go well before the budget is reached, which leaves room for busy ones to grow.
 bool Residents::is_crowded() const { return used_bytes() > budget_bytes / 5 * 4 || slots_.size() > kMaxInstances; }
 
-Slot* Residents::longest_idle() const {
-  const auto found = std::ranges::find_if(slots_, &Slot::is_idle);
-  return found == slots_.end() ? nullptr : *found;
+// While a few large instances crowd the enclave, a small one in use would start afresh for each call, and free little.
+Slot* Residents::next_to_evict(Time now) const {
+  const auto is_small_and_in_use = [&](const Slot* slot) {
+    return now - slot->last_used < kInUseFor && memory_of(slot) <= kSmallBytes;
+  };
+  const auto idle = std::ranges::find_if(slots_, &Slot::is_idle);
+  if (idle == slots_.end()) return nullptr;
+  const auto worthy = std::find_if(idle, slots_.end(), [&](Slot* slot) { return slot->is_idle() && !is_small_and_in_use(slot); });
+  if (worthy != slots_.end()) return *worthy;
+  const bool has_no_choice = slots_.size() > kMaxInstances || (used_bytes() > budget_bytes && memory_of(largest()) <= kSmallBytes);
+  return has_no_choice ? *idle : nullptr;
 }
 
 Slot* Residents::largest() const {

@@ -28,8 +28,8 @@ class Residents {
   // Less what is about to be freed.
   [[nodiscard]] size_t used_bytes() const;
   [[nodiscard]] bool is_crowded() const;
-  // Null if there is none.
-  [[nodiscard]] Slot* longest_idle() const;
+  // The longest idle that is worth evicting. Both give null if there is none.
+  [[nodiscard]] Slot* next_to_evict(Time now) const;
   [[nodiscard]] Slot* largest() const;
 
   size_t budget_bytes = 0;

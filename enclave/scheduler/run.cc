@@ -21,14 +21,16 @@ void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
   for (Run* run : runs) {
     // One that was told to stop cannot be paused.
     if (run->is_ended() && core_count > 1) --core_count;
-    run->is_paused = false;
+    if (run->is_ended()) run->is_paused = false;
     if (run->is_ended()) continue;
     if (now - run->meter.began() >= kLongTurn) contenders.push_back(run);
     if (now - run->meter.began() < kLongTurn) run->slot->sandbox->supervise(false);
   }
   std::ranges::sort(contenders, {}, [](const Run* run) {
     const Pool& pool = *run->slot->pool;
-    return std::tuple(pool.provider->usage.rank(), pool.usage.rank(), run->meter.began());
+    // About 4% more usage, or equals would swap places at every tick.
+    const double head_start = run->is_paused ? 0 : 0.05;
+    return std::tuple(pool.provider->usage.rank() - head_start, pool.usage.rank(), run->meter.began());
   });
   for (size_t i = 0; i < contenders.size(); ++i) {
     contenders[i]->is_paused = i >= core_count;

@@ -114,7 +114,7 @@ void Scheduler::stop_waiting_for(Slot& slot, Time now) {
 
 void Scheduler::evict_while_crowded(Time now) {
   while (residents_.is_crowded()) {
-    Slot* slot = residents_.longest_idle();
+    Slot* slot = residents_.next_to_evict(now);
     if (slot == nullptr) return;
     PoolRef pool = slot->pool;
     close_slot(*slot);

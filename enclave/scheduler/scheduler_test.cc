@@ -109,6 +109,18 @@ TEST_F(SchedulerTest, EvictsTheLeastRecentlyUsedAndNoneThatHasACall) {
   EXPECT_EQ(engine.alive, (Names{"p/busy", "p/old", "p/new"}));
 }
 
+TEST_F(SchedulerTest, SparesASmallInstanceInUseWhileLargeOnesCrowdTheEnclave) {
+  start(256);
+  for (const char* id : {"p/a", "p/b", "p/c"}) submit(id, "hang");
+  run();
+  const Time before = clock.now();
+  call("p/small");
+  scheduler.supervise(before);
+  EXPECT_EQ(scheduler.stats().instances_evicted_total(), 0U);
+  pass(1s);
+  EXPECT_EQ(engine.alive, (Names{"p/a", "p/b", "p/c"}));
+}
+
 TEST_F(SchedulerTest, EndsABusyInstanceOnlyWhenTheBudgetIsPassed) {
   start(256);
   for (const char* id : {"p/a", "p/b", "p/c"}) submit(id, "hang");

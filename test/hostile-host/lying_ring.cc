@@ -44,10 +44,7 @@ void LyingRing::write(const Record& record) {
 void LyingRing::publish(uint64_t position, size_t payload_bytes) {
   using boundary::RecordHeader;
   if (faults_.strikes("corrupt-header")) flip_bits(position, uint64_t{1} << faults_.below(64));
-  if (faults_.strikes("race-header")) {
-    const uint64_t mask = faults_.pick(std::array{0xFFFF0000U, 0x80000000U, 0x10000U, 0xFFFFFFFFU});
-    return race(position, [&] { flip_bits(position + offsetof(RecordHeader, size_bytes), mask); });
-  }
+  if (faults_.strikes("race-header")) return race_headers();
   if (faults_.strikes("race-payload")) {
     const size_t offset = faults_.below(std::min<size_t>(payload_bytes, 8));
     return race(position, [&] { flip_bits(position + sizeof(RecordHeader) + offset, 0xFF); });
@@ -65,6 +62,27 @@ void LyingRing::publish(uint64_t position, size_t payload_bytes) {
     run_.ring();
     // Time to see it, before the next record puts it right.
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+// An enclave that fetched a size twice would pass the check and then overrun. That takes many tries, and the first
+// bad size that it sees ends its run, so each size is bad only for an instant. The records are for no connection.
+void LyingRing::race_headers() {
+  constexpr size_t kCount = 64;
+  constexpr std::string_view kFiller = "16 filling bytes";
+  constexpr size_t kStrideBytes = sizeof(boundary::RecordHeader) + kFiller.size();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  run_.link().flush();
+  while (!run_.has_exited() && std::chrono::steady_clock::now() < deadline) {
+    const uint64_t first = run_.memory().to_enclave.write_position;
+    for (size_t i = 0; i < kCount; ++i) run_.link().send_socket_bytes(UINT64_MAX, kFiller);
+    size_t turn = 0;
+    race(first + (kCount * kStrideBytes) - 1, [&] {
+      const uint64_t size_at = first + (++turn % kCount * kStrideBytes) + offsetof(boundary::RecordHeader, size_bytes);
+      std::atomic_ref high_byte(run_.memory().to_enclave.data[(size_at + 3) % boundary::kRingBytes]);
+      high_byte.store(0x7F);
+      high_byte.store(0);
+    });
   }
 }
 

@@ -29,6 +29,7 @@ class LyingRing {
   void publish(uint64_t position, size_t payload_bytes);
   // Publishes the record at `position`, and goes on changing shared memory until the enclave has read it.
   void race(uint64_t position, const std::function<void()>& flip);
+  void race_headers();
   void flip_bits(uint64_t position, uint64_t mask);
   proto::HostMessage forge_message();
 

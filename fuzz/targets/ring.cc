@@ -165,12 +165,14 @@ std::vector<Bytes> make_seeds() {
   const Bytes small =
       step(kHostSends, "\7\1bytes") + step(kHostSends, number<uint16_t>(0) + "message") + step(kHostTurn);
   const Bytes large = step(kHostSends, number<uint16_t>(20) + "tail");
-  const RecordHeader header{RecordKind::kMessagePart, 4, 0};
-  const Bytes forged_record = number(0).append(reinterpret_cast<const char*>(&header), sizeof header) + "part";
+  const auto forge = [](RecordHeader header) {
+    return step(kScribble, number(0).append(reinterpret_cast<const char*>(&header), sizeof header)) +
+           step(kMoveCursor, number(0) + number<uint32_t>(sizeof header + header.size_bytes)) + step(kEnclaveTurn);
+  };
   return {
       small + step(kEnclaveTurn) + step(kEnclaveSends, "\1\4reply") + step(kEnclaveTurn) + step(kHostTurn),
       large + small + step(kEnclaveSends, "\1\x14"),
-      step(kScribble, forged_record) + step(kMoveCursor, number(0) + number<uint32_t>(20)) + step(kEnclaveTurn),
+      forge({RecordKind::kMessagePart, 4}) + forge({RecordKind::kSocketBytes, kMaxRecordBytes + 1}),
       small + step(kRace, number(0) + number<uint32_t>(16) + "\x10racing") + step(kEnclaveTurn),
       step(kMoveCursor, number(3) + number<uint32_t>(1)) + step(kEnclaveSends, "\1\4reply") + small,
   };

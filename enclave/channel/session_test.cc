@@ -16,6 +16,7 @@ struct NoPlatform : Platform {
   [[nodiscard]] Bytes sealing_key() const override { return {}; }
   [[nodiscard]] Bytes quote(ByteView) const override { return {}; }
   void confine() const override {}
+  [[nodiscard]] std::string root_of_trust() const override { return {}; }
 };
 
 struct Wire : Transport, HostLink {

@@ -23,6 +23,8 @@ export async function runBenchmark(options: Options): Promise<void> {
   if (options.json) return console.log(JSON.stringify({ machine, versions, options, results }, null, 2));
   console.log(`\ntfaas ${versions.tfaas} (emulated), workerd ${versions.workerd}, Node ${versions.node}`);
   console.log(`${machine.cores} cores of ${machine.cpu}, shared with the load generator`);
-  console.log(`Median (least to most) of ${options.rounds} interleaved rounds, unless it says one. A ratio is tfaas over its peer.`);
+  console.log(
+    `Median (least to most) of ${options.rounds} interleaved rounds, unless it says one. A ratio is tfaas over its peer.`,
+  );
   for (const result of results) console.log(`\n${formatResult(result)}`);
 }

@@ -35,7 +35,8 @@ async function expectReplacement(provoke) {
 it("holds back a function that keeps leaking, for ever longer, until it is deployed anew", async () => {
   await host.deploy({ "parker.js": limited({ memoryMb: 16, timeoutMs: 1500 }, PARKS) });
   const codes = [];
-  while (codes.length < 8 && codes.at(-1) !== "UNAVAILABLE") codes.push((await failureOf(host.client.call("parker"))).code);
+  while (codes.length < 8 && codes.at(-1) !== "UNAVAILABLE")
+    codes.push((await failureOf(host.client.call("parker"))).code);
   // The holds are 250, 500 and 1,000 ms, and a call waits out one of less than half its timeout.
   expect(codes.slice(0, 3)).toEqual(["MEMORY_LIMIT", "MEMORY_LIMIT", "MEMORY_LIMIT"]);
   expect(codes.at(-1)).toBe("UNAVAILABLE");

@@ -26,7 +26,10 @@ export function pssBytes(pids: readonly number[]): number {
 
 /** The sum of the most that each of these processes has ever had resident. */
 export function peakBytes(pids: readonly number[]): number {
-  return sum(pids, (pid) => Number(/^VmHWM:\s+(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024);
+  return sum(
+    pids,
+    (pid) => Number(/^VmHWM:\s+(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024,
+  );
 }
 
 function sum(pids: readonly number[], read: (pid: number) => number): number {

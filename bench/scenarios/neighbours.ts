@@ -50,7 +50,12 @@ async function measure(bodies: string[], durationMs: number) {
   // On a schedule, so that a stall counts against every call that it would have delayed.
   const calls = [];
   for (let n = 0; !signal.aborted; n++, await sleep(5)) {
-    calls.push(timeCall(client, "good", n, n + 1).then((ms) => latencies.push(ms), () => failed++));
+    calls.push(
+      timeCall(client, "good", n, n + 1).then(
+        (ms) => latencies.push(ms),
+        () => failed++,
+      ),
+    );
   }
   await Promise.all([...calls, ...attacks]);
   await host.stop();

@@ -78,8 +78,7 @@ std::optional<Event> Exchange::take_event() {
   const bool has_input = is_input_ended_ || (wanted_ == Wanted::kSome && !input_.empty());
   if (wanted_ == Wanted::kNothing || !has_input || is_input_dropped_) return std::nullopt;
   wanted_ = Wanted::kNothing;
-  Event event{
-      .kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = take_input()};
+  Event event{.kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = take_input()};
   if (!is_input_ended_) on_input_wanted(event.data.size());
   return event;
 }

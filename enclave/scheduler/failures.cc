@@ -14,9 +14,9 @@ Failure overloaded(bool has_started) {
 Failure held_back(Duration rest, bool is_suspended) {
   const std::string cause = is_suspended ? "This function is suspended, as it crashed the enclave."
                                          : "This function is held back, as it passed its limits and would not stop.";
-  return {proto::ERROR_CODE_UNAVAILABLE,
-          cause + " It runs again in " + std::to_string(std::chrono::ceil<std::chrono::seconds>(rest).count()) +
-              " s, or as soon as its owner deploys another version."};
+  return {proto::ERROR_CODE_UNAVAILABLE, cause + " It runs again in " +
+                                             std::to_string(std::chrono::ceil<std::chrono::seconds>(rest).count()) +
+                                             " s, or as soon as its owner deploys another version."};
 }
 
 Failure timed_out(const Call& call, bool has_started) {

@@ -57,9 +57,11 @@ Slot* Residents::next_to_evict(Time now) const {
   };
   const auto idle = std::ranges::find_if(slots_, &Slot::is_idle);
   if (idle == slots_.end()) return nullptr;
-  const auto worthy = std::find_if(idle, slots_.end(), [&](Slot* slot) { return slot->is_idle() && !is_small_and_in_use(slot); });
+  const auto worthy =
+      std::find_if(idle, slots_.end(), [&](Slot* slot) { return slot->is_idle() && !is_small_and_in_use(slot); });
   if (worthy != slots_.end()) return *worthy;
-  const bool has_no_choice = slots_.size() > kMaxInstances || (used_bytes() > budget_bytes && memory_of(largest()) <= kSmallBytes);
+  const bool has_no_choice =
+      slots_.size() > kMaxInstances || (used_bytes() > budget_bytes && memory_of(largest()) <= kSmallBytes);
   return has_no_choice ? *idle : nullptr;
 }
 

@@ -137,7 +137,9 @@ TEST_F(SchedulerTest, EndsABusyInstanceOnlyWhenTheBudgetIsPassed) {
 
 TEST_F(SchedulerTest, SharesTimeBetweenProvidersAndThenBetweenTheirFunctions) {
   start();
-  engine.during_call = [] { std::this_thread::sleep_for(2ms); };
+  engine.during_call = [this] {
+    for (const Duration end = thread.used() + 2ms; thread.used() < end;) continue;
+  };
   for (int i = 0; i < 100; ++i) {
     for (const char* id : {"many/a", "many/b", "many/c", "many/d", "many/e", "many/f", "one/a"}) submit(id);
   }
@@ -146,6 +148,12 @@ TEST_F(SchedulerTest, SharesTimeBetweenProvidersAndThenBetweenTheirFunctions) {
   // By function, it would get 20.
   EXPECT_GT(started.count("one/a"), 40U);
   for (const char* id : {"many/a", "many/f"}) EXPECT_GT(started.count(id), 0U);
+}
+
+TEST_F(SchedulerTest, ChargesNoCpuForTimeWithoutACore) {
+  const CpuMeter meter(thread, clock.now());
+  std::this_thread::sleep_for(50ms);
+  EXPECT_LT(meter.used(clock.now()), 25ms);
 }
 
 TEST_F(SchedulerTest, RefusesTheCallAfterAQueueIsFullUnlessOneHasGivenUp) {

@@ -35,7 +35,8 @@ void ThreadPool::run() {
     if (!is_attended && (!is_listening_ || can_run(now))) summon_worker();
 
     const bool keeps_ticking = std::exchange(has_run_since_tick_, false) || is_running;
-    watchdog_wakes_at_ = std::min({scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
+    watchdog_wakes_at_ = std::min(
+        {scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
     watchdog_.wait_for(lock, watchdog_wakes_at_ - now);
   }
 }
@@ -110,7 +111,8 @@ bool ThreadPool::can_run(Time now) const {
     return worker.busy_since && now - *worker.busy_since < kLongTurn;
   };
   const size_t core_count = scheduler_.core_count();
-  return busy_count_ < core_count || static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count;
+  return busy_count_ < core_count ||
+         static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count;
 }
 
 void ThreadPool::wake_watchdog_by(Time time) {

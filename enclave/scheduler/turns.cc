@@ -35,6 +35,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   if (!slot->sandbox) {
     evict_while_crowded(now);
     const size_t limit_bytes = std::min(pool.function->manifest.memory_mb() * kMiB, residents_.budget_bytes / 2);
+    const CpuMeter meter(thread, now);
     std::unique_ptr<engine::Sandbox> sandbox;
     {
       const Unlocked unlocked(lock);
@@ -42,8 +43,8 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
     }
     slot->sandbox = std::move(sandbox);
     totals_.set_instances_started_total(totals_.instances_started_total() + 1);
-    const Time began = std::exchange(now, clock_.now());
-    pool.charge(now - began, now);
+    now = clock_.now();
+    pool.charge(meter.used(now), now);
   }
 
   for (const Time end = now + kTurnLength; slot->state == Slot::State::kRunning && now < end; now = clock_.now()) {
@@ -112,7 +113,7 @@ void Scheduler::supervise(Time now) {
     const bool is_parked = run->slot->sandbox->health() == engine::Health::kParked;
     // First, so that no waiting call starts before the hold does.
     if (is_parked && !run->is_stuck) hold_back(run->slot->pool, now);
-    const Duration used_before = std::exchange(run->cpu_used, run->meter.sample(now));
+    const Duration used_before = std::exchange(run->cpu_used, run->meter.used(now));
     if (run->cpu_used != used_before || run->is_paused) run->progressed_at = now;
     has_endless_run_ = has_endless_run_ || (parked_count_ > 0 && now - run->progressed_at > kBlockedAfter);
     enforce_limits(*run, now);

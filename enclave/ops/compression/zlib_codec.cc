@@ -87,7 +87,6 @@ class Inflater : public ZlibCodec {
   }
   ~Inflater() override { inflateEnd(&stream_); }
 
-
  private:
   int run(int flush) override {
     const int status = inflate(&stream_, flush);

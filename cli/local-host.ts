@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { Argument, Option, type Command } from "commander";
 import type { HostStatus } from "../sdk/host/status.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
+import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
 import { printResult, table } from "./output.js";
-import { checkUsage, collect, UsageError } from "./usage.js";
+import { checkUsage, collect, UsageError, wholeNumber } from "./usage.js";
 
 export interface DataDirOptions {
   dataDir: string;
@@ -24,6 +25,15 @@ export function dataDirCommand(host: Command, name: string): Command {
 export function providerArgument(): Argument {
   const argument = new Argument("<provider>", 'its id, as "tfaas whoami" prints');
   return argument.argParser((id) => checkUsage(() => parseProviderId(id)));
+}
+
+export function modeOption(note: string): Option {
+  const option = new Option("--mode <mode>", `emulated, gramine or sgx (${note})`);
+  return option.argParser((mode) => checkUsage(() => parseMode(mode)));
+}
+
+export function memoryOption(description: string): Option {
+  return new Option("--memory-mb <MiB>", description).argParser(wholeNumber("--memory-mb", 256));
 }
 
 export function tlsNameOption(): Option {

@@ -46,7 +46,7 @@ it.each([
   ["list --measurement abc", "not a measurement"],
   ["list --host http://127.0.0.1:1", "not a host"],
   ["deploy a.ts b.ts --name one", "--name names one function"],
-  ["host start --mode sgx", 'Its only mode is "emulated"'],
+  ["host start --mode tdx", "Use one of: emulated, gramine, sgx"],
   ["host start --listen 8443", "numeric address and a port"],
   ["host start --listen 0.0.0.0:0", "--mode emulated"],
   ["host start --memory-mb 255", "whole number from 256"],

@@ -3,17 +3,23 @@ import { formatAddress, isLoopback, type Address } from "../../sdk/channel/addre
 import { TfaasError } from "../../sdk/errors.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
+import type { ModeOptions } from "../../sdk/host/mode.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
-import { dataDirCommand, printStatus, tlsNameOption, type DataDirOptions } from "../local-host.js";
+import {
+  dataDirCommand,
+  memoryOption,
+  modeOption,
+  printStatus,
+  tlsNameOption,
+  type DataDirOptions,
+} from "../local-host.js";
 import { note } from "../output.js";
-import { checkUsage, collect, examples, UsageError, wholeNumber } from "../usage.js";
+import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions {
+interface StartOptions extends DataDirOptions, ModeOptions {
   foreground?: boolean;
   listen?: Address;
-  mode?: "emulated";
-  memoryMb?: number;
   metrics?: Address;
   tlsName?: string[];
   allowEgress?: string[];
@@ -24,8 +30,8 @@ export function addHostStart(host: Command): void {
     .description("start a host, unless one is running in the data folder")
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
-    .option("--mode <mode>", '"emulated"; required to listen beyond loopback', parseMode)
-    .option("--memory-mb <MiB>", "the enclave's budget (default: half of the memory)", wholeNumber("--memory-mb", 256))
+    .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
+    .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
@@ -37,8 +43,8 @@ async function start(options: StartOptions, command: Command): Promise<void> {
   const { listen, foreground, tlsName: tlsNames } = options;
   if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
     throw new UsageError(
-      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode emulated ` +
-        `if you accept that this machine's operator can read everything.`,
+      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode sgx, or ` +
+        `--mode emulated if you accept that this machine's operator can read everything.`,
     );
   }
   const { status, launched } = await startHost({ ...options, tlsNames, attached: foreground });
@@ -57,10 +63,11 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address, metrics }: HostStatus, options: StartOptions): void {
+function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  if (isInPlace && !foreground && !memoryMb && !tlsName && !allowEgress) return;
+  const isInMode = (options.mode ?? mode) === mode;
+  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }
@@ -73,9 +80,4 @@ function isBound(wanted: Address | undefined, actual: string | undefined): boole
 
 function parseListen(text: string): Address {
   return checkUsage(() => parseListenAddress(text));
-}
-
-function parseMode(mode: string): "emulated" {
-  if (mode === "emulated") return mode;
-  throw new UsageError(`This version of tfaas has no mode "${mode}". Its only mode is "emulated", which needs no SGX.`);
 }

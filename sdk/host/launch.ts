@@ -3,6 +3,7 @@ import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { reasonOf, TfaasError } from "../errors.js";
+import { modeArguments, type ModeOptions } from "./mode.js";
 import { nativeProgram } from "./programs.js";
 
 const EXIT_FOLDER_BUSY = 3;
@@ -14,7 +15,7 @@ export interface HostProcess {
   ended: Promise<string | undefined>;
 }
 
-interface LaunchOptions {
+interface LaunchOptions extends ModeOptions {
   /** An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it. */
   isAttached?: boolean | undefined;
   /** How the message of a failure begins. */
@@ -29,10 +30,11 @@ export async function launch(
 ): Promise<HostProcess | undefined> {
   const { isAttached = false, failure = "The host did not start" } = options;
   const program = nativeProgram("tfaas-host");
+  const allArgs = [...args, ...(await modeArguments(dataDir, options))];
   const logPath = join(dataDir, "host.log");
   const log = isAttached ? undefined : openSync(logPath, "a", 0o600);
   const logStart = log === undefined ? 0 : fstatSync(log).size;
-  const child = spawn(program, ["--data-dir", dataDir, ...(isAttached ? [] : ["--log-file", logPath]), ...args], {
+  const child = spawn(program, ["--data-dir", dataDir, ...(isAttached ? [] : ["--log-file", logPath]), ...allArgs], {
     cwd: dataDir,
     // The host is untrusted, and the environment may hold TFAAS_KEY.
     env: {},

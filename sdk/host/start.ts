@@ -8,6 +8,7 @@ import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
 import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
+import { choosePlacement, hasRealm, requireMachineFor, type ModeOptions } from "./mode.js";
 import { emulatedMeasurement, requireNativePrograms } from "./programs.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
@@ -16,13 +17,11 @@ export const LOOPBACK_RANGES: readonly string[] = ["127.0.0.0/8", "::1/128"];
 const BUSY_TIMEOUT_MS = 60_000;
 const BUSY_POLL_MS = 100;
 
-export interface StartOptions {
+export interface StartOptions extends ModeOptions {
   dataDir: string;
   listen?: Address | undefined;
   /** Where to serve /healthz, /readyz and /metrics. */
   metrics?: Address | undefined;
-  /** The enclave's budget. By default, half of the machine's memory or of the cgroup's limit. */
-  memoryMb?: number | undefined;
   /** Further names for the certificate of a new realm. */
   tlsNames?: readonly string[] | undefined;
   /** Private ranges, as CIDRs, that functions may reach. The local host also allows loopback. */
@@ -39,9 +38,10 @@ export interface StartedHost {
   launched: HostProcess | undefined;
 }
 
-/** Makes sure that an emulated host runs in the folder. The host's own lock decides between racing starts. */
+/** Makes sure that a host runs in the folder. The host's own lock decides between racing starts. */
 export async function startHost(options: StartOptions): Promise<StartedHost> {
   requireNativePrograms();
+  if (hostStatus(options.dataDir) === undefined) checkMode(options);
   const dataDir = prepareDataFolder(options.dataDir);
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
 
@@ -59,10 +59,13 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
       );
     }
     claimFolder(dataDir);
-    if (!status) launched = await launch(dataDir, await hostArguments(options), { isAttached: options.attached });
+    if (!status)
+      launched = await launch(dataDir, await hostArguments(options), { ...options, isAttached: options.attached });
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 
+  // Hardware is trusted for its quote, whoever started it.
+  if (status.mode === "sgx") return { status, launched };
   recordRun(dataDir, `${status.pids.host}@${status.startTicks}`, () => ({
     root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
     measurement: emulatedMeasurement(),
@@ -70,15 +73,26 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
   return { status, launched };
 }
 
+function checkMode(options: StartOptions): void {
+  const { mode } = choosePlacement(options.dataDir, options);
+  requireMachineFor(mode);
+  if (mode === "sgx" && !hasRealm(options.dataDir)) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `${options.dataDir} has no realm, and on hardware none is made without being asked for. ` +
+        `Run "tfaas host init" first, or add --join.`,
+    );
+  }
+}
+
 async function hostArguments(options: StartOptions): Promise<string[]> {
-  const { listen = ANY_LOOPBACK_PORT, metrics, memoryMb, tlsNames = [], allowEgress = [] } = options;
+  const { listen = ANY_LOOPBACK_PORT, metrics, tlsNames = [], allowEgress = [] } = options;
   const isOnLoopback = isLoopback(listen.hostname);
   // A developer's functions call the servers on her own machine. An operator must ask for that.
   const isLocalHost = isOnLoopback && resolve(options.dataDir) === localDataDir();
   const args = [
     ...["--listen", formatAddress(listen)],
     ...(metrics ? ["--metrics", formatAddress(metrics)] : []),
-    ...(memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)]),
     ...tlsNames.flatMap((name) => ["--tls-name", name]),
     ...[...(isLocalHost ? LOOPBACK_RANGES : []), ...allowEgress].flatMap((range) => ["--allow-egress", range]),
     ...(options.args ?? []),

@@ -28,7 +28,9 @@ export class Sandbox {
 
   constructor() {
     mkdirSync(this.dir);
-    for (const name of Object.keys(process.env)) if (name.startsWith("TFAAS_")) delete process.env[name];
+    for (const name of Object.keys(process.env)) {
+      if (name.startsWith("TFAAS_") && name !== "TFAAS_MODE") delete process.env[name];
+    }
     process.env["TFAAS_HOME"] = this.home;
   }
 

@@ -1,0 +1,104 @@
+// How a data folder's enclave runs. The folder remembers, in `mode.json`.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { TfaasError } from "../errors.js";
+import { readVersioned, replaceFile } from "../home/files.js";
+import { enclaveSizeFor, type EnclaveSize } from "./enclave-sizes.js";
+import { prepareGramineFolder } from "./gramine-folder.js";
+import { findGramine } from "./gramine.js";
+
+const FORMAT_VERSION = 1;
+const MODES = ["emulated", "gramine", "sgx"] as const;
+
+export const SGX_DEVICE = "/dev/sgx_enclave";
+
+export type Mode = (typeof MODES)[number];
+
+export interface ModeOptions {
+  /** By default the folder's own; for a new folder `TFAAS_MODE`, or else "emulated". */
+  mode?: Mode | undefined;
+  /** The enclave's budget. By default half of the machine's memory, or under Gramine all of the enclave's size. */
+  memoryMb?: number | undefined;
+}
+
+export type Placement = { mode: "emulated" } | { mode: "gramine" | "sgx"; size: EnclaveSize };
+
+export function parseMode(text: string): Mode {
+  const mode = MODES.find((mode) => mode === text);
+  if (mode) return mode;
+  throw new TfaasError("BAD_INPUT", `There is no mode ${JSON.stringify(text)}. Use one of: ${MODES.join(", ")}.`);
+}
+
+export const hasRealm = (dataDir: string): boolean => existsSync(join(dataDir, "realm.sealed"));
+
+/** The mode that `TFAAS_MODE` names for new data folders, if it does. */
+export function modeOfEnvironment(): Mode | undefined {
+  const text = process.env["TFAAS_MODE"];
+  return text ? parseMode(text) : undefined;
+}
+
+/** Where an enclave for this folder would run. Throws if its realm could not be opened there. */
+export function choosePlacement(dataDir: string, options: ModeOptions): Placement {
+  const saved = hasRealm(dataDir) ? readPlacement(dataDir) : undefined;
+  const mode = options.mode ?? saved?.mode ?? modeOfEnvironment() ?? "emulated";
+  if (saved && (saved.mode === "sgx") !== (mode === "sgx")) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `The realm in ${dataDir} was made in the mode "${saved.mode}", and a realm never moves between hardware and ` +
+        `emulation. Use --mode ${saved.mode}, or run "tfaas host init --mode ${mode}" in an empty data folder.`,
+    );
+  }
+  if (mode === "emulated") return { mode };
+  const size = enclaveSizeFor(options.memoryMb);
+  if (saved?.mode !== "sgx") return { mode, size };
+  if (size.memoryMb <= saved.size.memoryMb) return saved;
+  throw new TfaasError(
+    "BAD_INPUT",
+    `The realm in ${dataDir} is sealed to the enclave of ${saved.size.memoryMb} MiB, and a larger one has another ` +
+      `measurement. Use a smaller --memory-mb, or move the realm with "tfaas host upgrade".`,
+  );
+}
+
+/** Throws unless this machine has what the mode needs. */
+export function requireMachineFor(mode: Mode): void {
+  if (mode === "sgx" && !existsSync(SGX_DEVICE)) {
+    throw new TfaasError(
+      "UNAVAILABLE",
+      `This machine offers no SGX: ${SGX_DEVICE} is missing. "tfaas doctor" says what it lacks. ` +
+        `The modes "emulated" and "gramine" need no hardware, and hide nothing from the operator.`,
+    );
+  }
+  if (mode !== "emulated") findGramine(mode);
+}
+
+/** Prepares the folder for its mode, and gives the arguments that tell `tfaas-host`. */
+export async function modeArguments(dataDir: string, options: ModeOptions): Promise<string[]> {
+  const placement = choosePlacement(dataDir, options);
+  requireMachineFor(placement.mode);
+  const memoryMb = options.memoryMb ?? (placement.mode === "emulated" ? undefined : placement.size.memoryMb);
+  const args = memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)];
+  if (placement.mode !== "emulated") {
+    const { mode, size } = placement;
+    const folder = await prepareGramineFolder(join(dataDir, "gramine"), { mode, size, dataDir });
+    args.push("--mode", mode, "--gramine", findGramine(mode).launcher, "--gramine-dir", folder);
+  }
+  savePlacement(dataDir, placement);
+  return args;
+}
+
+function readPlacement(dataDir: string): Placement {
+  const path = join(dataDir, "mode.json");
+  if (!existsSync(path)) return { mode: "emulated" };
+  const { mode, sizeMb } = readVersioned(path, FORMAT_VERSION) ?? {};
+  if (mode === "emulated") return { mode };
+  if ((mode === "gramine" || mode === "sgx") && typeof sizeMb === "number")
+    return { mode, size: enclaveSizeFor(sizeMb) };
+  throw new TfaasError("BAD_INPUT", `${path} is damaged, or from a newer tfaas. Restore it from a copy, or upgrade.`);
+}
+
+function savePlacement(dataDir: string, placement: Placement): void {
+  // A host must start on a full disk too.
+  if (hasRealm(dataDir) && JSON.stringify(readPlacement(dataDir)) === JSON.stringify(placement)) return;
+  const sizeMb = placement.mode === "emulated" ? undefined : placement.size.memoryMb;
+  replaceFile(join(dataDir, "mode.json"), JSON.stringify({ version: FORMAT_VERSION, mode: placement.mode, sizeMb }));
+}

@@ -22,6 +22,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Werror;-Wno-missin
 # Bounds checks in the standard library stay on: both programs parse what strangers send.
 add_compile_definitions(_FORTIFY_SOURCE=2 _GLIBCXX_ASSERTIONS)
 add_link_options(-pie LINKER:--as-needed,--gc-sections,-z,relro,-z,now,-z,noexecstack)
+include(portable.cmake)
 include_directories(${CMAKE_SOURCE_DIR})
 
 find_package(Threads REQUIRED)

@@ -17,7 +17,7 @@ void exit_with_reason(boundary::Link& link, const std::string& reason) {
   std::_Exit(EXIT_FAILURE);
 }
 
-Enclave::Enclave(boundary::Link& link, const Platform& platform, engine::Engine& engine)
+Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine)
     : link_(link), platform_(platform), engine_(engine) {}
 
 void Enclave::drain() {
@@ -38,6 +38,8 @@ bool Enclave::on_message(ByteView serialized) {
   if (!message.ParseFromString(serialized)) return false;
   if (message.has_store_reply()) {
     store_.on_reply(std::move(*message.mutable_store_reply()));
+  } else if (message.has_get_quote() || message.has_collateral()) {
+    if (const auto answer = collateral_intake_.on_message(message, clock_.now())) send(*answer);
   } else if (message.has_start() && !start_) {
     start_ = std::make_unique<proto::Start>(message.start());
     open_realm(start_.get(), platform_.sealing_key(), &store_).then([this](Result<proto::RealmSecrets> realm) {

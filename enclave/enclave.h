@@ -6,6 +6,7 @@
 
 #include "boundary/link.h"
 #include "enclave/channel/server.h"
+#include "enclave/collateral_intake.h"
 #include "enclave/egress/connection_pool.h"
 #include "enclave/platform/cores.h"
 #include "enclave/retirement.h"
@@ -18,7 +19,7 @@ namespace tfaas {
 
 class Enclave : public Frontend, private HostLink, private boundary::Receiver {
  public:
-  Enclave(boundary::Link& link, const Platform& platform, engine::Engine& engine);
+  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine);
 
   [[noreturn]] void run() { ThreadPool(*this, scheduler_, clock_).run(); }
 
@@ -37,7 +38,8 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   void serve(const proto::RealmSecrets& realm, const proto::Start& start);
 
   boundary::Link& link_;
-  const Platform& platform_;
+  Platform& platform_;
+  CollateralIntake collateral_intake_{platform_};
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};

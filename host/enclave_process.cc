@@ -73,13 +73,7 @@ void EnclaveProcess::spawn(const std::filesystem::path& data_dir) {
       .flags = UV_PROCESS_DETACHED,
       .stdio_count = static_cast<int>(descriptors.size()),
       .stdio = descriptors.data()};
-  // A handle must be closed even when spawning fails.
-  int status = 0;
-  process_.emplace(loop_, this, [&](uv_loop_t* on_loop, uv_process_t* process) {
-    status = uv_spawn(on_loop, process, &options);
-    return 0;
-  });
-  check_uv(status, "cannot run " + program);
+  check_uv(spawn_process(loop_, this, options, process_), "cannot run " + program);
 }
 
 void EnclaveProcess::send(const proto::HostMessage& message) {

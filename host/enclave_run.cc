@@ -23,6 +23,10 @@ EnclaveRun::EnclaveRun(Services& services, proto::Start start, Events events)
       deadline_(services.loop, [this] { on_overdue(); }) {
   proto::HostMessage message;
   *message.mutable_start() = std::move(start);
+  if (services.collateral.is_enabled()) {
+    held_start_ = std::exchange(message, {});
+    message.mutable_get_quote();
+  }
   process_.send(message);
   deadline_.start(kStartLimitMs);
 }
@@ -66,6 +70,10 @@ bool EnclaveRun::on_message(std::string_view serialized) {
   } else if (message.has_store_request()) {
     store_gate_.submit(std::move(*message.mutable_store_request()));
     if (waits_for_store()) events_.on_change();
+  } else if (message.has_quote() && held_start_) {
+    on_quote(message.quote());
+  } else if (message.has_collateral_refusal()) {
+    services_.log.error(message.collateral_refusal(), {{"enclave", pid()}});
   } else if (message.has_hold_back()) {
     services_.hold_backs.keep(message.hold_back());
   } else if (message.has_stats()) {
@@ -85,6 +93,18 @@ bool EnclaveRun::on_message(std::string_view serialized) {
     return false;
   }
   return true;
+}
+
+void EnclaveRun::on_quote(const std::string& quote) {
+  services_.collateral.subscribe(quote, [subscriber = weak_from_this()](const std::string& collateral) {
+    const auto run = subscriber.lock();
+    if (!run) return false;
+    proto::HostMessage message;
+    message.set_collateral(collateral);
+    if (!collateral.empty()) run->process_.send(message);
+    if (const auto start = std::exchange(run->held_start_, std::nullopt)) run->process_.send(*start);
+    return true;
+  });
 }
 
 void EnclaveRun::on_ready() {

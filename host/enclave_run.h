@@ -48,6 +48,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
  private:
   void on_socket_bytes(uint64_t connection, std::string_view bytes) override { sockets_.write(connection, bytes); }
   bool on_message(std::string_view serialized) override;
+  void on_quote(const std::string& quote);
   void on_ready();
   void on_released();
   void on_overdue();
@@ -59,6 +60,8 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   Sockets sockets_;
   StoreGate store_gate_;
   Timer deadline_;
+  // Until the host has tried to get collateral, which a handover and the first caller need.
+  std::optional<proto::HostMessage> held_start_;
   bool is_ready_ = false;
   bool is_worn_ = false;
   bool is_draining_ = false;

@@ -14,7 +14,8 @@ namespace {
 constexpr uint32_t kMinMemoryMb = 256;
 constexpr const char* kUsage =
     "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init no-council [--tenant ID]) [--metrics ADDR:PORT] "
-    "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]...; "
+    "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
+    "[--fetcher WORD]...; "
     "`tfaas host start` runs this for you";
 
 // Pairs of a name and a value.
@@ -79,7 +80,8 @@ Options parse_options(std::span<char*> arguments) {
                   .egress_policy = EgressPolicy(given.take_all("--allow-egress")),
                   .memory_mb = memory_mb ? parse_memory_mb(*memory_mb) : default_memory_mb(),
                   .log_file = given.take("--log-file").value_or(""),
-                  .max_descriptors = static_cast<size_t>(sysconf(_SC_OPEN_MAX))};
+                  .max_descriptors = static_cast<size_t>(sysconf(_SC_OPEN_MAX)),
+                  .fetcher = given.take_all("--fetcher")};
   if (!given.are_all_taken() || options.data_dir.empty() || is_init == options.listen.has_value()) {
     throw std::invalid_argument(kUsage);
   }

@@ -26,6 +26,8 @@ struct Options {
   // The file that stderr is, if it is the host's to rotate.
   std::filesystem::path log_file;
   size_t max_descriptors = 0;
+  // The command that fetches collateral, if any.
+  std::vector<std::string> fetcher;
 };
 
 // Takes what the arguments leave out from the machine. Throws on wrong usage.

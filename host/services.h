@@ -3,6 +3,7 @@
 #include <uv.h>
 
 #include "host/closing_sockets.h"
+#include "host/collateral_keeper.h"
 #include "host/counters.h"
 #include "host/data_folder.h"
 #include "host/hold_backs.h"
@@ -24,6 +25,7 @@ struct Services {
   SocketBudget socket_budget = SocketBudget::within(options.max_descriptors);
   ClosingSockets closing_sockets{loop};
   HoldBacks hold_backs{};
+  CollateralKeeper collateral{loop, options.fetcher, log};
 };
 
 }  // namespace tfaas::host

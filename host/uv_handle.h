@@ -3,6 +3,7 @@
 #include <uv.h>
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -37,6 +38,17 @@ class UvHandle {
  private:
   Handle* handle_ = nullptr;
 };
+
+// Gives libuv's status. A handle must be closed even when spawning fails, so there is one either way.
+inline int spawn_process(uv_loop_t& loop, void* owner, const uv_process_options_t& options,
+                         std::optional<UvHandle<uv_process_t>>& handle) {
+  int status = 0;
+  handle.emplace(loop, owner, [&](uv_loop_t* on_loop, uv_process_t* process) {
+    status = uv_spawn(on_loop, process, &options);
+    return 0;
+  });
+  return status;
+}
 
 using Tcp = std::unique_ptr<UvHandle<uv_tcp_t>>;
 

@@ -30,15 +30,13 @@ export async function stage(toolchain: Toolchain, names: string[], npmPackages: 
   removeAllExcept(listFiles(inRepo("dist/native")), staged);
 }
 
-async function portable(toolchain: Toolchain, source: string, isProgram: boolean): Promise<Buffer> {
-  const { env, prefix } = toolchain;
-  const draft = join(nativeBuildFolder, "staging.tmp");
+/** What ships of a program or a library. Its draft is written in `scratch`. */
+export async function portable(toolchain: Toolchain, source: string, isProgram: boolean, scratch = nativeBuildFolder): Promise<Buffer> {
+  const draft = join(scratch, "staging.tmp");
   await capture(gnuTool(toolchain, "strip"), ["--strip-unneeded", "-o", draft, source]);
-  // conda-forge's libraries already look beside themselves. RPATH, unlike RUNPATH, outranks LD_LIBRARY_PATH.
-  if (isProgram) await capture("patchelf", ["--force-rpath", "--set-rpath", "$ORIGIN/../lib", draft], { env });
   const binary = readFileSync(draft);
   rmSync(draft);
-  if (!isProgram) neutralizePrefix(binary, prefix);
+  if (!isProgram) neutralizePrefix(binary, toolchain.prefix);
   // A clone may have a name as plain as /src, so only its C++ folders count as its paths.
   const localPaths = [inCache(), ...[...cppFolders, "build"].map((folder) => inRepo(folder))];
   const leak = localPaths.find((path) => binary.includes(path));

@@ -35,6 +35,8 @@ CollateralKeeper::~CollateralKeeper() {
 }
 
 void CollateralKeeper::subscribe(const std::string& quote, Subscriber subscriber) {
+  // Enclaves may come and go far more often than tries.
+  if (has_tried_) subscribers_.remove_if([](const Subscriber& earlier) { return !earlier(""); });
   if (!has_tried_ || subscriber(collateral_)) subscribers_.push_back(std::move(subscriber));
   if (std::exchange(quote_, quote).empty()) timer_.start(0);
 }

@@ -16,7 +16,7 @@ namespace tfaas::host {
 
 class CollateralKeeper {
  public:
-  // Gets a serialized Collateral, or nothing while none is to be had. Gives false once it wants no more.
+  // Gets a serialized Collateral, or an empty string for no news. Gives false once it wants no more.
   using Subscriber = std::function<bool(const std::string&)>;
 
   CollateralKeeper(uv_loop_t& loop, std::vector<std::string> fetcher, const Log& log);

@@ -1,4 +1,4 @@
-import { shippedMeasurements } from "../generated/release.js";
+import { shippedMeasurements } from "./attestation/shipped.js";
 import { parseAcceptTcb } from "./attestation/tcb-policy.js";
 import type { TcbStatus } from "./attestation/tcb.js";
 import { isLoopback } from "./channel/address.js";

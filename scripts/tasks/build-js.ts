@@ -5,6 +5,6 @@ import { compileTypeScript } from "../build/typescript.js";
 /** Builds all of dist/ but the native programs. */
 export async function main(): Promise<void> {
   await generateMessages();
-  generateRelease();
+  await generateRelease();
   await compileTypeScript();
 }

@@ -1,3 +1,4 @@
+import { INTEL_ROOT } from "./intel-root.js";
 import { applyPolicy, type TrustPolicy } from "./policy.js";
 
 const policy: TrustPolicy = {
@@ -6,7 +7,7 @@ const policy: TrustPolicy = {
     { root: "also mine", measurement: "other" },
   ],
   insecureEmulated: false,
-  shippedMeasurements: ["shipped"],
+  shippedMeasurements: { hardware: ["mrenclave"], emulated: ["shipped"] },
   measurements: undefined,
   acceptTcb: [],
 };
@@ -28,4 +29,15 @@ it("lets the caller's measurements replace all others", () => {
   for (const measurement of ["shipped", "older"]) {
     expect(() => applyPolicy(pinned, "mine", measurement)).toThrow("not pinned");
   }
+});
+
+it("accepts a shipped measurement only under the kind of root that it was shipped for", () => {
+  expect(applyPolicy(policy, INTEL_ROOT, "mrenclave")).toEqual({ isOwnHost: false });
+  expect(() => applyPolicy(policy, INTEL_ROOT, "shipped")).toThrow("measurement is shipped");
+  expect(() => applyPolicy(policy, "mine", "mrenclave")).toThrow("measurement is mrenclave");
+});
+
+it("says so when a release has no measurement for hardware", () => {
+  const shippedMeasurements = { hardware: [], emulated: ["shipped"] };
+  expect(() => applyPolicy({ ...policy, shippedMeasurements }, INTEL_ROOT, "any")).toThrow("none for hardware");
 });

@@ -15,7 +15,8 @@ export interface TrustPolicy {
   /** Empty unless the address is loopback. */
   ownHosts: readonly OwnHost[];
   insecureEmulated: boolean;
-  shippedMeasurements: readonly string[];
+  /** Each list counts only under its own kind of root. */
+  shippedMeasurements: { hardware: readonly string[]; emulated: readonly string[] };
   /** The caller's own list, which replaces all others. */
   measurements: readonly string[] | undefined;
   acceptTcb: readonly TcbStatus[];
@@ -32,9 +33,11 @@ export function applyPolicy(policy: TrustPolicy, root: string, measurement: stri
         "(insecureEmulated in the SDK).",
     );
   }
-  const accepted = policy.measurements ?? [...policy.shippedMeasurements, ...ownHosts.map((host) => host.measurement)];
+  const shipped = policy.shippedMeasurements[isHardware ? "hardware" : "emulated"];
+  const accepted = policy.measurements ?? [...shipped, ...ownHosts.map((host) => host.measurement)];
   if (!accepted.includes(measurement)) {
-    const wanted = policy.measurements ? policy.measurements.join(" or ") : "one that this version of tfaas shipped";
+    const none = isHardware && shipped.length === 0 ? ", as it was built with none for hardware" : "";
+    const wanted = policy.measurements?.join(" or ") ?? `one that this version of tfaas shipped${none}`;
     throw refusal(
       `its runtime's measurement is ${measurement}, not ${wanted}`,
       "If you trust that runtime, name it with --measurement (measurements in the SDK).",

@@ -12,7 +12,7 @@ const ADDRESS_GIB = 1024;
 /** Its IPC, timer and pipe threads, and one to spare. */
 const GRAMINE_THREADS = 4;
 
-const GLIBC_FILES = [
+export const GLIBC_FILES = [
   "ld-linux-x86-64.so.2",
   "libc.so.6",
   "libdl.so.2",

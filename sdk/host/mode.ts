@@ -8,7 +8,7 @@ import { prepareGramineFolder } from "./gramine-folder.js";
 import { findGramine } from "./gramine.js";
 
 const FORMAT_VERSION = 1;
-const MODES = ["emulated", "gramine", "sgx"] as const;
+export const MODES = ["emulated", "gramine", "sgx"] as const;
 
 export const SGX_DEVICE = "/dev/sgx_enclave";
 

@@ -5,6 +5,7 @@ import { addAttest } from "./commands/attest.js";
 import { addBuild } from "./commands/build.js";
 import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
+import { addDoctor } from "./commands/doctor.js";
 import { addHostAllow } from "./commands/host-allow.js";
 import { addHostDeny } from "./commands/host-deny.js";
 import { addHostInit } from "./commands/host-init.js";
@@ -13,6 +14,7 @@ import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
+import { addMeasure } from "./commands/measure.js";
 import { addVerifyQuote } from "./commands/verify-quote.js";
 import { addWhoami } from "./commands/whoami.js";
 import { note, printJson } from "./output.js";
@@ -47,6 +49,7 @@ function createProgram(): Command {
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+  for (const add of [addDoctor, addMeasure]) add(program);
 
   const verify = program
     .command("verify")

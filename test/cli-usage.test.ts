@@ -15,6 +15,8 @@ const COMMANDS = [
   "list",
   "delete",
   "whoami",
+  "doctor",
+  "measure",
   "host start",
   "host status",
   "host stop",

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { formatAddress, isLoopback, type Address } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
+import { parsePccsUrl } from "../../sdk/host/collateral/options.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
@@ -23,6 +24,7 @@ interface StartOptions extends DataDirOptions, ModeOptions {
   metrics?: Address;
   tlsName?: string[];
   allowEgress?: string[];
+  pccs?: string;
 }
 
 export function addHostStart(host: Command): void {
@@ -35,6 +37,7 @@ export function addHostStart(host: Command): void {
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
+    .option("--pccs <url>", "where to fetch collateral (default: Intel's service, on hardware)", parsePccs)
     .addHelpText("after", examples("tfaas host start", "tfaas host start --foreground --listen 127.0.0.1:8443"))
     .action(start);
 }
@@ -67,7 +70,7 @@ function checkRunningHost({ address, metrics, mode }: HostStatus, options: Start
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
   const isInMode = (options.mode ?? mode) === mode;
-  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress) return;
+  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }
@@ -80,4 +83,8 @@ function isBound(wanted: Address | undefined, actual: string | undefined): boole
 
 function parseListen(text: string): Address {
   return checkUsage(() => parseListenAddress(text));
+}
+
+function parsePccs(text: string): string {
+  return checkUsage(() => parsePccsUrl(text));
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
@@ -12,6 +12,11 @@ export function listFiles(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true })
     .flatMap((entry) => (entry.isDirectory() ? listFiles(join(folder, entry.name)) : [join(folder, entry.name)]))
     .sort();
+}
+
+/** The SHA-256 of each file below a folder, by its path from there. */
+export function hashesOf(folder: string): Record<string, string> {
+  return Object.fromEntries(listFiles(folder).map((file) => [relative(folder, file), sha256(readFileSync(file))]));
 }
 
 /** Replaces a file by rename, so that nobody sees half of it, and only if it differs, so that nothing rebuilds. */

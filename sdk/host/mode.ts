@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { TfaasError } from "../errors.js";
 import { readVersioned, replaceFile } from "../home/files.js";
+import { fetcherArguments } from "./collateral/options.js";
 import { enclaveSizeFor, type EnclaveSize } from "./enclave-sizes.js";
 import { prepareGramineFolder } from "./gramine-folder.js";
 import { findGramine } from "./gramine.js";
@@ -19,6 +20,10 @@ export interface ModeOptions {
   mode?: Mode | undefined;
   /** The enclave's budget. By default half of the machine's memory, or under Gramine all of the enclave's size. */
   memoryMb?: number | undefined;
+  /** Where to fetch collateral. By default Intel's service on hardware, and otherwise nowhere. */
+  pccs?: string | undefined;
+  /** Whether the enclave will attest to anyone, and so needs collateral. */
+  attests?: boolean;
 }
 
 export type Placement = { mode: "emulated" } | { mode: "gramine" | "sgx"; size: EnclaveSize };
@@ -82,6 +87,7 @@ export async function modeArguments(dataDir: string, options: ModeOptions): Prom
     const folder = await prepareGramineFolder(join(dataDir, "gramine"), { mode, size, dataDir });
     args.push("--mode", mode, "--gramine", findGramine(mode).launcher, "--gramine-dir", folder);
   }
+  if (options.attests) args.push(...fetcherArguments(dataDir, placement.mode, options.pccs));
   savePlacement(dataDir, placement);
   return args;
 }

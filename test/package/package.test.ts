@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { shipped } from "../../generated/release.js";
+import { hashesOf } from "../../scripts/lib/files.js";
 import { inCache, inRepo } from "../../scripts/lib/paths.js";
 import { Folder, makeFreshClone } from "./installing.js";
 
@@ -92,12 +93,11 @@ describe.each([
     expect(await project.run("node", ...tsc, "handler.ts", "use.mts", "use.cts")).toBe("");
   });
 
-  it("trusts the measurement of the enclave that it carries", async () => {
-    const measurement = createHash("sha256")
-      .update(readFileSync(join(native, "bin/tfaas-enclave")))
-      .digest("hex");
+  it("has the bytes and the measurements of this clone's build, though it was built in another folder", async () => {
+    expect(hashesOf(native)).toEqual(hashesOf(inRepo("dist/native")));
     const release = JSON.stringify(join(native, "../generated/release.js"));
-    expect(await project.run("node", "-p", `require(${release}).shippedMeasurements.join()`)).toBe(`${measurement}\n`);
+    expect(JSON.parse(await project.run("node", "-p", `JSON.stringify(require(${release}).shipped)`))).toEqual(shipped);
+    expect(shipped.emulated).toBe(hashesOf(native)["bin/tfaas-enclave"]);
   });
 
   it.each(["tfaas-host", "tfaas-enclave"])("runs %s on its own libraries and glibc alone", async (program) => {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import type { Measurements } from "../../sdk/host/measure.js";
+import { TfaasError } from "../../sdk/errors.js";
+import { measuredGramineFiles, measureEmulated, measureHardware, type Measurements } from "../../sdk/host/measure.js";
 import { listFiles, writeIfChanged } from "../lib/files.js";
 import { inRepo } from "../lib/paths.js";
 import { progress } from "../lib/processes.js";
@@ -12,9 +13,6 @@ const recipe = ["enclave-sizes", "gramine", "gramine-folder", "gramine-manifest"
 /** Writes generated/release.ts, which tells the SDK which enclave this package ships. */
 export async function generateRelease(): Promise<void> {
   if (!existsSync(inRepo("dist/native/bin/tfaas-enclave"))) return write({ emulated: null, hardware: null });
-  // Loaded late, as the SDK needs the generated messages.
-  const { TfaasError } = await import("../../sdk/errors.js");
-  const { measuredGramineFiles, measureEmulated, measureHardware } = await import("../../sdk/host/measure.js");
   const emulated = measureEmulated();
   try {
     const sources = [__filename, ...recipe.map((name) => inRepo("sdk/host", `${name}.ts`))];

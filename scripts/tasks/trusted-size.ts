@@ -1,5 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { GRAMINE_VERSION } from "../../sdk/host/gramine.js";
+import { measuredGramineFiles } from "../../sdk/host/measure.js";
 import { buildApi } from "../build-api.js";
 import { listFiles } from "../lib/files.js";
 import { inRepo } from "../lib/paths.js";
@@ -54,7 +56,7 @@ async function nativeCode(toolchain: Toolchain): Promise<Row[]> {
     ...packagesOf(toolchain.prefix, libraries).map(({ name, version, libraries }) => {
       return { name, version, files: libraries.map((library) => inRepo("dist/native/lib", basename(library))) };
     }),
-    ...(await gramineParts()),
+    ...gramineParts(),
   ];
   const rows: Row[] = [];
   for (const { name, version, files } of [...parts, { name: "all", version: "", files: parts.flatMap(({ files }) => files) }]) {
@@ -65,10 +67,7 @@ async function nativeCode(toolchain: Toolchain): Promise<Row[]> {
   return rows;
 }
 
-async function gramineParts(): Promise<{ name: string; version: string; files: string[] }[]> {
-  // Loaded late, as the SDK needs the build's generated files.
-  const { GRAMINE_VERSION } = await import("../../sdk/host/gramine.js");
-  const { measuredGramineFiles } = await import("../../sdk/host/measure.js");
+function gramineParts(): { name: string; version: string; files: string[] }[] {
   try {
     return [{ name: "Gramine, with its glibc", version: GRAMINE_VERSION, files: measuredGramineFiles() }];
   } catch (error) {

@@ -13,7 +13,8 @@ std::optional<proto::EnclaveMessage> CollateralIntake::on_message(const proto::H
     answer.set_quote(quote_);
   } else if (!collateral.ParseFromString(message.collateral())) {
     answer.set_collateral_refusal("The collateral is malformed.");
-  } else if (auto renewed = platform_.renew_collateral(quote_, std::move(collateral), to_unix_ms(now) / 1000); !renewed) {
+  } else if (auto renewed = platform_.renew_collateral(quote_, std::move(collateral), to_unix_ms(now) / 1000);
+             !renewed) {
     answer.set_collateral_refusal(renewed.failure().message);
   } else {
     return std::nullopt;

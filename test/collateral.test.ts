@@ -24,7 +24,8 @@ let first: QuoteCollateral;
 let second: QuoteCollateral;
 
 const log = () => readFileSync(join(host.sandbox.dataDir, "host.log"), "utf8");
-const isServed = async ({ tcb_info_signature }: QuoteCollateral) => (await served()).tcb_info_signature === tcb_info_signature;
+const isServed = async ({ tcb_info_signature }: QuoteCollateral) =>
+  (await served()).tcb_info_signature === tcb_info_signature;
 
 async function served(): Promise<QuoteCollateral> {
   const channel = await rawChannel(host.port);
@@ -36,7 +37,11 @@ async function start(url = service.url, options?: RunOptions): Promise<void> {
 }
 
 function cacheThatIsDue(): void {
-  writeCache(host.sandbox.dataDir, { collateral: first, fetchedAt: new Date(Date.now() - DAY_MS), expiresAt: new Date() });
+  writeCache(host.sandbox.dataDir, {
+    collateral: first,
+    fetchedAt: new Date(Date.now() - DAY_MS),
+    expiresAt: new Date(),
+  });
 }
 
 beforeAll(async () => {
@@ -48,7 +53,8 @@ beforeAll(async () => {
 });
 beforeEach(async () => {
   await host.stop();
-  for (const file of [cachePath(host.sandbox.dataDir), join(host.sandbox.dataDir, "host.log")]) rmSync(file, { force: true });
+  for (const file of [cachePath(host.sandbox.dataDir), join(host.sandbox.dataDir, "host.log")])
+    rmSync(file, { force: true });
   Object.assign(service, { collateral: second, requests: [], tamper: (_path, answer) => answer });
 });
 afterAll(() => service.close());
@@ -125,5 +131,8 @@ describe("with a fetcher of the operator's own", () => {
 
 it("takes a bad --pccs for wrong usage", async () => {
   const { status, stderr } = await host.sandbox.tfaas(["host", "start", "--pccs", "pccs.example"]);
-  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining("--pccs is not an HTTP or HTTPS URL") });
+  expect({ status, stderr }).toEqual({
+    status: 2,
+    stderr: expect.stringContaining("--pccs is not an HTTP or HTTPS URL"),
+  });
 });

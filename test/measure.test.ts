@@ -7,7 +7,12 @@ const host = useHost();
 
 it("prints the measurement that an emulated host attests to, and without Gramine says what it leaves out", async () => {
   const { value, stderr } = await host.sandbox.json(["measure"], { env: { PATH: "" } });
-  expect(value).toEqual({ emulated: host.client.attestation.measurement, hardware: null, shipped, matchesShipped: true });
+  expect(value).toEqual({
+    emulated: host.client.attestation.measurement,
+    hardware: null,
+    shipped,
+    matchesShipped: true,
+  });
   expect(stderr).toMatch(/No MRENCLAVE is computed here.*gramine-sgx is not on PATH/);
 });
 

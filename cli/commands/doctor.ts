@@ -15,7 +15,10 @@ export function addDoctor(program: Command): void {
 }
 
 function describe({ checks, modes }: Diagnosis): string {
-  const findings = checks.flatMap(({ status, name, found, fix }) => [[status, name, found], ...(fix ? [["", "", fix]] : [])]);
+  const findings = checks.flatMap(({ status, name, found, fix }) => [
+    [status, name, found],
+    ...(fix ? [["", "", fix]] : []),
+  ]);
   const verdicts = Object.entries(modes).map(([mode, { ready, missing }]) => [
     `mode ${mode}`,
     ready ? "ready" : `lacks ${missing.join(", ")}`,

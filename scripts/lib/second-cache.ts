@@ -9,7 +9,9 @@ import { inCache } from "./paths.js";
 export function makeSecondCache(parent: string): string {
   const home = join(parent, "cache".padEnd(inCache().length, "-"));
   mkdirSync(join(home, "tfaas"), { recursive: true });
-  for (const name of readdirSync(inCache()).filter((name) => /^(packages|(rattler|llhttp|ada|brotli)-\w+)$/.test(name))) {
+  for (const name of readdirSync(inCache()).filter((name) =>
+    /^(packages|(rattler|llhttp|ada|brotli)-\w+)$/.test(name),
+  )) {
     symlinkSync(inCache(name), join(home, "tfaas", name));
   }
   return home;

@@ -16,6 +16,9 @@ export function packagesOf(prefix: string, libraries: string[]): (InstalledPacka
   return listFiles(join(prefix, "conda-meta"))
     .filter((file) => file.endsWith(".json"))
     .map((file) => JSON.parse(readFileSync(file, "utf8")) as InstalledPackage)
-    .map((each) => ({ ...each, libraries: located.filter(({ file }) => each.files.includes(file)).map(({ library }) => library) }))
+    .map((each) => ({
+      ...each,
+      libraries: located.filter(({ file }) => each.files.includes(file)).map(({ library }) => library),
+    }))
     .filter((each) => each.libraries.length > 0);
 }

@@ -31,7 +31,12 @@ export async function stage(toolchain: Toolchain, names: string[], npmPackages: 
 }
 
 /** What ships of a program or a library. Its draft is written in `scratch`. */
-export async function portable(toolchain: Toolchain, source: string, isProgram: boolean, scratch = nativeBuildFolder): Promise<Buffer> {
+export async function portable(
+  toolchain: Toolchain,
+  source: string,
+  isProgram: boolean,
+  scratch = nativeBuildFolder,
+): Promise<Buffer> {
   const draft = join(scratch, "staging.tmp");
   await capture(gnuTool(toolchain, "strip"), ["--strip-unneeded", "-o", draft, source]);
   const binary = readFileSync(draft);

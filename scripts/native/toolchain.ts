@@ -18,7 +18,8 @@ export interface Toolchain {
 
 // These would let the machine's own compilers, headers or libraries into a locked build. ccache's settings decide
 // how the names of source files are spelt in the programs.
-const foreignSettings = /^(CC|CXX|(C|CXX|CPP|LD)FLAGS|CPATH|C(PLUS)?_INCLUDE_PATH|(LD_)?LIBRARY_PATH|(CONDA|CCACHE)_.*)$/;
+const foreignSettings =
+  /^(CC|CXX|(C|CXX|CPP|LD)FLAGS|CPATH|C(PLUS)?_INCLUDE_PATH|(LD_)?LIBRARY_PATH|(CONDA|CCACHE)_.*)$/;
 
 export async function setUpToolchain(): Promise<Toolchain> {
   if (!canBuildNative) throw new Error(`the host needs Linux x64, and this is ${process.platform} ${process.arch}.`);

@@ -25,18 +25,32 @@ export async function main(): Promise<void> {
   printTable(["native code", "version", "files", "machine code, KiB", "all, KiB"], await nativeCode(toolchain));
   printTable(["embedded package", "version"], (await buildApi()).sort().map(npmRow));
   const { llhttp } = toolchain;
-  printTable(["compiled in", "files", "lines"], [sourceRow("llhttp", ["src", "include"].flatMap((name) => listFiles(join(llhttp, name))))]);
+  printTable(
+    ["compiled in", "files", "lines"],
+    [
+      sourceRow(
+        "llhttp",
+        ["src", "include"].flatMap((name) => listFiles(join(llhttp, name))),
+      ),
+    ],
+  );
 }
 
 function ownCode(): Row[] {
   const files = ["boundary", "enclave", "proto"].flatMap((folder) => listFiles(inRepo(folder))).filter(isShippedSource);
   const folderOf = (file: string) => /^(enclave\/)?[^/]+\//.exec(relative(inRepo(), file))?.[0] ?? "";
   const rows = [...new Set(files.map(folderOf))].sort().map((folder) =>
-    sourceRow(`\`${folder}\``, files.filter((file) => folderOf(file) === folder)),
+    sourceRow(
+      `\`${folder}\``,
+      files.filter((file) => folderOf(file) === folder),
+    ),
   );
   return [
     ...rows,
-    sourceRow("all C++ in the enclave", files.filter((file) => /\.(cc|h)$/.test(file))),
+    sourceRow(
+      "all C++ in the enclave",
+      files.filter((file) => /\.(cc|h)$/.test(file)),
+    ),
     sourceRow("all in the enclave", files),
     sourceRow("`sdk/attestation/`, in the client", listFiles(inRepo("sdk/attestation")).filter(isShippedSource)),
   ];
@@ -59,7 +73,10 @@ async function nativeCode(toolchain: Toolchain): Promise<Row[]> {
     ...gramineParts(),
   ];
   const rows: Row[] = [];
-  for (const { name, version, files } of [...parts, { name: "all", version: "", files: parts.flatMap(({ files }) => files) }]) {
+  for (const { name, version, files } of [
+    ...parts,
+    { name: "all", version: "", files: parts.flatMap(({ files }) => files) },
+  ]) {
     const sections = await capture(gnuTool(toolchain, "size"), ["-A", ...files]);
     const code = [...sections.matchAll(/^\.text\S* +(\d+)/gm)].map(([, bytes]) => Number(bytes));
     rows.push([name, version, files.length, kib(code), kib(files.map((file) => statSync(file).size))]);
@@ -77,7 +94,10 @@ function gramineParts(): { name: string; version: string; files: string[] }[] {
 }
 
 function npmRow(folder: string): Row {
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { name: string; version: string };
+  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as {
+    name: string;
+    version: string;
+  };
   return [name, version];
 }
 

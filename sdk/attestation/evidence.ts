@@ -93,7 +93,10 @@ async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: Tr
   // First, so that no collateral is read under a stranger's root.
   const { isOwnHost } = applyPolicy(policy, root, quote.report.mrenclave);
   if (collateral === undefined) {
-    throw new Flaw("it sent no collateral with its quote", "It has yet to fetch some. Try again, or have its operator read the host's log and check --pccs.");
+    throw new Flaw(
+      "it sent no collateral with its quote",
+      "It has yet to fetch some. Try again, or have its operator read the host's log and check --pccs.",
+    );
   }
   const verdict = await appraise(quote, collateral, new Date());
   checkTcbAccepted(verdict, policy.acceptTcb);

@@ -60,7 +60,11 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
     }
     claimFolder(dataDir);
     if (!status)
-      launched = await launch(dataDir, await hostArguments(options), { ...options, attests: true, isAttached: options.attached });
+      launched = await launch(dataDir, await hostArguments(options), {
+        ...options,
+        attests: true,
+        isAttached: options.attached,
+      });
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 

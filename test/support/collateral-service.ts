@@ -40,7 +40,11 @@ export class CollateralService {
       if (query.get("ca") !== this.ca) return { status: 400 };
       const der = Buffer.from(held.pck_crl, "hex");
       const text = kind === "pccs" ? held.pck_crl : pemOfCrl(der);
-      return withChain("SGX-PCK-CRL-Issuer-Chain", held.pck_crl_issuer_chain, query.get("encoding") === "der" ? der : text);
+      return withChain(
+        "SGX-PCK-CRL-Issuer-Chain",
+        held.pck_crl_issuer_chain,
+        query.get("encoding") === "der" ? der : text,
+      );
     }
     if (path === `${API}tcb`) {
       if (query.get("fmspc")?.toUpperCase() !== JSON.parse(held.tcb_info).fmspc.toUpperCase()) return { status: 404 };
@@ -60,7 +64,8 @@ export class CollateralService {
   }
 }
 
-export const pemOfCrl = (der: Buffer): string => `-----BEGIN X509 CRL-----\n${der.toString("base64")}\n-----END X509 CRL-----\n`;
+export const pemOfCrl = (der: Buffer): string =>
+  `-----BEGIN X509 CRL-----\n${der.toString("base64")}\n-----END X509 CRL-----\n`;
 
 function withChain(header: string, pem: string, body: string | Buffer): Answer {
   return { headers: { [header]: encodeURIComponent(pem) }, body };

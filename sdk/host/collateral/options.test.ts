@@ -15,6 +15,8 @@ it.each([
 ])("refuses %j", (text, cause) => expect(() => parsePccsUrl(text)).toThrow(cause));
 
 it("names Intel's service on hardware alone", () => {
-  expect(fetcherArguments("/data", "sgx", undefined).at(-1)).toBe("https://api.trustedservices.intel.com/sgx/certification/v4/");
+  expect(fetcherArguments("/data", "sgx", undefined).at(-1)).toBe(
+    "https://api.trustedservices.intel.com/sgx/certification/v4/",
+  );
   for (const mode of ["emulated", "gramine"]) expect(fetcherArguments("/data", mode, undefined)).toEqual([]);
 });

@@ -43,7 +43,11 @@ beforeAll(async () => {
 });
 beforeEach(async () => {
   sandbox = new Sandbox();
-  Object.assign(service, new CollateralService(), { url: service.url, close: service.close, collateral: await lasting(30) });
+  Object.assign(service, new CollateralService(), {
+    url: service.url,
+    close: service.close,
+    collateral: await lasting(30),
+  });
 });
 afterEach(() => sandbox.dispose());
 afterAll(() => service.close());
@@ -134,10 +138,16 @@ it("gives up on a service that hangs, and with nothing cached tries again soon",
 
 it("warns of a service whose collateral is about to expire", async () => {
   service.collateral = await lasting(2);
-  expect(await renew()).toMatchObject({ collateral: serialized(service.collateral), problem: expect.stringContaining("refresh its cache") });
+  expect(await renew()).toMatchObject({
+    collateral: serialized(service.collateral),
+    problem: expect.stringContaining("refresh its cache"),
+  });
 });
 
 it("serves what it cannot cache", async () => {
   mkdirSync(cachePath(sandbox.dir));
-  expect(await renew()).toMatchObject({ collateral: serialized(service.collateral), problem: expect.stringContaining("cannot write") });
+  expect(await renew()).toMatchObject({
+    collateral: serialized(service.collateral),
+    problem: expect.stringContaining("cannot write"),
+  });
 });

@@ -30,7 +30,11 @@ class RefusedRequest extends Error {
 }
 
 /** Fetches what a quote with this chain needs. Nothing in the result is verified yet. */
-export async function fetchCollateral(service: string, pckChain: Uint8Array, signal: AbortSignal): Promise<QuoteCollateral> {
+export async function fetchCollateral(
+  service: string,
+  pckChain: Uint8Array,
+  signal: AbortSignal,
+): Promise<QuoteCollateral> {
   const [pck, ca, root] = splitChain("the quote's certificate chain", pckChain, 3);
   const authority = parseCertificate(ca).commonName.includes("Platform") ? "platform" : "processor";
   const fmspc = platformOf(parseCertificate(pck)).fmspc.toUpperCase();

@@ -23,7 +23,10 @@ export function checkQuoteProvider(machine: Machine): Finding {
   const paths = LIBRARY_FOLDERS.flatMap((folder) => [".so.1", ".so"].map((end) => `${folder}/libdcap_quoteprov${end}`));
   const library = paths.find((path) => existsSync(machine.path(path)));
   if (library !== undefined) return ok(library);
-  return missing("libdcap_quoteprov.so is not installed", "Install Intel's libsgx-dcap-default-qpl, and restart aesmd.");
+  return missing(
+    "libdcap_quoteprov.so is not installed",
+    "Install Intel's libsgx-dcap-default-qpl, and restart aesmd.",
+  );
 }
 
 /** The one that the quote provider gets this CPU's certificate from. */

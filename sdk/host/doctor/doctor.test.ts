@@ -13,13 +13,18 @@ let machine: Machine;
 const at = (path: string) => join(sandbox.dir, path);
 const write = (path: string, text = "") => sandbox.write(path, text);
 const remove = (path: string) => rmSync(at(path));
-const cpu = (vendor: string, flags: string) => write("proc/cpuinfo", `vendor_id\t: ${vendor}\nflags\t\t: fpu ${flags} aes\n`);
+const cpu = (vendor: string, flags: string) =>
+  write("proc/cpuinfo", `vendor_id\t: ${vendor}\nflags\t\t: fpu ${flags} aes\n`);
 const sgx2 = (has: boolean) =>
   chmodSync(write("bin/is-sgx-available", `#!/bin/sh\necho 'SGX2 (EAUG, EACCEPT, EMODPR, ...): ${has}'\n`), 0o755);
 const launcher = (name: string, version: string) =>
   write(`bin/${name}`, `HOST_PAL_PATH=${at("gramine/sgx")}\necho "Gramine ${version} (commit)"\n`);
 const expiresIn = (days: number) =>
-  writeCache(sandbox.dataDir, { collateral: {}, fetchedAt: new Date(), expiresAt: new Date(Date.now() + days * DAY_MS) });
+  writeCache(sandbox.dataDir, {
+    collateral: {},
+    fetchedAt: new Date(),
+    expiresAt: new Date(Date.now() + days * DAY_MS),
+  });
 
 /** All but the measurement, which a made-up Gramine cannot take. */
 async function troubles() {
@@ -44,7 +49,10 @@ beforeEach(() => {
   for (const file of ["libsysdb.so", "runtime/glibc/libc.so.6"]) write(`gramine/${file}`);
   write("var/run/aesmd/aesm.socket");
   write("usr/lib/x86_64-linux-gnu/libdcap_quoteprov.so.1");
-  write(QCNL, '{\n  // "pccs_url": "https://old.example"\n  "pccs_url": "https://localhost:8081/sgx/certification/v4/"\n  ,"retry_times": 6\n}');
+  write(
+    QCNL,
+    '{\n  // "pccs_url": "https://old.example"\n  "pccs_url": "https://localhost:8081/sgx/certification/v4/"\n  ,"retry_times": 6\n}',
+  );
   write("proc/net/tcp", "   0: 0100007F:1F91 00000000:0000 0A 00000000:00000000\n");
   expiresIn(29.5);
 });
@@ -78,7 +86,12 @@ it.each<[string, string, string, () => unknown]>([
   ["gramine-direct", "missing", "not on PATH", () => remove("bin/gramine-direct")],
   ["gramine-sgx", "missing", "version 1.7", () => launcher("gramine-sgx", "1.7")],
   ["AESM", "missing", "sgx-aesm-service", () => remove("var/run/aesmd/aesm.socket")],
-  ["quote provider", "missing", "libsgx-dcap-default-qpl", () => remove("usr/lib/x86_64-linux-gnu/libdcap_quoteprov.so.1")],
+  [
+    "quote provider",
+    "missing",
+    "libsgx-dcap-default-qpl",
+    () => remove("usr/lib/x86_64-linux-gnu/libdcap_quoteprov.so.1"),
+  ],
   ["PCCS", "unknown", "missing or unreadable", () => remove(QCNL)],
   ["PCCS", "missing", "no valid pccs_url", () => write(QCNL, '{ "pccs_url": ')],
   ["PCCS", "warning", "nothing listens", () => write(QCNL, "PCCS_URL=https://localhost:8082/\n")],
@@ -105,7 +118,10 @@ it("rules out only the modes that need what is missing", async () => {
 it("is a command that reads the data folder it is given", async () => {
   remove("bin/gramine-direct");
   const { status, stdout } = await sandbox.tfaas(["doctor"]);
-  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringMatching(/29 days left[^]*mode gramine +lacks gramine-direct/) });
+  expect({ status, stdout }).toEqual({
+    status: 0,
+    stdout: expect.stringMatching(/29 days left[^]*mode gramine +lacks gramine-direct/),
+  });
   const { value } = await sandbox.json(["doctor", "--data-dir", "elsewhere"]);
   expect(value).toMatchObject({ modes: { emulated: { ready: true } }, collateral: null });
 });

@@ -7,7 +7,8 @@ import { missing, ok, unknown, warning, type Finding, type Machine } from "./fin
 
 const PROVISION_DEVICE = "/dev/sgx_provision";
 const ANOTHER_CPU = "Use a Xeon Scalable of the third generation or later, or a cloud VM with SGX on one.";
-const NO_DEVICE = "The kernel makes it once the CPU offers SGX, if built with CONFIG_X86_SGX. A container needs --device.";
+const NO_DEVICE =
+  "The kernel makes it once the CPU offers SGX, if built with CONFIG_X86_SGX. A container needs --device.";
 
 const hasFlag = (machine: Machine, flag: string) =>
   /^flags\s*:(.*)$/m.exec(machine.read("/proc/cpuinfo"))?.[1]?.split(" ").includes(flag) === true;
@@ -70,7 +71,8 @@ export function checkProvisionDevice(machine: Machine): Finding {
 
 function groupOf(machine: Machine, file: string): { name: string; members: string[] } | undefined {
   const { gid } = statSync(machine.path(file));
-  const [, name, members = ""] = new RegExp(`^([^:\\n]+):[^:\\n]*:${gid}:(.*)$`, "m").exec(machine.read("/etc/group")) ?? [];
+  const [, name, members = ""] =
+    new RegExp(`^([^:\\n]+):[^:\\n]*:${gid}:(.*)$`, "m").exec(machine.read("/etc/group")) ?? [];
   // To join root's group is no advice to give.
   return name === undefined || name === "root" ? undefined : { name, members: members.split(",") };
 }

@@ -15,10 +15,18 @@ export function checkPrograms(): Finding {
     for (const name of ["tfaas-host", "tfaas-enclave"] as const) {
       // The loader then finds the libraries, and stops before the program's own code.
       const env = { LD_TRACE_LOADED_OBJECTS: "1" };
-      const { error, status, stdout, stderr } = spawnSync(nativeProgram(name), { env, encoding: "utf8", timeout: 10_000 });
-      const cause = error?.message ?? /^.*not found.*$/m.exec(stderr + stdout)?.[0] ?? (status === 0 ? undefined : stderr);
+      const { error, status, stdout, stderr } = spawnSync(nativeProgram(name), {
+        env,
+        encoding: "utf8",
+        timeout: 10_000,
+      });
+      const cause =
+        error?.message ?? /^.*not found.*$/m.exec(stderr + stdout)?.[0] ?? (status === 0 ? undefined : stderr);
       if (cause === undefined) continue;
-      return missing(`${name} cannot be loaded: ${cause.trim()}`, "Use a system with glibc 2.28 or later, and install tfaas again.");
+      return missing(
+        `${name} cannot be loaded: ${cause.trim()}`,
+        "Use a system with glibc 2.28 or later, and install tfaas again.",
+      );
     }
     return ok("the host and the enclave load");
   } catch (error) {

@@ -3,13 +3,13 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { sha256 } from "../../scripts/lib/files.js";
-import { inRepo } from "../../scripts/lib/paths.js";
-import { makeSecondCache } from "../../scripts/lib/second-cache.js";
-import { buildTargets, nativeProject } from "../../scripts/native/cmake.js";
-import { neededLibraries } from "../../scripts/native/libraries.js";
-import { portable } from "../../scripts/native/stage.js";
-import { setUpToolchain, type Toolchain } from "../../scripts/native/toolchain.js";
+import { sha256 } from "../lib/files.js";
+import { inRepo } from "../lib/paths.js";
+import { makeSecondCache } from "../lib/second-cache.js";
+import { buildTargets, nativeProject } from "./cmake.js";
+import { neededLibraries } from "./libraries.js";
+import { portable } from "./stage.js";
+import { setUpToolchain, type Toolchain } from "./toolchain.js";
 
 const project = `cmake_minimum_required(VERSION 3.28)
 project(probe CXX)
@@ -48,6 +48,7 @@ async function shippedBy(toolchain: Toolchain, name: string): Promise<Record<str
 }
 
 it("ships the same bytes from toolchains whose paths differ in length", async () => {
+  jest.spyOn(console, "error").mockImplementation();
   const usual = await setUpToolchain();
   process.env["XDG_CACHE_HOME"] = makeSecondCache(scratch);
   const other = await setUpToolchain();

@@ -11,6 +11,8 @@ namespace tfaas::boundary {
 // The enclave's process starts with the shared memory on this descriptor. Its doorbell is its standard
 // input, and the host's is its standard output.
 inline constexpr int kSharedMemoryFd = 3;
+// Any other byte on the standard output is text for the log.
+inline constexpr char kDoorbellByte = '\0';
 
 inline constexpr size_t kRingBytes = size_t{1} << 20;
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 10;

@@ -5,6 +5,7 @@
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
+#include "enclave/platform/cores.h"
 
 namespace tfaas {
 
@@ -17,8 +18,11 @@ void exit_with_reason(boundary::Link& link, const std::string& reason) {
   std::_Exit(EXIT_FAILURE);
 }
 
-Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine)
-    : link_(link), platform_(platform), engine_(engine) {}
+Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity)
+    : link_(link),
+      platform_(platform),
+      engine_(engine),
+      scheduler_(engine, network_, *this, clock_, count_cores(), capacity) {}
 
 void Enclave::drain() {
   if (!link_.drain(*this)) exit_with_reason(link_, "the host broke the ring's protocol");
@@ -42,7 +46,7 @@ bool Enclave::on_message(ByteView serialized) {
     if (const auto answer = collateral_intake_.on_message(message, clock_.now())) send(*answer);
   } else if (message.has_start() && !start_) {
     start_ = std::make_unique<proto::Start>(message.start());
-    open_realm(start_.get(), platform_.sealing_key(), &store_).then([this](Result<proto::RealmSecrets> realm) {
+    open_realm(start_.get(), &platform_.sealer(), &store_).then([this](Result<proto::RealmSecrets> realm) {
       if (!realm) exit_with_reason(link_, realm.failure().message);
       serve(*realm, *start_);
     });

@@ -8,7 +8,6 @@
 #include "enclave/channel/server.h"
 #include "enclave/collateral_intake.h"
 #include "enclave/egress/connection_pool.h"
-#include "enclave/platform/cores.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -19,7 +18,7 @@ namespace tfaas {
 
 class Enclave : public Frontend, private HostLink, private boundary::Receiver {
  public:
-  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine);
+  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity);
 
   [[noreturn]] void run() { ThreadPool(*this, scheduler_, clock_).run(); }
 
@@ -45,7 +44,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   HostStore store_{*this};
   Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_{connections_, clock_};
-  Scheduler scheduler_{engine_, network_, *this, clock_, count_cores()};
+  Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 
   // These need the realm's secrets.

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "boundary/mapping.h"
 #include "enclave/enclave.h"
 #include "enclave/platform/crash_note.h"
 #include "enclave/platform/doorbell.h"
+#include "enclave/platform/launch.h"
 
 namespace {
 
@@ -23,13 +23,14 @@ void ignore_machine_settings() {
 
 [[noreturn]] void run(std::span<char*> arguments) {
   using namespace tfaas;
-  const boundary::Mapping memory = boundary::map_shared_memory(boundary::kSharedMemoryFd);
+  const Launch launch = Launch::parse(arguments);
+  const boundary::Mapping memory = launch.map_rings();
   const auto link = std::make_unique<boundary::Link>(*memory, boundary::Side::kEnclave, ring_host_doorbell);
   leave_note_on_crash(memory->crash_note);
   try {
-    const std::unique_ptr<Platform> platform = open_platform(arguments);
-    const std::unique_ptr<engine::Engine> engine = engine::start_engine();
-    Enclave enclave(*link, *platform, *engine);
+    const std::unique_ptr<Platform> platform = launch.open_platform();
+    const std::unique_ptr<engine::Engine> engine = engine::start_engine(launch.capacity);
+    Enclave enclave(*link, *platform, *engine, launch.capacity);
     platform->confine();
     enclave.run();
   } catch (const std::exception& error) {

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <tuple>
@@ -27,8 +28,8 @@ EnclaveProcess::Pipe EnclaveProcess::Pipe::open() {
   return {{ends[0], "pipe"}, {ends[1], "pipe"}};
 }
 
-EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& data_dir, const Log& log,
-                               boundary::Receiver& receiver, std::function<void(const Exit&)> on_exit)
+EnclaveProcess::EnclaveProcess(uv_loop_t& loop, EnclaveCommand command, const Log& log, boundary::Receiver& receiver,
+                               std::function<void(const Exit&)> on_exit)
     : loop_(loop),
       log_(log),
       receiver_(receiver),
@@ -37,27 +38,28 @@ EnclaveProcess::EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& dat
       memory_(boundary::map_shared_memory(memory_file_.get())),
       output_([this](const std::string& line) { log_.warn("the enclave wrote: " + line, {{"enclave", pid()}}); }),
       link_(*memory_, boundary::Side::kHost,
-            [this] { std::ignore = write(enclave_doorbell_.write_end.get(), "!", 1); }),
+            [this] { std::ignore = write(enclave_doorbell_.write_end.get(), &boundary::kDoorbellByte, 1); }),
       doorbell_watcher_(loop, this, uv_poll_init, host_doorbell_.read_end.get()),
       stderr_watcher_(loop, this, uv_poll_init, stderr_.read_end.get()),
       before_sleep_(loop, this, uv_prepare_init),
       keep_awake_(loop, this, uv_idle_init) {
-  spawn(data_dir);
+  spawn(std::move(command));
   uv_poll_start(doorbell_watcher_.get(), UV_READABLE, [](uv_poll_t* watcher, int, int) {
-    std::array<char, 64> rings{};
-    std::ignore = read(owner_of<EnclaveProcess>(watcher)->host_doorbell_.read_end.get(), rings.data(), rings.size());
+    auto* self = owner_of<EnclaveProcess>(watcher);
+    self->read_output(self->host_doorbell_);
   });
-  uv_poll_start(stderr_watcher_.get(), UV_READABLE,
-                [](uv_poll_t* watcher, int, int) { owner_of<EnclaveProcess>(watcher)->read_stderr(); });
+  uv_poll_start(stderr_watcher_.get(), UV_READABLE, [](uv_poll_t* watcher, int, int) {
+    auto* self = owner_of<EnclaveProcess>(watcher);
+    self->read_output(self->stderr_);
+  });
   // Once for each turn of the loop, so that all of a turn's socket reads share one ring of the doorbell.
   uv_prepare_start(before_sleep_.get(), [](uv_prepare_t* hook) { owner_of<EnclaveProcess>(hook)->exchange(); });
 }
 
-void EnclaveProcess::spawn(const std::filesystem::path& data_dir) {
-  std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tfaas-enclave");
-  std::string mode = "emulated";
-  std::string folder = data_dir;
-  std::array<char*, 4> arguments{program.data(), mode.data(), folder.data(), nullptr};
+void EnclaveProcess::spawn(EnclaveCommand command) {
+  const std::string& program = command.arguments.front();
+  std::vector<char*> arguments(command.arguments.size() + 1);
+  std::ranges::transform(command.arguments, arguments.begin(), [](std::string& text) { return text.data(); });
   // Nothing in the operator's environment, such as a locale or a time zone, may change what a function computes.
   std::array<char*, 1> environment{};
   std::array descriptors{inherit(enclave_doorbell_.read_end.get()), inherit(host_doorbell_.write_end.get()),
@@ -69,6 +71,7 @@ void EnclaveProcess::spawn(const std::filesystem::path& data_dir) {
       .file = program.c_str(),
       .args = arguments.data(),
       .env = environment.data(),
+      .cwd = command.working_dir.c_str(),
       // Its own process group, so that Ctrl-C reaches the host alone, which then ends it.
       .flags = UV_PROCESS_DETACHED,
       .stdio_count = static_cast<int>(descriptors.size()),
@@ -106,10 +109,12 @@ void EnclaveProcess::keep_awake() {
 }
 
 // One read takes all that the pipe can hold. It does not block, as libuv watches this end.
-void EnclaveProcess::read_stderr() {
-  std::string bytes(65'536, '\0');
-  const ssize_t count = read(stderr_.read_end.get(), bytes.data(), bytes.size());
-  if (count > 0) output_.add({bytes.data(), static_cast<size_t>(count)}, uv_now(&loop_));
+// Under Gramine, the enclave's stderr shares a pipe with the doorbell.
+void EnclaveProcess::read_output(const Pipe& pipe) {
+  const ssize_t count = read(pipe.read_end.get(), read_buffer_.data(), read_buffer_.size());
+  if (count <= 0) return;
+  const auto end = std::remove(read_buffer_.begin(), read_buffer_.begin() + count, boundary::kDoorbellByte);
+  output_.add({read_buffer_.begin(), end}, uv_now(&loop_));
 }
 
 void EnclaveProcess::kill() { uv_process_kill(process_->get(), SIGKILL); }
@@ -117,7 +122,8 @@ void EnclaveProcess::kill() { uv_process_kill(process_->get(), SIGKILL); }
 void EnclaveProcess::on_process_exit(int64_t status, int signal) {
   // Its last message may say why.
   exchange();
-  read_stderr();
+  read_output(host_doorbell_);
+  read_output(stderr_);
   output_.end_line(uv_now(&loop_));
 
   const bool is_clean = status == 0 && signal == 0;

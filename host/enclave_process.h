@@ -2,7 +2,6 @@
 
 #include <uv.h>
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -10,6 +9,7 @@
 #include "boundary/files.h"
 #include "boundary/link.h"
 #include "boundary/mapping.h"
+#include "host/enclave_command.h"
 #include "host/enclave_output.h"
 #include "host/log.h"
 #include "host/uv_handle.h"
@@ -27,7 +27,7 @@ class EnclaveProcess {
   };
 
   // `on_exit` may destroy this object.
-  EnclaveProcess(uv_loop_t& loop, const std::filesystem::path& data_dir, const Log& log, boundary::Receiver& receiver,
+  EnclaveProcess(uv_loop_t& loop, EnclaveCommand command, const Log& log, boundary::Receiver& receiver,
                  std::function<void(const Exit&)> on_exit);
 
   void send(const proto::HostMessage& message);
@@ -42,10 +42,10 @@ class EnclaveProcess {
     boundary::FileDescriptor write_end;
   };
 
-  void spawn(const std::filesystem::path& data_dir);
+  void spawn(EnclaveCommand command);
   void exchange();
   void keep_awake();
-  void read_stderr();
+  void read_output(const Pipe& pipe);
   void on_process_exit(int64_t status, int signal);
 
   uv_loop_t& loop_;
@@ -57,6 +57,7 @@ class EnclaveProcess {
   Pipe enclave_doorbell_ = Pipe::open();
   Pipe host_doorbell_ = Pipe::open();
   Pipe stderr_ = Pipe::open();
+  std::string read_buffer_ = std::string(65'536, '\0');
   EnclaveOutput output_;
   boundary::Link link_;
   bool is_broken_ = false;

@@ -16,7 +16,7 @@ constexpr uint64_t kLastCallLimitMs = uint64_t{16} * 60'000;
 EnclaveRun::EnclaveRun(Services& services, proto::Start start, Events events)
     : services_(services),
       events_(std::move(events)),
-      process_(services.loop, services.folder.path(), services.log, *this,
+      process_(services.loop, enclave_command(services.options), services.log, *this,
                [this](const EnclaveProcess::Exit& exit) { std::function(events_.on_exit)(*this, exit); }),
       sockets_(services, process_),
       store_gate_([this](proto::StoreRequest request) { send_to_store(std::move(request)); }),

@@ -14,6 +14,7 @@ namespace {
 constexpr uint32_t kMinMemoryMb = 256;
 constexpr const char* kUsage =
     "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init no-council [--tenant ID]) [--metrics ADDR:PORT] "
+    "[--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
     "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
     "[--fetcher WORD]...; "
     "`tfaas host start` runs this for you";
@@ -79,10 +80,17 @@ Options parse_options(std::span<char*> arguments) {
                   .admitted_providers = given.take_all("--admit"),
                   .egress_policy = EgressPolicy(given.take_all("--allow-egress")),
                   .memory_mb = memory_mb ? parse_memory_mb(*memory_mb) : default_memory_mb(),
+                  .mode = given.take("--mode").value_or("emulated"),
+                  .gramine = given.take("--gramine").value_or(""),
+                  .gramine_dir = given.take("--gramine-dir").value_or(""),
                   .log_file = given.take("--log-file").value_or(""),
                   .max_descriptors = static_cast<size_t>(sysconf(_SC_OPEN_MAX)),
                   .fetcher = given.take_all("--fetcher")};
   if (!given.are_all_taken() || options.data_dir.empty() || is_init == options.listen.has_value()) {
+    throw std::invalid_argument(kUsage);
+  }
+  const bool has_gramine = !options.gramine.empty() && !options.gramine_dir.empty();
+  if (has_gramine ? options.mode != "gramine" && options.mode != "sgx" : options.mode != "emulated") {
     throw std::invalid_argument(kUsage);
   }
   options.data_dir = std::filesystem::absolute(options.data_dir);

@@ -23,6 +23,10 @@ struct Options {
   std::vector<std::string> admitted_providers;
   EgressPolicy egress_policy{std::vector<std::string>()};
   uint32_t memory_mb = 0;
+  std::string mode = "emulated";
+  // In the other modes: Gramine's launcher, and the folder that has the manifest.
+  std::filesystem::path gramine;
+  std::filesystem::path gramine_dir;
   // The file that stderr is, if it is the host's to rotate.
   std::filesystem::path log_file;
   size_t max_descriptors = 0;

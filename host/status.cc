@@ -26,8 +26,9 @@ std::string own_start_ticks() {
 std::string to_json(const Status& status) {
   using boundary::json_string;
   std::ostringstream json;
-  json << R"({"version":1,"address":)" << json_string(status.address) << R"(,"mode":"emulated","pids":{"host":)"
-       << getpid() << R"(,"enclave":)" << status.enclave_pid << R"(},"startTicks":)" << own_start_ticks();
+  json << R"({"version":1,"address":)" << json_string(status.address) << R"(,"mode":)" << json_string(status.mode)
+       << R"(,"pids":{"host":)" << getpid() << R"(,"enclave":)" << status.enclave_pid << R"(},"startTicks":)"
+       << own_start_ticks();
   if (!status.metrics.empty()) json << R"(,"metrics":)" << json_string(status.metrics);
   if (status.is_stopping) json << R"(,"isStopping":true)";
   json << R"(,"admissionReadAtNs":)" << json_string(std::to_string(status.admission_read_at_ns));

@@ -8,6 +8,7 @@ namespace tfaas::host {
 // What a running host tells the `tfaas host` commands, as host.json. sdk/host/status.ts reads it.
 struct Status {
   std::string address;
+  std::string mode;
   std::string metrics;
   int enclave_pid = 0;
   bool is_stopping = false;

@@ -13,10 +13,12 @@ using namespace std::string_literals;
 struct NoPlatform : Platform {
   [[nodiscard]] std::string_view mode() const override { return "none"; }
   [[nodiscard]] bool is_for_development() const override { return true; }
-  [[nodiscard]] Bytes sealing_key() const override { return {}; }
+  [[nodiscard]] const Sealer& sealer() const override { return keys; }
+  [[nodiscard]] std::string root_of_trust() const override { return {}; }
   [[nodiscard]] Bytes quote(ByteView) const override { return {}; }
   void confine() const override {}
-  [[nodiscard]] std::string root_of_trust() const override { return {}; }
+
+  FixedSealer keys{""};
 };
 
 struct Wire : Transport, HostLink {

@@ -6,10 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "enclave/base/limits.h"
 #include "enclave/engine/events.h"
+#include "enclave/platform/capacity.h"
 #include "enclave/registry/function.h"
 
 namespace tfaas::engine {
+
+// The addresses that a sandbox takes before it holds anything: for V8, its code range and its table of functions.
+inline constexpr size_t kSandboxAddressBytes = 384 * kMiB;
 
 enum class Health : uint8_t {
   kWell,
@@ -50,6 +55,6 @@ class Engine {
 };
 
 // Once for each process.
-std::unique_ptr<Engine> start_engine();
+std::unique_ptr<Engine> start_engine(const Capacity& capacity);
 
 }  // namespace tfaas::engine

@@ -56,6 +56,7 @@ class MemoryAccount {
   [[noreturn]] void park();
 
   size_t heap_page_bytes = 0;
+  size_t address_bytes = 0;    // Under the page allocator's lock.
   size_t live_heap_bytes = 0;  // After the last full collection.
 
  private:

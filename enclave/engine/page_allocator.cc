@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "enclave/base/limits.h"
 
 namespace tfaas::engine {
@@ -56,15 +58,21 @@ void* PageAllocator::AllocatePages(void* hint, size_t size_bytes, size_t alignme
                   : alignment >= kHeapPageBytes       ? Use::kHeap
                                                       : Use::kBuffer;
   MemoryAccount* account = MemoryAccount::current();
+  // V8 reserves 4 GiB for a WebAssembly memory, in case it grows. No buffer gets past its account's limit, and nothing
+  // touches one past its length, so the rest of such a region need not exist.
+  if (account != nullptr && use == Use::kBuffer && permission == kNoAccess && size_bytes > kSandboxAddressBytes)
+    size_bytes = std::min(size_bytes, (account->limit_bytes() / kMiB + 1) * kMiB);
   // A process has only so many mappings and addresses, so even an empty region has a price.
   const size_t fee_bytes = use == Use::kHeap ? 0 : (64 * kKiB) + (size_bytes / 2048);
   if (account != nullptr && use == Use::kHeap && !account->admits_vital(size_bytes)) return nullptr;
   if (account != nullptr && use == Use::kBuffer && !account->admits_buffer(fee_bytes)) return nullptr;
+  if (account != nullptr && use == Use::kBuffer && !has_addresses_for(*account, size_bytes)) return nullptr;
 
   char* start = map_aligned(hint, size_bytes, alignment - kPageBytes, alignment, protection_of(permission));
   if (start == nullptr || account == nullptr) return start;
   const Bookkeeping bookkeeping(mutex_);
-  Region& region = regions_[start] = {account, use, size_bytes, fee_bytes};
+  Region& region = regions_[start] = {account, use, fee_bytes};
+  set_size(region, size_bytes);
   MemoryAccount::charge(account, fee_bytes);
   if (use == Use::kHeap || protection_of(permission) != PROT_NONE) set_committed(region, size_bytes);
   return start;
@@ -74,6 +82,8 @@ bool PageAllocator::FreePages(void* address, size_t size_bytes) {
   {
     const Bookkeeping bookkeeping(mutex_);
     if (const auto freed = regions_.extract(static_cast<char*>(address))) {
+      size_bytes = freed.mapped().size_bytes;
+      set_size(freed.mapped(), 0);
       set_committed(freed.mapped(), 0);
       MemoryAccount::refund(freed.mapped().account, freed.mapped().fee_bytes);
     }
@@ -85,7 +95,7 @@ bool PageAllocator::ReleasePages(void* address, size_t size_bytes, size_t kept_b
   {
     const Bookkeeping bookkeeping(mutex_);
     if (const auto found = regions_.find(static_cast<char*>(address)); found != regions_.end()) {
-      found->second.size_bytes = kept_bytes;
+      set_size(found->second, kept_bytes);
       set_committed(found->second, std::min(found->second.committed_bytes, kept_bytes));
     }
   }
@@ -98,7 +108,7 @@ bool PageAllocator::SetPermissions(void* address, size_t size_bytes, Permission 
   if (mprotect(address, size_bytes, protection) != 0) return false;
   if (permission != kNoAccess) return true;
   shrink(address, size_bytes, Use::kBuffer);
-  return DiscardSystemPages(address, size_bytes);
+  return give_back(address, size_bytes, PROT_NONE);
 }
 
 // V8 gives a region of code its permissions once, and then says so when it starts to use a part.
@@ -106,12 +116,20 @@ bool PageAllocator::RecommitPages(void* address, size_t size_bytes, Permission) 
   return grow(address, size_bytes, Use::kCode);
 }
 
+// Only a hint, for pages that stay charged. V8 gives it for each isolate's whole code range.
 bool PageAllocator::DiscardSystemPages(void* address, size_t size_bytes) {
-  return madvise(address, size_bytes, MADV_DONTNEED) == 0;
+  return !can_discard() || madvise(address, size_bytes, MADV_DONTNEED) == 0;
+}
+
+bool PageAllocator::give_back(void* address, size_t size_bytes, int protection) const {
+  if (can_discard()) return madvise(address, size_bytes, MADV_DONTNEED) == 0;
+  return mmap(address, size_bytes, protection, kPrivate | MAP_FIXED, -1, 0) == address;
 }
 
 bool PageAllocator::DecommitPages(void* address, size_t size_bytes) {
   shrink(address, size_bytes, Use::kBuffer);
+  // Each new isolate does this to one shared range, and in Gramine two such calls at once fail.
+  const Bookkeeping bookkeeping(mutex_);
   return mmap(address, size_bytes, PROT_NONE, kPrivate | MAP_FIXED, -1, 0) == address;
 }
 
@@ -119,7 +137,7 @@ void PageAllocator::discard_large_regions(MemoryAccount& account) {
   const Bookkeeping bookkeeping(mutex_);
   for (auto& [start, region] : regions_) {
     if (region.account != &account || region.use == Use::kCode || region.size_bytes <= kHeapPageBytes) continue;
-    DiscardSystemPages(start, region.size_bytes);
+    give_back(start, region.size_bytes, PROT_READ | PROT_WRITE);
     set_committed(region, 0);
   }
 }
@@ -131,6 +149,7 @@ bool PageAllocator::grow(void* address, size_t size_bytes, Use use) {
   const size_t added_bytes = offset + size_bytes - region->committed_bytes;
   if (!(use == Use::kBuffer ? region->account->admits_buffer(added_bytes) : region->account->admits_vital(added_bytes)))
     return false;
+  if (offset + size_bytes > region->size_bytes) return false;
   set_committed(*region, offset + size_bytes);
   return true;
 }
@@ -149,6 +168,21 @@ std::pair<PageAllocator::Region*, size_t> PageAllocator::find(void* address, Use
   const auto offset = static_cast<size_t>(static_cast<char*>(address) - found->first);
   if (offset >= found->second.size_bytes || found->second.use != use) return {};
   return {&found->second, offset};
+}
+
+// Room beyond what a sandbox could fill comes from the half of the addresses that no other needs, and no sandbox gets
+// much of that.
+bool PageAllocator::has_addresses_for(const MemoryAccount& account, size_t size_bytes) {
+  const Bookkeeping bookkeeping(mutex_);
+  const size_t own_bytes = account.address_bytes + size_bytes;
+  if (own_bytes <= kSandboxAddressBytes + (2 * account.limit_bytes())) return true;
+  return own_bytes <= capacity_.address_bytes / 32 && address_bytes_ + size_bytes <= capacity_.address_bytes / 2;
+}
+
+void PageAllocator::set_size(Region& region, size_t size_bytes) {
+  const size_t added_bytes = size_bytes - std::exchange(region.size_bytes, size_bytes);
+  region.account->address_bytes += added_bytes;
+  address_bytes_ += added_bytes;
 }
 
 void PageAllocator::set_committed(Region& region, size_t size_bytes) {

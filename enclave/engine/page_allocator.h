@@ -15,6 +15,10 @@ class PageAllocator : public v8::PageAllocator {
  public:
   static PageAllocator& shared();
 
+  // Before V8 starts.
+  void fit_into(const Capacity& capacity) { capacity_ = capacity; }
+  [[nodiscard]] bool can_discard() const { return capacity_.can_discard_pages; }
+
   // For a sandbox that will never run again. Small regions stay, as V8 may have put shared things there.
   void discard_large_regions(MemoryAccount& account);
 
@@ -41,8 +45,8 @@ class PageAllocator : public v8::PageAllocator {
   struct Region {
     MemoryAccount* account;
     Use use;
-    size_t size_bytes;
     size_t fee_bytes;
+    size_t size_bytes = 0;
     size_t committed_bytes = 0;  // From its start.
   };
 
@@ -50,9 +54,14 @@ class PageAllocator : public v8::PageAllocator {
   bool grow(void* address, size_t size_bytes, Use use);
   void shrink(void* address, size_t size_bytes, Use use);
   std::pair<Region*, size_t> find(void* address, Use use);
+  bool has_addresses_for(const MemoryAccount& account, size_t size_bytes);
+  void set_size(Region& region, size_t size_bytes);
+  bool give_back(void* address, size_t size_bytes, int protection) const;
   static void set_committed(Region& region, size_t size_bytes);
 
+  Capacity capacity_;
   std::mutex mutex_;
+  size_t address_bytes_ = 0;
   std::map<char*, Region> regions_;
 };
 

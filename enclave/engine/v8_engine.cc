@@ -6,6 +6,7 @@
 #include "enclave/crypto/symmetric.h"
 #include "enclave/engine/engine.h"
 #include "enclave/engine/natives.h"
+#include "enclave/engine/page_allocator.h"
 #include "enclave/engine/v8_platform.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
@@ -19,6 +20,8 @@ constexpr const char* kFlags =
     "--single-threaded --no-wasm-async-compilation "
     // Both would post work for later, and nothing runs an idle isolate.
     "--no-memory-reducer --no-incremental-marking-task "
+    // Guard regions would take 10 GB of addresses for each memory, and trust the host to report faults.
+    "--wasm-enforce-bounds-checks "
     // The cache is keyed by source text, which would keep an eval's text alive and uncounted.
     "--no-compilation-cache "
     // These would share code and pages between functions, where a parked one could hold up or spoil the rest.
@@ -68,7 +71,8 @@ v8::StartupData take_snapshot() {
 
 class V8Engine : public Engine {
  public:
-  V8Engine() {
+  explicit V8Engine(const Capacity& capacity) {
+    PageAllocator::shared().fit_into(capacity);
     tune_malloc();
     v8::V8::SetFlagsFromString(kFlags);
     // V8's own would print a message and a stack, which may show the host a function's data.
@@ -94,7 +98,7 @@ class V8Engine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> start_engine() { return std::make_unique<V8Engine>(); }
+std::unique_ptr<Engine> start_engine(const Capacity& capacity) { return std::make_unique<V8Engine>(capacity); }
 
 }  // namespace tfaas::engine
 

@@ -8,7 +8,9 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/engine/natives.h"
+#include "enclave/engine/page_allocator.h"
 #include "enclave/engine/values.h"
+#include "enclave/platform/clock.h"
 
 namespace tfaas::engine {
 namespace {
@@ -74,7 +76,7 @@ size_t V8Sandbox::release() {
   }
   std::exchange(isolate_, nullptr)->Dispose();
   // Small blocks would stay with glibc, where they count against no budget.
-  if (native_bytes > 8 * kMiB) malloc_trim(0);
+  if (native_bytes > 8 * kMiB && PageAllocator::shared().can_discard()) malloc_trim(0);
   return account_->bytes();
 }
 
@@ -213,6 +215,7 @@ void V8Sandbox::supervise(bool is_paused) {
 // V8 holds no shared lock here, and allows a collection.
 void V8Sandbox::on_interrupt() {
   check_memory();
+  const ThreadCpuClock::Resting resting;
   std::unique_lock lock(pause_mutex_);
   resumed_.wait(lock, [this] { return !is_paused_ || is_interrupted_; });
   awaits_interrupt_ = false;

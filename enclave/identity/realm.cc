@@ -13,18 +13,22 @@ namespace {
 constexpr uint32_t kFormatVersion = 1;
 constexpr ByteView kSealingContext = "tfaas/1 sealed realm";
 
-Bytes seal(const proto::RealmSecrets& realm, ByteView sealing_key) {
+Bytes seal(const proto::RealmSecrets& realm, const Sealer& sealer) {
+  const Sealer::Key key = sealer.new_sealing_key();
   proto::SealedRealm sealed;
+  sealed.set_key_request(key.request);
   sealed.set_format_version(kFormatVersion);
-  sealed.set_ciphertext(crypto::encrypt(sealing_key, kSealingContext, realm.SerializeAsString()));
+  sealed.set_ciphertext(crypto::encrypt(key.secret, kSealingContext, realm.SerializeAsString()));
   return sealed.SerializeAsString();
 }
 
-Result<proto::RealmSecrets> unseal(ByteView stored, ByteView sealing_key) {
+Result<proto::RealmSecrets> unseal(ByteView stored, const Sealer& sealer) {
   proto::SealedRealm sealed;
   proto::RealmSecrets realm;
   if (sealed.ParseFromString(stored) && sealed.format_version() == kFormatVersion) {
-    const std::optional<Bytes> plaintext = crypto::decrypt(sealing_key, kSealingContext, sealed.ciphertext());
+    Result<Bytes> key = sealer.find_sealing_key(sealed.key_request());
+    if (!key) return Failure{proto::ERROR_CODE_INTEGRITY, "cannot unseal realm.sealed: " + key.failure().message + "."};
+    const std::optional<Bytes> plaintext = crypto::decrypt(*key, kSealingContext, sealed.ciphertext());
     if (plaintext && realm.ParseFromString(*plaintext)) return realm;
   }
   return Failure{
@@ -33,7 +37,7 @@ Result<proto::RealmSecrets> unseal(ByteView stored, ByteView sealing_key) {
       "tfaas wrote it. Restore the data folder from a copy, or start a new realm in an empty one."};
 }
 
-Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
+Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, const Sealer* sealer, HostStore* store) {
   auto registry = co_await store->get(Bytes(Records::kRegistryPlace));
   if (!registry) co_return registry.failure();
   if (registry->has_value()) {
@@ -48,7 +52,7 @@ Task<Result<proto::RealmSecrets>> make_realm(const proto::Start* start, Bytes se
   realm.set_master_secret(crypto::random_bytes(crypto::kKeyBytes));
   auto founded = found_authority(realm, {start->tls_names().begin(), start->tls_names().end()});
   if (!founded) co_return founded.failure();
-  auto saved = co_await store->save_sealed_realm(seal(realm, sealing_key));
+  auto saved = co_await store->save_sealed_realm(seal(realm, *sealer));
   if (!saved) co_return saved.failure();
   co_return realm;
 }
@@ -62,13 +66,13 @@ bool has_all_names(const proto::RealmSecrets& realm, const proto::Start& start) 
 
 // The secret is saved before the registry is written, and again after. So a crash at any step leaves
 // something that the next run can finish, and a store that is emptied later never passes for a new one.
-Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes sealing_key, HostStore* store) {
+Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, const Sealer* sealer, HostStore* store) {
   const std::string& tenants = start->tenants();
   if (!tenants.empty() && !is_provider_id(tenants) && !is_function_id(tenants)) {
     co_return bad_input("a realm's tenant is a provider's id, as `tfaas whoami` prints it, or <provider>/<name>.");
   }
-  Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), sealing_key);
-  if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealing_key, store);
+  Result<proto::RealmSecrets> realm = unseal(start->sealed_realm(), *sealer);
+  if (!start->has_sealed_realm()) realm = co_await make_realm(start, sealer, store);
   if (!realm) co_return realm;
   if (!has_all_names(*realm, *start)) {
     co_return bad_input(
@@ -86,7 +90,7 @@ Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, Bytes se
   auto created = co_await Tree(records, Records::kRegistryPlace).create();
   if (!created) co_return created.failure();
   realm->set_has_registry(true);
-  auto saved = co_await store->save_sealed_realm(seal(*realm, sealing_key));
+  auto saved = co_await store->save_sealed_realm(seal(*realm, *sealer));
   if (!saved) co_return saved.failure();
   co_return realm;
 }

@@ -13,7 +13,8 @@ Result<proto::RealmSecrets> open(MemoryHost& host, const Bytes& sealing_key = "k
   proto::Start start;
   if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
   if (!tls_name.empty()) start.add_tls_names(tls_name);
-  return host.finish(open_realm(&start, sealing_key, &host.store));
+  const FixedSealer sealer(sealing_key);
+  return host.finish(open_realm(&start, &sealer, &host.store));
 }
 
 int verify(const crypto::Certificate& leaf, const std::string& root_pem) {
@@ -79,7 +80,8 @@ TEST(RealmTest, KeepsTheTenantsThatItWasMadeFor) {
     proto::Start start;
     if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
     start.set_tenants(tenants);
-    return host.finish(open_realm(&start, "key", &host.store));
+    const FixedSealer sealer("key");
+    return host.finish(open_realm(&start, &sealer, &host.store));
   };
   const std::string provider(32, 'a');
   MemoryHost narrow;

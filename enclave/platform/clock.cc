@@ -5,6 +5,21 @@
 #include <algorithm>
 
 namespace tfaas {
+namespace {
+
+// V8 calls back from where there is no other way to reach it.
+constinit thread_local ThreadCpuClock* own_cpu_clock = nullptr;
+
+int64_t steady_ns() { return Duration(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+std::optional<clockid_t> find_cpu_clock() {
+  clockid_t id{};
+  timespec time{};
+  if (pthread_getcpuclockid(pthread_self(), &id) != 0 || clock_gettime(id, &time) != 0) return std::nullopt;
+  return id;
+}
+
+}  // namespace
 
 // Follows the wall clock forwards. When that is set back, time runs on at the steady clock's pace, so
 // that timers and deadlines do not stall.
@@ -23,11 +38,26 @@ Time Clock::now() {
   return last_;
 }
 
-ThreadCpuClock::ThreadCpuClock() { pthread_getcpuclockid(pthread_self(), &id_); }
+ThreadCpuClock::ThreadCpuClock() : ThreadCpuClock(find_cpu_clock()) {}
+ThreadCpuClock::ThreadCpuClock(std::optional<clockid_t> id) : id_(id), stopwatch_(steady_ns()) { own_cpu_clock = this; }
+ThreadCpuClock::~ThreadCpuClock() { own_cpu_clock = nullptr; }
+
+ThreadCpuClock::Resting::Resting() {
+  if (own_cpu_clock != nullptr && !own_cpu_clock->id_) own_cpu_clock->stopwatch_ = ~own_cpu_clock->used().count();
+}
+
+ThreadCpuClock::Resting::~Resting() {
+  if (own_cpu_clock != nullptr && !own_cpu_clock->id_)
+    own_cpu_clock->stopwatch_ = std::max<int64_t>(steady_ns() - own_cpu_clock->used().count(), 0);
+}
 
 Duration ThreadCpuClock::used() const {
+  if (!id_) {
+    const int64_t stopwatch = stopwatch_;
+    return Duration(stopwatch < 0 ? ~stopwatch : std::max<int64_t>(steady_ns() - stopwatch, 0));
+  }
   timespec time{};
-  clock_gettime(id_, &time);
+  clock_gettime(*id_, &time);
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <ctime>
+#include <optional>
 
 namespace tfaas {
 
@@ -27,13 +29,33 @@ inline int64_t to_unix_ms(Time time) {
 }
 
 // The CPU time of the thread that made this object. Any thread may read it, at the cost of a system call.
+//
+// Gramine keeps no such time. There this counts all of the time in which the thread is not Resting.
 class ThreadCpuClock {
  public:
+  // For as long as this thread waits on purpose, in the middle of work that is metered.
+  class Resting {
+   public:
+    Resting();
+    Resting(const Resting&) = delete;
+    Resting& operator=(const Resting&) = delete;
+    ~Resting();
+  };
+
   ThreadCpuClock();
+  // Without an `id`, it does as under Gramine.
+  explicit ThreadCpuClock(std::optional<clockid_t> id);
+  ThreadCpuClock(const ThreadCpuClock&) = delete;
+  ThreadCpuClock& operator=(const ThreadCpuClock&) = delete;
+  ~ThreadCpuClock();
+
   [[nodiscard]] Duration used() const;
 
  private:
-  clockid_t id_{};
+  std::optional<clockid_t> id_;
+  // One word, so that no reader sees half of a change: when it would have begun had it never rested, or, while it
+  // rests, the complement of what it has used. In nanoseconds.
+  std::atomic<int64_t> stopwatch_;
 };
 
 }  // namespace tfaas

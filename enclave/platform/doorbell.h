@@ -7,9 +7,11 @@
 #include <cerrno>
 #include <tuple>
 
+#include "boundary/layout.h"
+
 namespace tfaas {
 
-inline void ring_host_doorbell() { std::ignore = write(STDOUT_FILENO, "!", 1); }
+inline void ring_host_doorbell() { std::ignore = write(STDOUT_FILENO, &boundary::kDoorbellByte, 1); }
 
 // False once the host has gone.
 inline bool wait_for_doorbell() {

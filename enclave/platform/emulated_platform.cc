@@ -1,11 +1,11 @@
-// Stands in for an SGX CPU with files in the data folder. It protects nothing from the operator.
+#include "enclave/platform/emulated_platform.h"
+
 #include <filesystem>
 #include <stdexcept>
 
 #include "boundary/files.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/platform/emulated_quote.h"
-#include "enclave/platform/platform.h"
 #include "enclave/platform/seccomp.h"
 #include "tfaas/stored.pb.h"
 
@@ -32,8 +32,9 @@ proto::EmulatedPlatform load_or_make_secrets(const std::filesystem::path& path) 
 
 class EmulatedPlatform : public Platform {
  public:
-  explicit EmulatedPlatform(const std::filesystem::path& data_dir)
-      : secrets_(load_or_make_secrets(data_dir / "emulated-platform.key")),
+  EmulatedPlatform(const std::filesystem::path& data_dir, bool is_under_gramine)
+      : is_under_gramine_(is_under_gramine),
+        secrets_(load_or_make_secrets(data_dir / "emulated-platform.key")),
         quoter_(secrets_.seed(), secrets_.root_certificate()),
         measurement_(crypto::sha256(boundary::read_file("/proc/self/exe").value_or(""))) {
     collateral_ = quoter_.collateral();
@@ -43,30 +44,30 @@ class EmulatedPlatform : public Platform {
       boundary::replace_file(root, secrets_.root_certificate());
   }
 
-  [[nodiscard]] std::string_view mode() const override { return "emulated"; }
+  [[nodiscard]] std::string_view mode() const override { return is_under_gramine_ ? "gramine" : "emulated"; }
   [[nodiscard]] bool is_for_development() const override { return true; }
-  [[nodiscard]] Bytes sealing_key() const override {
-    return crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing");
-  }
+  [[nodiscard]] const Sealer& sealer() const override { return sealer_; }
   [[nodiscard]] Bytes quote(ByteView report_data) const override {
     return quoter_.quote({.measurement = measurement_, .report_data = Bytes(report_data)});
   }
-  void confine() const override { install_seccomp_filter(); }
+  // Gramine has no seccomp. Its manifest says what the program can reach.
+  void confine() const override {
+    if (!is_under_gramine_) install_seccomp_filter();
+  }
   [[nodiscard]] std::string root_of_trust() const override { return quoter_.root(); }
 
  private:
+  bool is_under_gramine_;
   proto::EmulatedPlatform secrets_;
   EmulatedQuoter quoter_;
   Bytes measurement_;
+  FixedSealer sealer_{crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing")};
 };
 
 }  // namespace
 
-std::unique_ptr<Platform> open_platform(std::span<char*> arguments) {
-  if (arguments.size() != 2 || std::string_view(arguments[0]) != "emulated") {
-    throw std::invalid_argument("usage: tfaas-enclave emulated DATA_DIR; tfaas-host runs this for you");
-  }
-  return std::make_unique<EmulatedPlatform>(arguments[1]);
+std::unique_ptr<Platform> open_emulated_platform(const std::filesystem::path& data_dir, bool is_under_gramine) {
+  return std::make_unique<EmulatedPlatform>(data_dir, is_under_gramine);
 }
 
 }  // namespace tfaas

@@ -72,13 +72,14 @@ class FetchingPlatform : public Platform {
   explicit FetchingPlatform(const EmulatedQuoter& quoter) : quoter_(quoter) {}
   [[nodiscard]] std::string_view mode() const override { return "test"; }
   [[nodiscard]] bool is_for_development() const override { return true; }
-  [[nodiscard]] Bytes sealing_key() const override { return {}; }
+  [[nodiscard]] const Sealer& sealer() const override { return sealer_; }
   [[nodiscard]] Bytes quote(ByteView data) const override { return quoter_.quote({.report_data = Bytes(data)}); }
   void confine() const override {}
   [[nodiscard]] std::string root_of_trust() const override { return quoter_.root(); }
 
  private:
   const EmulatedQuoter& quoter_;
+  FixedSealer sealer_{"key"};
 };
 
 TEST_F(EmulatedQuote, APlatformKeepsOnlyCollateralThatVerifiesItsQuote) {

@@ -1,14 +1,13 @@
 // What the enclave needs from the machine under it. Only this folder knows which kind that is.
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "enclave/base/bytes.h"
 #include "enclave/base/result.h"
+#include "enclave/platform/sealer.h"
 #include "tfaas/attestation.pb.h"
 
 namespace tfaas {
@@ -20,7 +19,7 @@ class Platform {
   [[nodiscard]] virtual std::string_view mode() const = 0;
   // True where functions are only tried out, as nothing is protected from the operator.
   [[nodiscard]] virtual bool is_for_development() const = 0;
-  [[nodiscard]] virtual Bytes sealing_key() const = 0;
+  [[nodiscard]] virtual const Sealer& sealer() const = 0;
   // A DCAP quote of this enclave, over 64 bytes.
   [[nodiscard]] virtual Bytes quote(ByteView report_data) const = 0;
   // Gives up all that only starting needs, such as files. It comes before the first byte from the host is read.
@@ -36,8 +35,5 @@ class Platform {
  protected:
   std::optional<proto::Collateral> collateral_;
 };
-
-// Throws if the arguments name no platform, or it cannot be used.
-std::unique_ptr<Platform> open_platform(std::span<char*> arguments);
 
 }  // namespace tfaas

@@ -11,7 +11,7 @@ namespace tfaas {
 
 class ReadyQueue {
  public:
-  static constexpr size_t kMaxTurns = 128;
+  explicit ReadyQueue(size_t max_turns) : max_turns_(max_turns) {}
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] bool can_pop() const { return next() != providers_.end(); }
@@ -47,10 +47,11 @@ class ReadyQueue {
   // A provider gets no more threads than are left free, so that it cannot take them all.
   [[nodiscard]] std::multimap<double, Provider*>::const_iterator next() const {
     return std::ranges::find_if(providers_, [&](const auto& entry) {
-      return entry.second->turn_count < kMaxTurns - turn_count_ && entry.second->stopping_count < kMaxStopping;
+      return entry.second->turn_count < max_turns_ - turn_count_ && entry.second->stopping_count < kMaxStopping;
     });
   }
 
+  size_t max_turns_;
   std::multimap<double, Provider*> providers_;
   size_t size_ = 0;
   size_t turn_count_ = 0;

@@ -21,6 +21,10 @@ size_t memory_of(const Slot* slot) { return slot != nullptr && slot->sandbox ? s
 
 }  // namespace
 
+// Half of the addresses are left for what sandboxes go on to hold.
+Residents::Residents(const engine::Engine& engine, size_t address_bytes)
+    : engine_(engine), max_instances_(std::min(kMaxInstances, address_bytes / 2 / engine::kSandboxAddressBytes)) {}
+
 void Residents::discard(Slot& slot) {
   const size_t size_bytes = slot.sandbox->memory_bytes();
   discarded_bytes_ += size_bytes;
@@ -48,7 +52,7 @@ size_t Residents::used_bytes() const {
 }
 
 // Idle instances go well before the budget is reached, which leaves room for busy ones to grow.
-bool Residents::is_crowded() const { return used_bytes() > budget_bytes / 5 * 4 || slots_.size() > kMaxInstances; }
+bool Residents::is_crowded() const { return used_bytes() > budget_bytes / 5 * 4 || slots_.size() > max_instances_; }
 
 // While a few large instances crowd the enclave, a small one in use would start afresh for each call, and free little.
 Slot* Residents::next_to_evict(Time now) const {

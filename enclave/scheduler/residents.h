@@ -11,7 +11,7 @@ namespace tfaas {
 
 class Residents {
  public:
-  explicit Residents(const engine::Engine& engine) : engine_(engine) {}
+  Residents(const engine::Engine& engine, size_t address_bytes);
 
   void add(Slot& slot) { slot.place = slots_.insert(slots_.end(), &slot); }
   void touch(Slot& slot) { slots_.splice(slots_.end(), slots_, slot.place); }
@@ -42,6 +42,7 @@ class Residents {
   };
 
   const engine::Engine& engine_;
+  size_t max_instances_;
   std::list<Slot*> slots_;
   std::deque<Discarded> discarded_;
   size_t discarded_bytes_ = 0;

@@ -11,7 +11,6 @@ constexpr size_t kLeastBudgetBytes = 256 * kMiB;
 constexpr size_t kMaxWaitingBytesPerFunction = 256 * kMiB;
 // A call's own records, and those that its connection keeps for it.
 constexpr size_t kCallBytes = 2 * kKiB;
-constexpr size_t kMaxLeakedThreads = 32;
 // A call waits out a hold that is shorter than this, and than half of its own time.
 constexpr std::chrono::seconds kLongestWaitForHold(5);
 
@@ -26,7 +25,7 @@ size_t head_bytes_of(const Call& call) {
 }  // namespace
 
 void Scheduler::start(const proto::Start& start, Bytes tag_key) {
-  residents_.budget_bytes = std::max(start.memory_mb() * kMiB, kLeastBudgetBytes);
+  residents_.budget_bytes = std::clamp(start.memory_mb() * kMiB, kLeastBudgetBytes, capacity_.memory_bytes);
   // The least with which one input of the largest size gets in.
   allowance_ = std::make_shared<Allowance>(std::max(residents_.budget_bytes / 4, 4 * kMaxValueBytes));
   hold_backs_.restore(start, std::move(tag_key), clock_.now());
@@ -102,7 +101,7 @@ void Scheduler::hold_back(const PoolRef& struck, Time now) {
 
 bool Scheduler::is_worn() const {
   const size_t leaked_threads = parked_count_ + std::ranges::count_if(runs_, &Run::is_stuck);
-  return has_endless_run_ || leaked_threads >= kMaxLeakedThreads ||
+  return has_endless_run_ || leaked_threads >= threads_.leaks ||
          engine_.leaked_bytes() > std::min(residents_.budget_bytes / 4, 1024 * kMiB);
 }
 

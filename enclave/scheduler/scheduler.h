@@ -14,13 +14,20 @@
 #include "enclave/scheduler/ready_queue.h"
 #include "enclave/scheduler/residents.h"
 #include "enclave/scheduler/run.h"
+#include "enclave/scheduler/thread_budget.h"
 
 namespace tfaas {
 
 class Scheduler {
  public:
-  Scheduler(engine::Engine& engine, Network& network, HostLink& host, Clock& clock, size_t core_count)
-      : engine_(engine), network_(network), clock_(clock), core_count_(core_count), hold_backs_(host) {}
+  Scheduler(engine::Engine& engine, Network& network, HostLink& host, Clock& clock, size_t core_count,
+            const Capacity& capacity = {})
+      : engine_(engine),
+        network_(network),
+        clock_(clock),
+        core_count_(core_count),
+        capacity_(capacity),
+        hold_backs_(host) {}
 
   // Before the first call.
   void start(const proto::Start& start, Bytes tag_key);
@@ -33,6 +40,7 @@ class Scheduler {
 
   // For the workers.
   [[nodiscard]] size_t core_count() const { return core_count_; }
+  [[nodiscard]] size_t max_workers() const { return threads_.workers(parked_count_); }
   [[nodiscard]] bool has_turn() const { return can_free() || ready_.can_pop(); }
   [[nodiscard]] size_t ready_count() const { return residents_.discarded_count() + ready_.size(); }
   void run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuClock& thread);
@@ -82,12 +90,14 @@ class Scheduler {
   Network& network_;
   Clock& clock_;
   const size_t core_count_;
+  const Capacity capacity_;
+  const ThreadBudget threads_{capacity_.threads};
   HoldBacks hold_backs_;
-  Residents residents_{engine_};
+  Residents residents_{engine_, capacity_.address_bytes};
   std::shared_ptr<Allowance> allowance_;
   std::map<std::string, std::shared_ptr<Provider>, std::less<>> providers_;
   std::unordered_map<const Function*, PoolRef> pools_;
-  ReadyQueue ready_;
+  ReadyQueue ready_{threads_.turns};
   std::multimap<Time, PoolRef> alarms_;
   std::vector<Run*> runs_;
   size_t parked_count_ = 0;

@@ -17,8 +17,6 @@ using std::chrono::milliseconds;
 constexpr milliseconds kTick(2);
 // How long the ring may go undrained while a worker runs JavaScript.
 constexpr milliseconds kPatience(1);
-// One for each turn, one for the ring, and one to free sandboxes.
-constexpr size_t kMaxWorkers = ReadyQueue::kMaxTurns + 2;
 
 }  // namespace
 
@@ -35,7 +33,8 @@ void ThreadPool::run() {
     if (!is_attended && (!is_listening_ || can_run(now))) summon_worker();
 
     const bool keeps_ticking = std::exchange(has_run_since_tick_, false) || is_running;
-    watchdog_wakes_at_ = std::min({scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
+    watchdog_wakes_at_ = std::min(
+        {scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
     watchdog_.wait_for(lock, watchdog_wakes_at_ - now);
   }
 }
@@ -44,7 +43,7 @@ void ThreadPool::summon_worker() {
   if (idle_count_ > 0) {
     is_summoning_ = true;
     idle_workers_.notify_one();
-  } else if (workers_.size() < kMaxWorkers + scheduler_.parked_count()) {
+  } else if (workers_.size() < scheduler_.max_workers()) {
     try {
       std::thread(&ThreadPool::work, this, std::ref(workers_.emplace_back())).detach();
       is_summoning_ = true;
@@ -105,12 +104,13 @@ void ThreadPool::rest(std::unique_lock<std::mutex>& lock) {
 
 bool ThreadPool::can_run(Time now) const {
   // One worker is always left for the ring.
-  if (!scheduler_.has_turn() || busy_count_ + 1 >= kMaxWorkers + scheduler_.parked_count()) return false;
+  if (!scheduler_.has_turn() || busy_count_ + 1 >= scheduler_.max_workers()) return false;
   const auto is_in_short_turn = [&](const Worker& worker) {
     return worker.busy_since && now - *worker.busy_since < kLongTurn;
   };
   const size_t core_count = scheduler_.core_count();
-  return busy_count_ < core_count || static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count;
+  return busy_count_ < core_count ||
+         static_cast<size_t>(std::ranges::count_if(workers_, is_in_short_turn)) < core_count;
 }
 
 void ThreadPool::wake_watchdog_by(Time time) {

@@ -13,10 +13,13 @@ class FakePlatform : public Platform {
  public:
   [[nodiscard]] std::string_view mode() const override { return "emulated"; }
   [[nodiscard]] std::string root_of_trust() const override { return {}; }
-  [[nodiscard]] Bytes sealing_key() const override { return Bytes(crypto::kKeyBytes, 'k'); }
+  [[nodiscard]] const Sealer& sealer() const override { return sealer_; }
   [[nodiscard]] Bytes quote(ByteView report_data) const override { return Bytes(report_data); }
   [[nodiscard]] bool is_for_development() const override { return false; }
   void confine() const override {}
+
+ private:
+  FixedSealer sealer_{Bytes(crypto::kKeyBytes, 'k')};
 };
 
 }  // namespace
@@ -30,7 +33,7 @@ Realm::Realm() : provider(provider_id_of(key.public_key())) {
   static const FakePlatform platform;
   MemoryHost host;
   const proto::Start start;
-  secrets = *host.finish(open_realm(&start, platform.sealing_key(), &host.store));
+  secrets = *host.finish(open_realm(&start, &platform.sealer(), &host.store));
   attester = std::make_unique<Attester>(platform, secrets, "fake");
 
   proto::Bundles bundles;

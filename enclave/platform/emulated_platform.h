@@ -1,0 +1,13 @@
+// Stands in for an SGX CPU with files in the data folder. It protects nothing from the operator.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "enclave/platform/platform.h"
+
+namespace tfaas {
+
+std::unique_ptr<Platform> open_emulated_platform(const std::filesystem::path& data_dir, bool is_under_gramine);
+
+}  // namespace tfaas

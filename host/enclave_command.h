@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "host/options.h"
+
+namespace tfaas::host {
+
+struct EnclaveCommand {
+  std::vector<std::string> arguments;  // The program first.
+  std::filesystem::path working_dir;
+};
+
+// What starts one run of the enclave, in the host's mode. Its process is the enclave's in every mode.
+EnclaveCommand enclave_command(const Options& options);
+
+}  // namespace tfaas::host

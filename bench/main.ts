@@ -4,6 +4,7 @@ import { runRounds, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { density } from "./scenarios/density.js";
+import { gramine } from "./scenarios/gramine.js";
 import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
 import { neighbours } from "./scenarios/neighbours.js";
@@ -12,7 +13,16 @@ import { soak } from "./scenarios/soak.js";
 import { throughput } from "./scenarios/throughput.js";
 import { workerdPackage } from "./servers/workerd.js";
 
-const scenarios: Record<ScenarioName, Scenario> = { throughput, latency, loading, apis, density, neighbours, soak };
+const scenarios: Record<ScenarioName, Scenario> = {
+  throughput,
+  latency,
+  loading,
+  apis,
+  density,
+  neighbours,
+  soak,
+  gramine,
+};
 
 export async function runBenchmark(options: Options): Promise<void> {
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };
@@ -23,6 +33,8 @@ export async function runBenchmark(options: Options): Promise<void> {
   if (options.json) return console.log(JSON.stringify({ machine, versions, options, results }, null, 2));
   console.log(`\ntfaas ${versions.tfaas} (emulated), workerd ${versions.workerd}, Node ${versions.node}`);
   console.log(`${machine.cores} cores of ${machine.cpu}, shared with the load generator`);
-  console.log(`Median (least to most) of ${options.rounds} interleaved rounds, unless it says one. A ratio is tfaas over its peer.`);
+  console.log(
+    `Median (least to most) of ${options.rounds} interleaved rounds, unless it says one. A ratio is tfaas over its peer.`,
+  );
   for (const result of results) console.log(`\n${formatResult(result)}`);
 }

@@ -1,6 +1,15 @@
 import { parseArgs } from "node:util";
 
-export const scenarioNames = ["throughput", "latency", "loading", "apis", "density", "neighbours", "soak"] as const;
+export const scenarioNames = [
+  "throughput",
+  "latency",
+  "loading",
+  "apis",
+  "density",
+  "neighbours",
+  "soak",
+  "gramine",
+] as const;
 export type ScenarioName = (typeof scenarioNames)[number];
 
 export interface Options {

@@ -1,4 +1,5 @@
 // How the client moves to a new connection, against a host whose every move the test decides.
+import timers from "node:timers/promises";
 import { connect, type Client } from "../sdk/index.js";
 import { failureOf } from "./support/failure.js";
 import { echo, encodeReply, fakeHost, type FakeHost, type Received } from "./support/fake-host.js";
@@ -93,9 +94,13 @@ describe("a misdirected request", () => {
   it("is given up on in the end, as one that did not run, and its input is closed", async () => {
     serve = ({ frame, reply }) => frame.request.case === "call" && reply(MISDIRECTED);
     const cancel = jest.fn();
-    const error = await failureOf(client.call("f", new ReadableStream({ cancel })));
+    // Its pauses add up to half a minute.
+    const hurried = jest.spyOn(timers, "setTimeout").mockResolvedValue(undefined);
+    const error = await failureOf(client.call("f", new ReadableStream({ cancel }))).finally(() =>
+      hurried.mockRestore(),
+    );
     expect(error).toMatchObject({ code: "UNAVAILABLE", mayHaveRun: false, message: "The enclave is stopping." });
-    expect(count("call")).toBe(9);
+    expect(count("call")).toBe(34);
     expect(cancel).toHaveBeenCalled();
   });
 

@@ -69,7 +69,7 @@ it("finds none in the data folder or the log, while the host runs and after it s
   const { dataDir } = host.sandbox;
   for (const step of [() => undefined, () => host.stop()]) {
     await step();
-    const files = readdirSync(dataDir);
+    const files = readdirSync(dataDir, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? entry.name : []));
     expect(files).toEqual(expect.arrayContaining(["store.sqlite", "realm.sealed", "host.log"]));
     for (const file of files) expect([file, markersIn(readFileSync(join(dataDir, file)))]).toEqual([file, []]);
   }

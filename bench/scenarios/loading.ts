@@ -66,7 +66,7 @@ async function contender(runtime: Runtime, added: number, use = ""): Promise<Con
 }
 
 // Each has code of its own, so that no server can share one between them.
-function distinctFunctions(count: number, use: string): string[] {
+export function distinctFunctions(count: number, use: string): string[] {
   return Array.from({ length: count }, (_, index) => `(input) => { ${use} return { sum: input.term + ${index} }; }`);
 }
 

@@ -11,15 +11,15 @@ export interface TfaasServer extends Server {
   connect: () => Promise<Client>;
 }
 
-/** An emulated host, deployed to and started as a user would. Each start reads its functions from the store. */
-export const tfaas: Runtime<TfaasServer> = {
+/** A host, deployed to and started as a user would. Each start reads its functions from the store. */
+export const tfaasIn = (mode: "emulated" | "gramine"): Runtime<TfaasServer> => ({
   name: "tfaas",
   async install(functions) {
     const project = new ScratchProject();
     const { deployments, ca } = await deploy(project, functions);
     return {
       async start() {
-        const { address, pids, stop } = await project.startHost();
+        const { address, pids, stop } = await project.startHost("--mode", mode);
         return {
           urls: deployments.map(({ id }) => `https://${address}/${id}`),
           names: deployments.map(({ name }) => name),
@@ -31,7 +31,9 @@ export const tfaas: Runtime<TfaasServer> = {
       },
     };
   },
-};
+});
+
+export const tfaas = tfaasIn("emulated");
 
 /** As the project's own provider, unless `key` is another's. */
 export function connectTo(project: ScratchProject, address: string, key?: string): Promise<Client> {

@@ -18,8 +18,8 @@ export async function runTask(name, args) {
     const task = /** @type {{ main(args: string[]): Promise<void> }} */ (load(`../tasks/${name}.ts`));
     await task.main(args);
   } catch (error) {
-    // A plain Error names its cause; any other kind is a bug in the scripts, and needs its stack.
-    console.error(error instanceof Error && error.name === "Error" ? `error: ${error.message}` : error);
+    // A plain Error or a TfaasError names its cause; any other kind is a bug in the scripts, and needs its stack.
+    console.error(error instanceof Error && /^(Tfaas)?Error$/.test(error.name) ? `error: ${error.message}` : error);
     process.exitCode = 1;
   }
 }

@@ -10,6 +10,8 @@ import { TransportError } from "./transport-error.js";
 
 // Long enough for a host to restart its enclave; short enough that a dead host is reported soon.
 const RETRY_DELAYS_MS = [25, 50, 100, 200, 400, 800, 1_200, 1_200];
+// A host that turns requests away is alive, and under Gramine its next enclave takes seconds to start.
+const HAND_OVER_DELAYS_MS = [...RETRY_DELAYS_MS, ...Array<number>(25).fill(1_000)];
 const MAX_LOST_CONNECTIONS = 3;
 
 /** Asked again at each connection, since the local host's port changes when it restarts. */
@@ -59,7 +61,7 @@ export class Link {
             if (++losses === MAX_LOST_CONNECTIONS) throw error;
           } else {
             // Until its successor is ready, a new connection may lead to the same enclave.
-            const delayMs = RETRY_DELAYS_MS[refusals++];
+            const delayMs = HAND_OVER_DELAYS_MS[refusals++];
             if (delayMs === undefined) throw error;
             await this.#pause(delayMs, signal);
           }

@@ -20,6 +20,8 @@ export interface HostOptions extends Omit<StartOptions, "dataDir"> {
 export class TestHost {
   sandbox!: Sandbox;
   client!: Client;
+  /** For every client of this host. */
+  connectOptions: ConnectOptions = {};
   readonly #clients: Client[] = [];
   readonly #options: HostOptions;
 
@@ -75,7 +77,7 @@ export class TestHost {
   async connect(options?: ConnectOptions): Promise<Client> {
     const before = process.cwd();
     process.chdir(this.sandbox.dir);
-    const connecting = connect(options);
+    const connecting = connect({ ...this.connectOptions, ...options });
     process.chdir(before);
     const client = await connecting;
     this.#clients.push(client);

@@ -33,6 +33,12 @@ std::optional<std::string> read_file(const std::filesystem::path& path) {
   return contents;
 }
 
+void flush_folder(const std::filesystem::path& path) {
+  const std::string action = "cannot write " + path.string();
+  const FileDescriptor folder(open(path.c_str(), O_RDONLY | O_CLOEXEC), action);
+  if (fsync(folder.get()) != 0) throw_errno(action);
+}
+
 void replace_file(const std::filesystem::path& path, std::string_view contents) {
   const std::string action = "cannot write " + path.string();
   const std::string draft = path.string() + ".new";
@@ -43,8 +49,7 @@ void replace_file(const std::filesystem::path& path, std::string_view contents) 
     contents.remove_prefix(static_cast<size_t>(count));
   }
   if (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) throw_errno(action);
-  const FileDescriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC), action);
-  if (fsync(folder.get()) != 0) throw_errno(action);
+  flush_folder(path.parent_path());
 }
 
 }  // namespace tfaas::boundary

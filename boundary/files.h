@@ -28,6 +28,8 @@ class FileDescriptor {
 // Nothing if there is no such file. Any other failure throws, so that it never passes for a first run.
 std::optional<std::string> read_file(const std::filesystem::path& path);
 
+void flush_folder(const std::filesystem::path& path);
+
 // Atomic and durable, and for the owner's eyes alone.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 

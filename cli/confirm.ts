@@ -1,6 +1,13 @@
 import { createInterface } from "node:readline";
 import { TfaasError } from "../sdk/errors.js";
 import { harmless } from "./output.js";
+import { UsageError } from "./usage.js";
+
+/** For a command that would lose data, and was not given --yes. */
+export async function confirmLoss(warning: string): Promise<void> {
+  if (!process.stdin.isTTY) throw new UsageError(`${warning} Add --yes to go ahead without being asked.`);
+  await confirm(`${warning} Go ahead?`);
+}
 
 /** Asks on the terminal, and throws unless the answer is yes. */
 export async function confirm(question: string): Promise<void> {

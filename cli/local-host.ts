@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { Argument, Option, type Command } from "commander";
 import type { HostStatus } from "../sdk/host/status.js";
+import { parsePccsUrl } from "../sdk/host/collateral/options.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
 import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
@@ -36,19 +37,27 @@ export function memoryOption(description: string): Option {
   return new Option("--memory-mb <MiB>", description).argParser(wholeNumber("--memory-mb", 256));
 }
 
+export function pccsOption(note: string): Option {
+  const option = new Option("--pccs <url>", `where to fetch collateral (${note})`);
+  return option.argParser((url) => checkUsage(() => parsePccsUrl(url)));
+}
+
 export function tlsNameOption(): Option {
   return new Option("--tls-name <name>", "a further name for a new realm's certificate; may be repeated").argParser(
     collect,
   );
 }
 
-export function printStatus(command: Command, { address, mode, pids, metrics, isStopping }: HostStatus): void {
+export function printStatus(command: Command, status: HostStatus): void {
+  const { address, mode, pids, realm, epoch, measurement, metrics, isStopping } = status;
   const text = table([
     ["address", address],
     ["mode", mode],
+    ["realm", `${realm}, epoch ${epoch}`],
+    ["measurement", `${measurement}`],
     ["processes", `host ${pids.host}, enclave ${pids.enclave}`],
     ...(metrics ? [["metrics", metrics]] : []),
     ...(isStopping ? [["state", "draining"]] : []),
   ]);
-  printResult(command, { address, mode, pids, metrics, draining: isStopping }, text);
+  printResult(command, { address, mode, pids, realm, epoch, measurement, metrics, draining: isStopping }, text);
 }

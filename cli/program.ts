@@ -7,11 +7,15 @@ import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addHostAllow } from "./commands/host-allow.js";
+import { addHostApprove } from "./commands/host-approve.js";
+import { addHostBackup } from "./commands/host-backup.js";
 import { addHostDeny } from "./commands/host-deny.js";
 import { addHostInit } from "./commands/host-init.js";
+import { addHostRestore } from "./commands/host-restore.js";
 import { addHostStart } from "./commands/host-start.js";
 import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
+import { addHostUpgrade } from "./commands/host-upgrade.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
 import { addMeasure } from "./commands/measure.js";
@@ -62,6 +66,7 @@ function createProgram(): Command {
     .description("run a host on this machine")
     .addHelpText("after", examples("tfaas host status"));
   for (const add of [addHostInit, addHostStart, addHostStatus, addHostStop, addHostAllow, addHostDeny]) add(host);
+  for (const add of [addHostApprove, addHostUpgrade, addHostBackup, addHostRestore]) add(host);
   return program;
 }
 

@@ -46,10 +46,12 @@ bool Enclave::on_message(ByteView serialized) {
     if (const auto answer = collateral_intake_.on_message(message, clock_.now())) send(*answer);
   } else if (message.has_start() && !start_) {
     start_ = std::make_unique<proto::Start>(message.start());
-    open_realm(start_.get(), &platform_.sealer(), &store_).then([this](Result<proto::RealmSecrets> realm) {
+    arrival_.arrive(start_.get()).then([this](Result<proto::RealmSecrets> realm) {
       if (!realm) exit_with_reason(link_, realm.failure().message);
       serve(*realm, *start_);
     });
+  } else if (message.has_handover()) {
+    return arrival_.on_handover(message.handover());
   } else if (server_ && !message.has_start()) {
     on_serving_message(message);
   } else {
@@ -71,6 +73,9 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
       found->add_credit(message.credit().bytes());
   } else if (message.has_admission()) {
     registry_->admit(message.admission());
+    giver_->admit(message.admission());
+  } else if (message.has_application()) {
+    giver_->on_application(message.application());
   } else if (message.has_drain()) {
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
   } else if (message.has_get_stats()) {
@@ -103,17 +108,22 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
       *records_, clock_,
       Registry::Settings{.realm = realm.id(),
                          .tenancy = {realm.tenants(), platform_.is_for_development()},
-                         .checkpoint_key = crypto::derive(realm.master_secret(), "tfaas/1 checkpoints"),
+                         .checkpoint_key = checkpoint_key_of(realm),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
   attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());
+  giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
+  giver_->admit(start.admission());
+  giver_->describe_realm();
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_);
+  add_authority_links(tls.get(), realm);
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
+                                     std::bind_front(&Giver::grant_through, giver_.get()));
 
   proto::EnclaveMessage message;
   message.mutable_ready();

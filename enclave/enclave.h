@@ -5,9 +5,12 @@
 #include <optional>
 
 #include "boundary/link.h"
+#include "enclave/arrival.h"
 #include "enclave/channel/server.h"
 #include "enclave/collateral_intake.h"
 #include "enclave/egress/connection_pool.h"
+#include "enclave/identity/giver.h"
+#include "enclave/identity/handover_rule.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -42,6 +45,8 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};
+  RealmSeal seal_{platform_, runtime_of(platform_.quote("")).measurement};
+  Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_{connections_, clock_};
   Scheduler scheduler_;
@@ -51,6 +56,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   std::unique_ptr<Records> records_;
   std::unique_ptr<Registry> registry_;
   std::unique_ptr<Attester> attester_;
+  std::unique_ptr<Giver> giver_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Retirement> retirement_;
 };

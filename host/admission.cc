@@ -43,6 +43,7 @@ proto::Admission read_admission(const std::filesystem::path& folder, const Optio
   proto::Admission admission;
   const proto::Quota roomy = quota_of(100'000, uint64_t{16} << 30U);
   for (const std::string& provider : options.admitted_providers) (*admission.mutable_providers())[provider] = roomy;
+  admission.mutable_operators()->Assign(options.admitted_providers.begin(), options.admitted_providers.end());
   // Whoever can deploy can use the machine, so a host that others can reach is never open to all.
   if (options.admitted_providers.empty() && options.listen && options.listen->is_loopback()) {
     *admission.mutable_others() = roomy;

@@ -19,8 +19,6 @@ class DataFolder {
   ~DataFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] std::filesystem::path store() const { return path_ / "store.sqlite"; }
-  [[nodiscard]] std::filesystem::path sealed_realm() const { return path_ / "realm.sealed"; }
   [[nodiscard]] std::filesystem::path admission() const { return path_ / "admission"; }
   [[nodiscard]] std::filesystem::path status() const { return path_ / "host.json"; }
 

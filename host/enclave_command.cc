@@ -2,10 +2,11 @@
 
 namespace tfaas::host {
 
-EnclaveCommand enclave_command(const Options& options) {
+EnclaveCommand enclave_command(const Options& options, const State& state) {
   // Gramine takes all else from tfaas.manifest, and its launcher ends in an exec.
-  if (options.mode != "emulated") return {{options.gramine, "tfaas"}, options.gramine_dir};
-  const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tfaas-enclave");
+  const std::filesystem::path& gramine_dir = state.gramine_dir.empty() ? options.gramine_dir : state.gramine_dir;
+  if (options.mode != "emulated") return {{options.gramine, "tfaas"}, gramine_dir};
+  const std::filesystem::path program = state.folder.runtime() / "bin" / "tfaas-enclave";
   return {{program, options.mode, options.data_dir}, options.data_dir};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/options.h"
+#include "host/state.h"
 
 namespace tfaas::host {
 
@@ -14,6 +15,6 @@ struct EnclaveCommand {
 };
 
 // What starts one run of the enclave, in the host's mode. Its process is the enclave's in every mode.
-EnclaveCommand enclave_command(const Options& options);
+EnclaveCommand enclave_command(const Options& options, const State& state);
 
 }  // namespace tfaas::host

@@ -13,10 +13,11 @@ constexpr uint64_t kLastCallLimitMs = uint64_t{16} * 60'000;
 
 }  // namespace
 
-EnclaveRun::EnclaveRun(Services& services, proto::Start start, Events events)
+EnclaveRun::EnclaveRun(Services& services, std::shared_ptr<State> state, proto::Start start, Events events)
     : services_(services),
+      state_(std::move(state)),
       events_(std::move(events)),
-      process_(services.loop, enclave_command(services.options), services.log, *this,
+      process_(services.loop, enclave_command(services.options, *state_), services.log, *this,
                [this](const EnclaveProcess::Exit& exit) { std::function(events_.on_exit)(*this, exit); }),
       sockets_(services, process_),
       store_gate_([this](proto::StoreRequest request) { send_to_store(std::move(request)); }),
@@ -42,6 +43,18 @@ void EnclaveRun::ask_for_stats() {
   if (std::exchange(owes_stats_, true)) return;
   proto::HostMessage message;
   message.mutable_get_stats();
+  process_.send(message);
+}
+
+void EnclaveRun::pass_application(const std::string& application) {
+  proto::HostMessage message;
+  message.set_application(application);
+  process_.send(message);
+}
+
+void EnclaveRun::pass_handover(const proto::Handover& handover) {
+  proto::HostMessage message;
+  *message.mutable_handover() = handover;
   process_.send(message);
 }
 
@@ -87,6 +100,13 @@ bool EnclaveRun::on_message(std::string_view serialized) {
     events_.on_change();
   } else if (message.has_released() && is_draining_ && !is_released_) {
     on_released();
+  } else if (message.has_application()) {
+    events_.on_application(message.application());
+  } else if (message.has_handover()) {
+    events_.on_handover(message.handover());
+  } else if (message.has_realm_info()) {
+    realm_ = message.realm_info();
+    events_.on_realm_info();
   } else if (message.has_fatal()) {
     fatal_ = message.fatal().reason();
   } else {
@@ -126,7 +146,9 @@ void EnclaveRun::on_overdue() {
 }
 
 void EnclaveRun::send_to_store(proto::StoreRequest request) {
-  services_.store.submit(std::move(request), [asker = weak_from_this()](proto::StoreReply reply) {
+  // Moving a large store takes as long as it takes.
+  if (!is_ready_) deadline_.start(kStartLimitMs);
+  services_.store.submit(state_, std::move(request), [asker = weak_from_this()](proto::StoreReply reply) {
     proto::HostMessage message;
     *message.mutable_store_reply() = std::move(reply);
     if (const auto run = asker.lock()) run->process_.send(message);

@@ -20,18 +20,25 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
     // One of the accessors below may have a new answer.
     std::function<void()> on_change;
     std::function<void(const proto::Stats&)> on_stats;
+    std::function<void(const std::string&)> on_application;
+    std::function<void(const proto::Handover&)> on_handover;
+    std::function<void()> on_realm_info;
     // May destroy the run.
     std::function<void(EnclaveRun&, const EnclaveProcess::Exit&)> on_exit;
   };
 
   // Throws if the process cannot be started.
-  EnclaveRun(Services& services, proto::Start start, Events events);
+  EnclaveRun(Services& services, std::shared_ptr<State> state, proto::Start start, Events events);
 
   // For a run that is ready.
   void accept(Tcp tcp, Allowance::Slot slot) { sockets_.accept(std::move(tcp), std::move(slot)); }
   void admit(const proto::Admission& admission);
   void ask_for_stats();
+  void pass_application(const std::string& application);
   void drain(uint32_t grace_ms);
+
+  // For one that has sent an application.
+  void pass_handover(const proto::Handover& handover);
 
   void allow(StoreAccess access) { store_gate_.allow(access); }
   void kill() { process_.kill(); }
@@ -42,6 +49,8 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   [[nodiscard]] bool is_draining() const { return is_draining_; }
   [[nodiscard]] bool waits_for_store() const { return store_gate_.is_holding(); }
   [[nodiscard]] StoreAccess access_left_to_successors() const;
+  // Of a run that is ready.
+  [[nodiscard]] const proto::RealmInfo& realm() const { return realm_; }
   // The reason that it gave for exiting.
   [[nodiscard]] const std::optional<std::string>& fatal() const { return fatal_; }
 
@@ -55,6 +64,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   void send_to_store(proto::StoreRequest request);
 
   Services& services_;
+  std::shared_ptr<State> state_;
   Events events_;
   EnclaveProcess process_;
   Sockets sockets_;
@@ -62,6 +72,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   Timer deadline_;
   // Until the host has tried to get collateral, which a handover and the first caller need.
   std::optional<proto::HostMessage> held_start_;
+  proto::RealmInfo realm_;
   bool is_ready_ = false;
   bool is_worn_ = false;
   bool is_draining_ = false;

@@ -25,6 +25,7 @@ Host::Host(uv_loop_t& loop, Options options)
                        [this](const proto::Stats& stats) {
                          if (metrics_) metrics_->on_stats(stats);
                        },
+                   .on_realm_info = [this] { publish_status(); },
                    .on_failure = [this](const std::string& reason) { fail(reason); }}),
       accept_timer_(loop, [this] { accept_waiting(); }),
       stop_timer_(loop, [this] { finish_stopping(); }),
@@ -36,9 +37,10 @@ void Host::run() {
   signals_.emplace_back(loop, SIGINT, [this] { on_stop_signal(); });
   signals_.emplace_back(loop, SIGHUP, [this] { supervisor_.replace(); });
   signals_.emplace_back(loop, SIGUSR1, [this] { reload_admission(); });
+  signals_.emplace_back(loop, SIGUSR2, [this] { take_orders(); });
   if (services_.options.listen) {
     listen();
-  } else if (std::filesystem::exists(services_.folder.sealed_realm())) {
+  } else if (std::filesystem::exists(services_.state->folder.sealed_realm())) {
     throw std::runtime_error(services_.folder.path().string() +
                              " has a realm already, whose council and tenants are fixed. Use an empty data folder.");
   }
@@ -100,7 +102,20 @@ void Host::reload_admission() {
   publish_status();
 }
 
+void Host::take_orders() {
+  try {
+    for (const std::filesystem::path& entry : std::filesystem::directory_iterator(services_.folder.path())) {
+      const StateFolder target(entry);
+      if (StateFolder::is_move_target(entry) && std::filesystem::exists(target.order())) supervisor_.move_to(target);
+    }
+  } catch (const std::system_error& error) {
+    services_.log.error(error.what());
+  }
+}
+
 std::optional<std::string> Host::publish_status() {
+  if (is_ready()) status_.realm = supervisor_.serving()->realm();
+  status_.state = services_.state->folder.path().filename();
   try {
     if (status_.enclave_pid != 0) boundary::replace_file(services_.folder.status(), to_json(status_));
     return std::nullopt;

@@ -30,6 +30,7 @@ class Host : private MetricsServer::Source {
   void accept_waiting();
   void on_serving();
   void reload_admission();
+  void take_orders();
   // Gives the reason if it cannot.
   std::optional<std::string> publish_status();
   void fail(const std::string& reason);

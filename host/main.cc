@@ -44,7 +44,14 @@ int main(int argc, char** argv) {
   allow_many_connections();
   forbid_core_dumps();
   try {
-    tfaas::host::Host(*uv_default_loop(), tfaas::host::parse_options({argv + 1, argv + argc})).run();
+    using namespace tfaas::host;
+    Options options = parse_options({argv + 1, argv + argc});
+    if (options.backup.empty()) {
+      Host(*uv_default_loop(), std::move(options)).run();
+    } else {
+      SqliteStore::back_up(StateFolder::current_in(options.data_dir).store(), options.backup);
+      std::cout << R"({"isBackedUp":true})" << '\n' << std::flush;
+    }
     return 0;
   } catch (const tfaas::host::FolderInUse& error) {
     return report(error, kExitFolderInUse);

@@ -8,12 +8,15 @@
 #include <map>
 #include <stdexcept>
 
+#include "host/hex.h"
+
 namespace tfaas::host {
 namespace {
 
 constexpr uint32_t kMinMemoryMb = 256;
 constexpr const char* kUsage =
-    "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init no-council [--tenant ID]) [--metrics ADDR:PORT] "
+    "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init new|join [--council KEY]... [--threshold K] "
+    "[--tenant ID] | --backup FILE) [--metrics ADDR:PORT] "
     "[--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
     "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
     "[--fetcher WORD]...; "
@@ -66,16 +69,28 @@ uint32_t parse_memory_mb(const std::string& text) {
   throw std::invalid_argument("--memory-mb takes a whole number, at least " + std::to_string(kMinMemoryMb));
 }
 
+// The enclave is the judge of what they mean.
+void take_council(Arguments& given, Options& options) {
+  for (const std::string& key : given.take_all("--council")) options.council_keys.push_back(from_hex(key).value_or(""));
+  const std::string threshold = given.take("--threshold").value_or("0");
+  const char* end = threshold.data() + threshold.size();
+  const auto [stop, error] = std::from_chars(threshold.data(), end, options.council_threshold);
+  if (error != std::errc() || stop != end) throw std::invalid_argument(kUsage);
+}
+
 }  // namespace
 
 Options parse_options(std::span<char*> arguments) {
   Arguments given(arguments);
   const std::optional<std::string> memory_mb = given.take("--memory-mb");
-  const bool is_init = given.take("--init") == "no-council";
+  const std::optional<std::string> init = given.take("--init");
+  const bool is_init = init == "new" || init == "join";
   Options options{.data_dir = given.take("--data-dir").value_or(""),
                   .listen = given.take_address("--listen"),
                   .metrics = given.take_address("--metrics"),
+                  .joins = init == "join",
                   .tenants = is_init ? given.take("--tenant").value_or("") : "",
+                  .ignores_store = given.take("--ignore-store") == "yes",
                   .tls_names = given.take_all("--tls-name"),
                   .admitted_providers = given.take_all("--admit"),
                   .egress_policy = EgressPolicy(given.take_all("--allow-egress")),
@@ -86,7 +101,10 @@ Options parse_options(std::span<char*> arguments) {
                   .log_file = given.take("--log-file").value_or(""),
                   .max_descriptors = static_cast<size_t>(sysconf(_SC_OPEN_MAX)),
                   .fetcher = given.take_all("--fetcher")};
-  if (!given.are_all_taken() || options.data_dir.empty() || is_init == options.listen.has_value()) {
+  if (is_init) take_council(given, options);
+  options.backup = given.take("--backup").value_or("");
+  const int tasks = (is_init ? 1 : 0) + (options.listen ? 1 : 0) + (options.backup.empty() ? 0 : 1);
+  if (!given.are_all_taken() || options.data_dir.empty() || tasks != 1) {
     throw std::invalid_argument(kUsage);
   }
   const bool has_gramine = !options.gramine.empty() && !options.gramine_dir.empty();

@@ -17,7 +17,13 @@ struct Options {
   // Absent for a run that only makes the realm.
   std::optional<Address> listen;
   std::optional<Address> metrics;
+  // Such a run gets its realm from another host.
+  bool joins = false;
+  std::vector<std::string> council_keys;
+  uint32_t council_threshold = 0;
   std::string tenants;
+  // For a host that is started only to restore a backup over a store that may be damaged.
+  bool ignores_store = false;
   std::vector<std::string> tls_names;
   // If there are any, no other provider may deploy without a rule.
   std::vector<std::string> admitted_providers;
@@ -32,6 +38,8 @@ struct Options {
   size_t max_descriptors = 0;
   // The command that fetches collateral, if any.
   std::vector<std::string> fetcher;
+  // Set for a run that only writes a backup, beside any host that serves.
+  std::filesystem::path backup;
 };
 
 // Takes what the arguments leave out from the machine. Throws on wrong usage.

@@ -21,7 +21,9 @@ struct Services {
   Log log{options.log_file};
   Counters counters{};
   DataFolder folder{options.data_dir};
-  StoreQueue store{loop, folder, log, counters};
+  // The current one. Runs that drain may have another.
+  std::shared_ptr<State> state = open_current_state(folder.path(), options.ignores_store);
+  StoreQueue store{loop, log, counters};
   SocketBudget socket_budget = SocketBudget::within(options.max_descriptors);
   ClosingSockets closing_sockets{loop};
   HoldBacks hold_backs{};

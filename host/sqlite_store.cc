@@ -3,10 +3,17 @@
 #include <cerrno>
 
 namespace tfaas::host {
+namespace {
 
-SqliteStore::SqliteStore(const std::filesystem::path& path) : path_(path) {
+// "tfbk", as SQLite's application_id.
+constexpr std::string_view kBackupId = "1952866923";
+constexpr const char* kGetSql = "SELECT value FROM records WHERE name = ?";
+
+}  // namespace
+
+SqliteStore::SqliteStore(const std::filesystem::path& path, int flags) : path_(path) {
   sqlite3* database = nullptr;
-  const int status = sqlite3_open(path.c_str(), &database);
+  const int status = sqlite3_open_v2(path.c_str(), &database, flags, nullptr);
   database_.reset(database);
   check(status);
   sqlite3_busy_timeout(database, 5000);
@@ -15,14 +22,35 @@ SqliteStore::SqliteStore(const std::filesystem::path& path) : path_(path) {
   if (version != "0" && version != "1") {
     throw std::runtime_error(path_ + " was written by a newer tfaas. Upgrade tfaas to open it.");
   }
+}
+
+SqliteStore::SqliteStore(const std::filesystem::path& path)
+    : SqliteStore(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) {
   // In WAL mode, only FULL makes a commit outlast a power cut.
   execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
-  if (version == "0") {
+  if (run(prepare("PRAGMA user_version"), {}) == "0") {
     execute("BEGIN; CREATE TABLE records(name BLOB PRIMARY KEY, value BLOB NOT NULL); PRAGMA user_version = 1; COMMIT");
   }
-  get_ = prepare("SELECT value FROM records WHERE name = ?");
+  get_ = prepare(kGetSql);
   put_ = prepare("INSERT OR REPLACE INTO records VALUES(?, ?)");
   delete_ = prepare("DELETE FROM records WHERE name = ?");
+}
+
+void SqliteStore::back_up(const std::filesystem::path& store, const std::filesystem::path& backup) {
+  SqliteStore live(store, SQLITE_OPEN_READWRITE);
+  live.run(live.prepare("VACUUM INTO CAST(? AS TEXT)"), {backup.native()});
+  SqliteStore(backup, SQLITE_OPEN_READWRITE).execute(("PRAGMA application_id = " + std::string(kBackupId)).c_str());
+}
+
+std::shared_ptr<SqliteStore> SqliteStore::open_backup(const std::filesystem::path& path) {
+  try {
+    std::shared_ptr<SqliteStore> backup(new SqliteStore(path, SQLITE_OPEN_READONLY));
+    if (backup->run(backup->prepare("PRAGMA application_id"), {}) != kBackupId) throw StoreDamaged("");
+    backup->get_ = backup->prepare(kGetSql);
+    return backup;
+  } catch (const StoreDamaged&) {
+    throw std::runtime_error(path.string() + " is damaged, or is not a file that `tfaas host backup` wrote.");
+  }
 }
 
 std::optional<std::string> SqliteStore::get(const std::string& name) { return run(get_, {name}); }
@@ -44,7 +72,7 @@ void SqliteStore::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const std::string reason = sqlite3_errstr(status);
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
-    throw StoreDamaged(path_ + " is damaged (" + reason + "). Restore the data folder from a copy.");
+    throw StoreDamaged(path_ + " is damaged (" + reason + "). Restore a backup, with `tfaas host restore`.");
   }
   const int cause = status == SQLITE_IOERR ? sqlite3_system_errno(database_.get()) : 0;
   const bool is_full = status == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG;

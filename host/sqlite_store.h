@@ -21,6 +21,11 @@ class SqliteStore {
  public:
   explicit SqliteStore(const std::filesystem::path& path);
 
+  // A copy of the store as of one instant, while a host may be writing to it. `backup` must not exist.
+  static void back_up(const std::filesystem::path& store, const std::filesystem::path& backup);
+  // For reading alone.
+  static std::shared_ptr<SqliteStore> open_backup(const std::filesystem::path& path);
+
   std::optional<std::string> get(const std::string& name);
   void commit(const proto::Commit& commit);
 
@@ -30,6 +35,8 @@ class SqliteStore {
     void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
   };
   using Statement = std::unique_ptr<sqlite3_stmt, Release>;
+
+  SqliteStore(const std::filesystem::path& path, int flags);
 
   void check(int status) const;
   void execute(const char* sql);

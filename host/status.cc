@@ -6,6 +6,7 @@
 
 #include "boundary/files.h"
 #include "boundary/json.h"
+#include "host/hex.h"
 
 namespace tfaas::host {
 namespace {
@@ -29,6 +30,10 @@ std::string to_json(const Status& status) {
   json << R"({"version":1,"address":)" << json_string(status.address) << R"(,"mode":)" << json_string(status.mode)
        << R"(,"pids":{"host":)" << getpid() << R"(,"enclave":)" << status.enclave_pid << R"(},"startTicks":)"
        << own_start_ticks();
+  const proto::RealmInfo& realm = status.realm;
+  json << R"(,"realm":)" << json_string(realm.realm()) << R"(,"epoch":)" << realm.epoch() << R"(,"measurement":)"
+       << json_string(to_hex(realm.measurement())) << R"(,"hasPeer":)" << std::boolalpha << realm.has_peer()
+       << R"(,"state":)" << json_string(status.state);
   if (!status.metrics.empty()) json << R"(,"metrics":)" << json_string(status.metrics);
   if (status.is_stopping) json << R"(,"isStopping":true)";
   json << R"(,"admissionReadAtNs":)" << json_string(std::to_string(status.admission_read_at_ns));

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "tfaas/boundary.pb.h"
+
 namespace tfaas::host {
 
 // What a running host tells the `tfaas host` commands, as host.json. sdk/host/status.ts reads it.
@@ -11,6 +13,9 @@ struct Status {
   std::string mode;
   std::string metrics;
   int enclave_pid = 0;
+  proto::RealmInfo realm;
+  // The name of the current state's folder.
+  std::string state;
   bool is_stopping = false;
   // On the monotonic clock. Each rule that was written before then is in force, unless there is an error.
   uint64_t admission_read_at_ns = 0;

@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "host/counters.h"
-#include "host/data_folder.h"
 #include "host/log.h"
-#include "host/sqlite_store.h"
+#include "host/state.h"
 #include "tfaas/boundary.pb.h"
 
 namespace tfaas::host {
@@ -19,14 +18,17 @@ class StoreQueue {
  public:
   using Callback = std::function<void(proto::StoreReply)>;
 
-  StoreQueue(uv_loop_t& loop, const DataFolder& folder, const Log& log, Counters& counters);
+  StoreQueue(uv_loop_t& loop, const Log& log, Counters& counters);
 
-  void submit(proto::StoreRequest request, Callback on_reply);
+  void submit(std::shared_ptr<State> state, proto::StoreRequest request, Callback on_reply);
   // Calls back once all earlier requests are done.
   void after_pending(const std::function<void()>& callback);
 
  private:
   struct Job {
+    std::shared_ptr<State> state;
+    // Null if the request is refused.
+    std::shared_ptr<SqliteStore> store;
     proto::StoreRequest request;
     Callback on_reply;
     proto::StoreReply reply;
@@ -35,13 +37,11 @@ class StoreQueue {
 
   void start_batch();
   void finish_batch();
-  void carry_out(Job& job);
+  static void carry_out(Job& job);
 
   uv_loop_t& loop_;
-  const DataFolder& folder_;
   const Log& log_;
   Counters& counters_;
-  SqliteStore store_;
   uv_work_t work_{};
   std::vector<Job> waiting_;
   std::vector<Job> running_;

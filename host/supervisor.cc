@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "host/carrier.h"
+
 namespace tfaas::host {
 namespace {
 
@@ -35,8 +37,49 @@ void Supervisor::replace() {
   reconcile();
 }
 
+void Supervisor::move_to(const StateFolder& target) {
+  try {
+    if (move_ || starting_ != nullptr || serving_ == nullptr) {
+      std::filesystem::remove(target.order());
+      throw std::runtime_error("the host is busy starting, stopping or moving. Try again.");
+    }
+    move_.emplace(services_, target);
+  } catch (const std::runtime_error& error) {
+    Move::report_failure(services_, target, error.what());
+    return target.remove();
+  }
+  start_delay_ms_ = 0;
+  reconcile();
+}
+
+void Supervisor::on_application(const std::string& application) {
+  if (starting_ == nullptr) return;
+  if (move_) return serving_->pass_application(application);
+  if (services_.options.joins) starting_->pass_handover(carry_by_command(application));
+}
+
+bool Supervisor::finish_move() {
+  if (!starting_->is_ready()) return false;
+  try {
+    move_->commit();
+  } catch (const std::runtime_error& error) {
+    abandon_move(error.what());
+    return false;
+  }
+  move_.reset();
+  return true;
+}
+
+void Supervisor::abandon_move(const std::string& reason) {
+  if (!move_) return;
+  Move::report_failure(services_, move_->target()->folder, reason);
+  if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
+  move_.reset();
+}
+
 void Supervisor::drain() {
   is_draining_ = true;
+  abandon_move("the host was stopped.");
   start_timer_.stop();
   if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   if (serving_ != nullptr) std::exchange(serving_, nullptr)->drain(0);
@@ -49,12 +92,13 @@ void Supervisor::kill() {
 void Supervisor::reconcile() {
   StoreAccess access = StoreAccess::kAll;
   for (const auto& run : runs_) {
-    run->allow(access);
+    // A run that moves has a store to itself, and reads one that is frozen.
+    run->allow(move_ && run.get() == starting_ ? StoreAccess::kAll : access);
     access = std::min(access, run->access_left_to_successors());
   }
-  if (starting_ != nullptr) hand_over();
+  if (starting_ != nullptr && (!move_ || finish_move())) hand_over();
 
-  const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_;
+  const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ || move_;
   if (!needs_run || starting_ != nullptr || is_draining_ || std::exchange(is_start_due_, true)) return;
   start_timer_.start(start_delay_ms_);
 }
@@ -88,8 +132,16 @@ void Supervisor::start_run() {
     EnclaveRun::Events events{
         .on_change = [this] { reconcile(); },
         .on_stats = events_.on_stats,
+        .on_application = [this](const std::string& application) { on_application(application); },
+        .on_handover =
+            [this](const proto::Handover& handover) {
+              if (move_ && starting_ != nullptr) starting_->pass_handover(handover);
+            },
+        .on_realm_info = events_.on_realm_info,
         .on_exit = [this](EnclaveRun& run, const EnclaveProcess::Exit& exit) { on_exit(run, exit); }};
-    starting_ = runs_.emplace_back(std::make_shared<EnclaveRun>(services_, make_start(), std::move(events))).get();
+    const std::shared_ptr<State> state = move_ ? move_->target() : services_.state;
+    starting_ =
+        runs_.emplace_back(std::make_shared<EnclaveRun>(services_, state, make_start(), std::move(events))).get();
     crash_note_told_ = crash_note_;
     ++services_.counters.enclave_starts;
   } catch (const std::runtime_error& error) {
@@ -101,22 +153,30 @@ void Supervisor::start_run() {
 proto::Start Supervisor::make_start() const {
   const Options& options = services_.options;
   proto::Start start;
-  if (const auto sealed = boundary::read_file(services_.folder.sealed_realm())) start.set_sealed_realm(*sealed);
+  if (const auto sealed = boundary::read_file(services_.state->folder.sealed_realm())) start.set_sealed_realm(*sealed);
   start.mutable_tls_names()->Assign(options.tls_names.begin(), options.tls_names.end());
   if (!start.has_sealed_realm() && options.listen && !options.listen->is_wildcard()) {
     start.add_tls_names(options.listen->ip());
   }
   *start.mutable_admission() = admission_;
   start.set_tenants(options.tenants);
-  start.set_memory_mb(options.memory_mb);
+  const uint32_t moved_memory_mb = (move_ ? move_->target() : services_.state)->memory_mb;
+  start.set_memory_mb(moved_memory_mb != 0 ? moved_memory_mb : options.memory_mb);
   services_.hold_backs.add_to(start);
   start.set_crash_note(crash_note_);
+  start.mutable_council_keys()->Assign(options.council_keys.begin(), options.council_keys.end());
+  start.set_council_threshold(options.council_threshold);
+  if (options.joins) start.set_arrival(proto::ARRIVAL_JOIN);
+  if (move_) move_->direct(start, serving_->realm());
   return start;
 }
 
 void Supervisor::on_exit(EnclaveRun& run, const EnclaveProcess::Exit& exit) {
   if (!exit.crash_note.empty()) crash_note_ = exit.crash_note;
-  if (&run == serving_) serving_ = nullptr;
+  if (&run == serving_) {
+    serving_ = nullptr;
+    abandon_move("the serving enclave " + exit.how + ". Try again.");
+  }
   if (&run == starting_) {
     starting_ = nullptr;
     on_failed_start(run.fatal().value_or("the enclave " + exit.how + " before it was ready"), run.fatal().has_value());
@@ -133,6 +193,7 @@ void Supervisor::on_exit(EnclaveRun& run, const EnclaveProcess::Exit& exit) {
 // Only a start that fails delays the next. Whatever ended an enclave that was ready is no reason to keep callers
 // waiting.
 void Supervisor::on_failed_start(const std::string& reason, bool is_lasting) {
+  if (move_) return abandon_move(reason);
   if (serving_ == nullptr && (is_lasting || !has_served_)) return events_.on_failure(reason);
   services_.log.error(reason);
   if (is_lasting) is_replacement_wanted_ = false;

@@ -4,10 +4,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "host/enclave_run.h"
+#include "host/move.h"
 #include "host/services.h"
 #include "host/timer.h"
 
@@ -19,6 +21,8 @@ class Supervisor {
     // serving() is a new run.
     std::function<void()> on_serving;
     std::function<void(const proto::Stats&)> on_stats;
+    // serving()->realm() has changed.
+    std::function<void()> on_realm_info;
     // There is no enclave, and another try would fail in the same way.
     std::function<void(const std::string&)> on_failure;
   };
@@ -27,6 +31,8 @@ class Supervisor {
 
   void admit(proto::Admission admission);
   void replace();
+  // Carries out the order in this folder, by a replacement.
+  void move_to(const StateFolder& target);
   // Lets calls in flight finish, and starts no more runs.
   void drain();
   void kill();
@@ -40,6 +46,9 @@ class Supervisor {
   void hand_over();
   void start_run();
   [[nodiscard]] proto::Start make_start() const;
+  void on_application(const std::string& application);
+  [[nodiscard]] bool finish_move();
+  void abandon_move(const std::string& reason);
   void on_exit(EnclaveRun& run, const EnclaveProcess::Exit& exit);
   void on_failed_start(const std::string& reason, bool is_lasting);
 
@@ -49,6 +58,7 @@ class Supervisor {
   std::vector<std::shared_ptr<EnclaveRun>> runs_;  // Oldest first. All but these two are on their way out.
   EnclaveRun* serving_ = nullptr;
   EnclaveRun* starting_ = nullptr;
+  std::optional<Move> move_;  // It is the next or the starting run's.
   Timer start_timer_;
   uint64_t start_delay_ms_ = 0;
   std::string crash_note_;  // Until a run that was told of it is ready.

@@ -53,7 +53,10 @@ it.each([
   ["host start --listen 0.0.0.0:0", "--mode emulated"],
   ["host start --memory-mb 255", "whole number from 256"],
   ["host init", "Add --no-council"],
-  ["host init --council a,b --threshold 2", "no councils"],
+  ["host init --council a,b --threshold 2", "not a public key"],
+  ["host init --no-council --threshold 1", "go together"],
+  ["host start --tenant " + "a".repeat(32), "what to expect of --join"],
+  [`host approve ${"a".repeat(64)} ${"a".repeat(64)} --realm ${"a".repeat(32)}`, "the same runtime"],
   ["host init --no-council --tenant echo", "not a provider's id"],
   ["host deny ../host.json", "not a provider's id"],
   [`host allow ${"a".repeat(32)} --max-mb 1.5`, "whole number from 1"],
@@ -97,7 +100,11 @@ describe("the provider's key", () => {
     const racers = await Promise.all(Array.from({ length: 6 }, () => sandbox.json(["whoami"], { env })));
     const elsewhere = await sandbox.json(["whoami"], { env: { TFAAS_KEY: readFileSync(path, "utf8") } });
     expect(new Set([...racers, elsewhere].map(({ value }) => value.provider)).size).toBe(1);
-    expect(elsewhere.value).toEqual({ provider: expect.stringMatching(/^[0-9a-f]{32}$/), keySource: "TFAAS_KEY" });
+    expect(elsewhere.value).toEqual({
+      provider: expect.stringMatching(/^[0-9a-f]{32}$/),
+      publicKey: expect.stringMatching(/^04[0-9a-f]{128}$/),
+      keySource: "TFAAS_KEY",
+    });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);
   });

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { formatAddress, isLoopback, type Address } from "../../sdk/channel/address.js";
+import { formatAddress, isLoopback, parseAddress, type Address } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
-import { parsePccsUrl } from "../../sdk/host/collateral/options.js";
+import { joinRealm } from "../../sdk/host/join.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
@@ -11,14 +11,17 @@ import {
   dataDirCommand,
   memoryOption,
   modeOption,
+  pccsOption,
   printStatus,
   tlsNameOption,
   type DataDirOptions,
 } from "../local-host.js";
 import { note } from "../output.js";
+import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
 import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions, ModeOptions {
+interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
+  join?: Address;
   foreground?: boolean;
   listen?: Address;
   metrics?: Address;
@@ -28,7 +31,7 @@ interface StartOptions extends DataDirOptions, ModeOptions {
 }
 
 export function addHostStart(host: Command): void {
-  dataDirCommand(host, "start")
+  const command = dataDirCommand(host, "start")
     .description("start a host, unless one is running in the data folder")
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
@@ -37,7 +40,9 @@ export function addHostStart(host: Command): void {
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
-    .option("--pccs <url>", "where to fetch collateral (default: Intel's service, on hardware)", parsePccs)
+    .addOption(pccsOption("default: Intel's service, on hardware"))
+    .option("--join <host>", "first get that host's realm, into an empty data folder", parsePeer);
+  addTermsOptions(command, "with --join: ")
     .addHelpText("after", examples("tfaas host start", "tfaas host start --foreground --listen 127.0.0.1:8443"))
     .action(start);
 }
@@ -50,12 +55,26 @@ async function start(options: StartOptions, command: Command): Promise<void> {
         `--mode emulated if you accept that this machine's operator can read everything.`,
     );
   }
+  await joinIfAsked(options);
   const { status, launched } = await startHost({ ...options, tlsNames, attached: foreground });
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
   printStatus(command, status);
   await serving;
+}
+
+async function joinIfAsked(options: StartOptions): Promise<void> {
+  const { join, dataDir, mode, memoryMb, pccs } = options;
+  const terms = termsOf(options);
+  if (join === undefined) {
+    if (!terms.council && !terms.tenant) return;
+    throw new UsageError(
+      `--council and --tenant say what to expect of --join. To make a realm, use "tfaas host init".`,
+    );
+  }
+  const isNew = await joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms });
+  note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
 }
 
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
@@ -81,10 +100,10 @@ function isBound(wanted: Address | undefined, actual: string | undefined): boole
   return wanted.hostname === hostname && (wanted.port === 0 || wanted.port === port);
 }
 
-function parseListen(text: string): Address {
-  return checkUsage(() => parseListenAddress(text));
+function parsePeer(text: string): Address {
+  return checkUsage(() => parseAddress(text));
 }
 
-function parsePccs(text: string): string {
-  return checkUsage(() => parsePccsUrl(text));
+function parseListen(text: string): Address {
+  return checkUsage(() => parseListenAddress(text));
 }

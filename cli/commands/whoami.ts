@@ -1,21 +1,25 @@
 import type { Command } from "commander";
 import { keySource, loadProviderKey } from "../../sdk/home/key-file.js";
+import { toHex } from "../../sdk/protocol/bytes.js";
 import { printResult, table } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addWhoami(program: Command): void {
   program
     .command("whoami")
-    .description("show your provider id, and where your key is; needs no host")
+    .description("show your provider id, your public key, and where your key is; needs no host")
     .addHelpText("after", examples("tfaas whoami"))
     .action(whoami);
 }
 
 async function whoami(_options: unknown, command: Command): Promise<void> {
-  const { provider } = await loadProviderKey();
+  const key = await loadProviderKey();
+  const { provider } = key;
+  const publicKey = toHex(key.publicKey);
   const text = table([
     ["provider", provider],
+    ["public key", publicKey],
     ["key", keySource()],
   ]);
-  printResult(command, { provider, keySource: keySource() }, text);
+  printResult(command, { provider, publicKey, keySource: keySource() }, text);
 }

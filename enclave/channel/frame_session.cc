@@ -11,10 +11,11 @@ constexpr size_t kNonceBytes = 32;
 }  // namespace
 
 FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry,
-                           Gateway& gateway)
+                           Gateway& gateway, GrantRealm grant_realm)
     : transport_(transport),
       exporter_(std::move(exporter)),
       attester_(attester),
+      grant_realm_(std::move(grant_realm)),
       registry_(registry),
       writer_(transport, registry),
       calls_(writer_, gateway, [this] { stop_waiting(); }) {}
@@ -76,6 +77,7 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   if (header.has_attest()) return attest(id, header.attest());
   if (header.has_authenticate()) return authenticate(id, header.authenticate());
   if (is_refusing_) return writer_.send(id, failure_frame(misdirected()));
+  if (header.has_application()) return hand_over(id, header.application());
   if (header.has_call()) {
     wait();
     return calls_.begin(id, provider_, header.call(), payload_bytes);
@@ -121,6 +123,15 @@ void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {
   provider_ = *provider;
   proto::ServerFrame frame;
   frame.mutable_done();
+  writer_.send(id, std::move(frame));
+}
+
+void FrameSession::hand_over(uint32_t id, ByteView application) {
+  Result<Bytes> grant = grant_realm_(provider_, application);
+  // Judging an application takes milliseconds, so a connection gets one refusal.
+  if (!grant) return give_up(grant.failure());
+  proto::ServerFrame frame;
+  frame.set_grant(std::move(*grant));
   writer_.send(id, std::move(frame));
 }
 

@@ -1,6 +1,7 @@
 // The protocol "tfaas/1": attestation, then many calls in flight. See proto/tfaas/channel.proto.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -13,9 +14,13 @@
 
 namespace tfaas {
 
+// As Giver::grant_through.
+using GrantRealm = std::function<Result<Bytes>(const std::string& provider, ByteView application)>;
+
 class FrameSession : public Session, public std::enable_shared_from_this<FrameSession> {
  public:
-  FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry, Gateway& gateway);
+  FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry, Gateway& gateway,
+               GrantRealm grant_realm);
 
   size_t receive(ByteView plaintext) override;
   void on_room() override { close_if_drained(); }
@@ -33,6 +38,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   void on_frame_end(const proto::ClientFrame& header);
   void attest(uint32_t id, const proto::Attest& request);
   void authenticate(uint32_t id, const proto::Authenticate& proof);
+  void hand_over(uint32_t id, ByteView application);
 
   void wait();
   void stop_waiting();
@@ -41,6 +47,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   Transport& transport_;
   Bytes exporter_;
   const Attester& attester_;
+  GrantRealm grant_realm_;
   Registry& registry_;
   FrameWriter writer_;
   FrameCalls calls_;

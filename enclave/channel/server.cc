@@ -1,16 +1,16 @@
 #include "enclave/channel/server.h"
 
-#include "enclave/channel/frame_session.h"
 #include "enclave/http/http1_session.h"
 #include "enclave/http/http2_session.h"
 
 namespace tfaas {
 
 Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
-               Scheduler& scheduler)
+               Scheduler& scheduler, GrantRealm grant_realm)
     : connections_(connections),
       tls_(std::move(tls)),
       attester_(attester),
+      grant_realm_(std::move(grant_realm)),
       registry_(registry),
       gateway_(registry, scheduler) {}
 
@@ -25,7 +25,7 @@ void Server::accept(uint64_t connection) {
 std::shared_ptr<Session> Server::open_session(Transport& transport, const Tls& tls) {
   if (tls.protocol() == "h2") return std::make_shared<Http2Session>(transport, gateway_);
   if (tls.protocol() != "tfaas/1") return std::make_shared<Http1Session>(transport, gateway_);
-  return std::make_shared<FrameSession>(transport, tls.exporter(), attester_, registry_, gateway_);
+  return std::make_shared<FrameSession>(transport, tls.exporter(), attester_, registry_, gateway_, grant_realm_);
 }
 
 }  // namespace tfaas

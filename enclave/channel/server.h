@@ -1,6 +1,7 @@
 #pragma once
 
 #include "enclave/channel/connections.h"
+#include "enclave/channel/frame_session.h"
 #include "enclave/channel/gateway.h"
 #include "enclave/channel/tls.h"
 #include "enclave/identity/attester.h"
@@ -10,7 +11,8 @@ namespace tfaas {
 // Gives each caller's connection TLS, and then the protocol that it asked for.
 class Server {
  public:
-  Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler);
+  Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler,
+         GrantRealm grant_realm);
 
   void accept(uint64_t connection);
 
@@ -20,6 +22,7 @@ class Server {
   Connections& connections_;
   TlsContext tls_;
   const Attester& attester_;
+  GrantRealm grant_realm_;
   Registry& registry_;
   Gateway gateway_;
 };

@@ -37,6 +37,12 @@ Key import_key(ByteView point, const BIGNUM* scalar) {
   return Key(key);
 }
 
+// OpenSSL takes other spellings of a point too, which would give one key several ids.
+Key import_public_key(ByteView point) {
+  const bool is_uncompressed = point.size() == kPointBytes && point[0] == POINT_CONVERSION_UNCOMPRESSED;
+  return is_uncompressed ? import_key(point, nullptr) : nullptr;
+}
+
 Bytes to_der(ByteView signature) {
   const Signature pair(must(ECDSA_SIG_new()));
   must(ECDSA_SIG_set0(pair.get(), to_number(signature.substr(0, kScalarBytes)).release(),
@@ -87,12 +93,11 @@ Bytes SigningKey::sign(ByteView message) const {
   return signature;
 }
 
+bool is_public_key(ByteView bytes) { return import_public_key(bytes) != nullptr; }
+
 bool verify_signature(ByteView public_key, ByteView message, ByteView signature) {
-  // OpenSSL takes other spellings of a point too, which would give one key several ids.
-  const bool is_uncompressed = public_key.size() == kPointBytes && public_key[0] == POINT_CONVERSION_UNCOMPRESSED;
-  if (!is_uncompressed || signature.size() != kSignatureBytes) return false;
-  const Key key = import_key(public_key, nullptr);
-  if (!key) return false;
+  const Key key = import_public_key(public_key);
+  if (!key || signature.size() != kSignatureBytes) return false;
   const Bytes der = to_der(signature);
   const Digest digest(must(EVP_MD_CTX_new()));
   must(EVP_DigestVerifyInit(digest.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1);

@@ -23,6 +23,7 @@ class SigningKey {
   Bytes public_key_;
 };
 
+bool is_public_key(ByteView bytes);
 // Takes any bytes for all three.
 bool verify_signature(ByteView public_key, ByteView message, ByteView signature);
 

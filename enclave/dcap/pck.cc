@@ -34,13 +34,22 @@ Value find_field(const Sequence& pairs, const std::string& suffix, int type) {
   return nullptr;
 }
 
+Sequence sgx_fields_of(const X509* pck) {
+  const int index = X509_get_ext_by_OBJ(pck, sgx_oid("").get(), -1);
+  return index < 0 ? nullptr : parse_sequence(X509_EXTENSION_get_data(X509_get_ext(pck, index)));
+}
+
 }  // namespace
+
+Bytes platform_id_of(ByteView pck_chain) {
+  const crypto::Certificate pck = crypto::from_pem(pck_chain);
+  const Value id = pck ? find_field(sgx_fields_of(pck.get()), ".1", V_ASN1_OCTET_STRING) : nullptr;
+  return crypto::attempt(id != nullptr) ? Bytes(bytes_of(id->value.octet_string)) : Bytes();
+}
 
 Result<CertifiedPlatform> platform_of(const Certificate& pck) {
   const Failure failure = malformed("the PCK certificate's SGX extension");
-  const int index = X509_get_ext_by_OBJ(pck.x509.get(), sgx_oid("").get(), -1);
-  if (index < 0) return failure;
-  const Sequence fields = parse_sequence(X509_EXTENSION_get_data(X509_get_ext(pck.x509.get(), index)));
+  const Sequence fields = sgx_fields_of(pck.x509.get());
   const Value tcb = find_field(fields, ".2", V_ASN1_SEQUENCE);
   const Value pce_id = find_field(fields, ".3", V_ASN1_OCTET_STRING);
   const Value fmspc = find_field(fields, ".4", V_ASN1_OCTET_STRING);

@@ -22,5 +22,7 @@ struct CertifiedPlatform {
 };
 
 Result<CertifiedPlatform> platform_of(const Certificate& pck);
+// The id (PPID) of the machine at the start of a chain, which this does not verify. Empty if it names none.
+Bytes platform_id_of(ByteView pck_chain);
 
 }  // namespace tfaas::dcap

@@ -1,31 +1,34 @@
 #include "enclave/identity/attester.h"
 
 #include "enclave/crypto/symmetric.h"
+#include "enclave/identity/handover_rule.h"
 
 namespace tfaas {
 
-Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine)
-    : platform_(platform), realm_(realm.id()) {
-  proto::Claims claims;
-  claims.set_format_version(1);
-  claims.set_node_key(node_key_.public_key());
-  claims.set_realm(realm.id());
-  claims.set_epoch(realm.epoch());
-  claims.set_ca_certificate(realm.ca_certificate());
-  claims.set_tenants(realm.tenants());
-  claims.set_mode(platform.mode());
-  claims.set_engine(engine);
-  unbound_evidence_.set_claims(claims.SerializeAsString());
+Bytes channel_binding(ByteView nonce, ByteView exporter) {
+  return crypto::transcript({"tfaas/1 channel binding", nonce, exporter});
+}
 
-  Bytes report_data = crypto::sha256(crypto::transcript({"tfaas/1 claims", unbound_evidence_.claims()}));
-  report_data.resize(64);
-  unbound_evidence_.set_quote(platform.quote(report_data));
+Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine)
+    : platform_(platform) {
+  claims_.set_format_version(1);
+  claims_.set_node_key(node_key_.public_key());
+  claims_.set_realm(realm.id());
+  claims_.set_epoch(realm.epoch());
+  claims_.set_ca_certificate(realm.ca_certificate());
+  *claims_.mutable_council() = realm.council();
+  *claims_.mutable_approvals() = realm.approvals();
+  claims_.set_tenants(realm.tenants());
+  claims_.set_mode(platform.mode());
+  claims_.set_engine(engine);
+  unbound_evidence_.set_claims(claims_.SerializeAsString());
+  unbound_evidence_.set_quote(platform.quote(report_data_for(kClaimsLabel, unbound_evidence_.claims())));
 }
 
 proto::Evidence Attester::evidence_for(ByteView nonce, ByteView exporter) const {
   proto::Evidence evidence = unbound_evidence_;
   if (platform_.collateral()) *evidence.mutable_collateral() = *platform_.collateral();
-  evidence.set_channel_signature(node_key_.sign(crypto::transcript({"tfaas/1 channel binding", nonce, exporter})));
+  evidence.set_channel_signature(node_key_.sign(channel_binding(nonce, exporter)));
   return evidence;
 }
 

@@ -9,6 +9,11 @@
 
 namespace tfaas {
 
+inline constexpr ByteView kClaimsLabel = "tfaas/1 claims";
+
+// What a node key signs to show that it is at one end of a channel.
+Bytes channel_binding(ByteView nonce, ByteView exporter);
+
 // This run's node key, and the quote that ties it to the runtime and the realm. One quote serves every
 // connection, as a signature by the node key makes each use of it fresh.
 class Attester {
@@ -17,11 +22,12 @@ class Attester {
 
   [[nodiscard]] proto::Evidence evidence_for(ByteView nonce, ByteView exporter) const;
   [[nodiscard]] const Bytes& quote() const { return unbound_evidence_.quote(); }
-  [[nodiscard]] const std::string& realm() const { return realm_; }
+  [[nodiscard]] const proto::Claims& claims() const { return claims_; }
+  [[nodiscard]] const std::string& realm() const { return claims_.realm(); }
 
  private:
   const Platform& platform_;
-  std::string realm_;
+  proto::Claims claims_;
   crypto::SigningKey node_key_ = crypto::SigningKey::generate();
   proto::Evidence unbound_evidence_;
 };

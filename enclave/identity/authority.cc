@@ -34,30 +34,51 @@ std::string constraint_for(const std::string& name) {
   return "permitted;IP:" + name + (is_v6 ? "/ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff" : "/255.255.255.255");
 }
 
+bool is_tls_name(const std::string& name) { return is_ip_address(name) || is_host_name(name); }
+
+// Self-signed if `issuer` is null.
+std::string certify_authority(const proto::RealmSecrets& realm, X509* issuer, const crypto::SigningKey& issuer_key) {
+  std::string constraints = "critical";
+  for (const std::string& name : realm.tls_names()) constraints += "," + constraint_for(name);
+  const std::string epoch = realm.epoch() > 1 ? ", epoch " + std::to_string(realm.epoch()) : "";
+  // A realm that can be upgraded leaves room for the authorities of later epochs.
+  const std::string depth = realm.council().keys().empty() ? ",pathlen:0" : "";
+  return crypto::to_pem(crypto::issue_certificate({.common_name = "tfaas realm " + realm.id() + epoch,
+                                                   .key = authority_key(realm),
+                                                   .not_before_s = kReleaseUnixS,
+                                                   .extensions = {{NID_basic_constraints, "critical,CA:TRUE" + depth},
+                                                                  {NID_key_usage, "critical,keyCertSign"},
+                                                                  {NID_name_constraints, constraints}}},
+                                                  issuer, issuer_key));
+}
+
 }  // namespace
 
 Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::string>& operator_names) {
-  const auto is_name = [](const std::string& name) { return is_ip_address(name) || is_host_name(name); };
-  if (operator_names.size() > kMaxOperatorNames || !std::ranges::all_of(operator_names, is_name)) {
+  if (operator_names.size() > kMaxOperatorNames || !std::ranges::all_of(operator_names, is_tls_name)) {
     return bad_input("--tls-name takes a lower-case host name or an IP address, at most 32 times.");
   }
   std::set<std::string> names{"localhost", "127.0.0.1", "::1", realm.id() + ".tfaas.internal"};
   names.insert(operator_names.begin(), operator_names.end());
-  std::string constraints = "critical";
-  for (const std::string& name : names) {
-    realm.add_tls_names(name);
-    constraints += "," + constraint_for(name);
-  }
-  const crypto::SigningKey key = authority_key(realm);
-  realm.set_ca_certificate(
-      crypto::to_pem(crypto::issue_certificate({.common_name = "tfaas realm " + realm.id(),
-                                                .key = key,
-                                                .not_before_s = kReleaseUnixS,
-                                                .extensions = {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
-                                                               {NID_key_usage, "critical,keyCertSign"},
-                                                               {NID_name_constraints, constraints}}},
-                                               nullptr, key)));
+  realm.mutable_tls_names()->Assign(names.begin(), names.end());
+  realm.set_ca_certificate(certify_authority(realm, nullptr, authority_key(realm)));
   return Ok{};
+}
+
+bool succeed_authority(proto::RealmSecrets& realm, const proto::RealmSecrets& earlier) {
+  const crypto::Certificate issuer = crypto::from_pem(earlier.ca_certificate());
+  if (!issuer || realm.tls_names().empty() || !std::ranges::all_of(realm.tls_names(), is_tls_name)) return false;
+  realm.set_ca_certificate(certify_authority(realm, nullptr, authority_key(realm)));
+  realm.clear_ca_links();
+  realm.add_ca_links(certify_authority(realm, issuer.get(), authority_key(earlier)));
+  realm.mutable_ca_links()->MergeFrom(earlier.ca_links());
+  return true;
+}
+
+void add_authority_links(SSL_CTX* server, const proto::RealmSecrets& realm) {
+  for (const std::string& link : realm.ca_links()) {
+    crypto::must(SSL_CTX_add1_chain_cert(server, crypto::must(crypto::from_pem(link).get())) == 1);
+  }
 }
 
 crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key,

@@ -2,6 +2,8 @@
 // is made, and are in its name constraints, so that trusting it never means trusting it for anyone else's.
 #pragma once
 
+#include <openssl/ssl.h>
+
 #include <string>
 #include <vector>
 
@@ -14,6 +16,11 @@ namespace tfaas {
 
 // Fills in a new realm's names and CA certificate.
 Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::string>& operator_names);
+// Gives a new epoch an authority of its own, whose key no earlier runtime has. The earlier authority certifies it, so
+// that callers who hold an earlier CA file are still served. False if `earlier` is malformed.
+bool succeed_authority(proto::RealmSecrets& realm, const proto::RealmSecrets& earlier);
+// Has a server send those certificates after its own.
+void add_authority_links(SSL_CTX* server, const proto::RealmSecrets& realm);
 
 crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key, Time now);
 

@@ -4,17 +4,22 @@
 #include <openssl/x509_vfy.h>
 
 #include "enclave/identity/authority.h"
+#include "enclave/identity/test_node.h"
 #include "enclave/storage/memory_host.h"
 
 namespace tfaas {
 namespace {
 
+Result<proto::RealmSecrets> open_on(const TestPlatform& platform, MemoryHost& host, proto::Start start) {
+  if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
+  const RealmSeal seal(platform, platform.measurement);
+  return host.finish(open_realm(&start, &seal, &host.store));
+}
+
 Result<proto::RealmSecrets> open(MemoryHost& host, const Bytes& sealing_key = "key", const std::string& tls_name = "") {
   proto::Start start;
-  if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
   if (!tls_name.empty()) start.add_tls_names(tls_name);
-  const FixedSealer sealer(sealing_key);
-  return host.finish(open_realm(&start, &sealer, &host.store));
+  return open_on(TestPlatform(TestRoot(), 'a', sealing_key), host, start);
 }
 
 int verify(const crypto::Certificate& leaf, const std::string& root_pem) {
@@ -35,6 +40,26 @@ TEST(RealmTest, OpensAgainOnlyWithItsSealingKey) {
   EXPECT_EQ(outcome_of(open(host, "another key")), "INTEGRITY");
   EXPECT_EQ(host.sealed_realm, sealed);
   EXPECT_EQ(open(host)->master_secret(), first->master_secret());
+}
+
+TEST(RealmTest, WithACouncilOpensOnlyOnTheRuntimeThatSealedIt) {
+  const TestRoot root;
+  MemoryHost host;
+  proto::Start start = TestCouncil().start();
+  start.set_council_threshold(4);
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'a'), host, start)), "BAD_INPUT");
+  ASSERT_TRUE(open_on(TestPlatform(root, 'a'), host, TestCouncil().start()));
+  EXPECT_EQ(open_on(TestPlatform(root, 'a'), host, {})->council().threshold(), 2U);
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'b'), host, {})), "INTEGRITY");
+  proto::SealedRealm relabelled;
+  ASSERT_TRUE(relabelled.ParseFromString(host.sealed_realm.value_or("")));
+  relabelled.clear_measurement();
+  host.sealed_realm = relabelled.SerializeAsString();
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'b'), host, {})), "INTEGRITY");
+
+  MemoryHost developers;
+  ASSERT_TRUE(open_on(TestPlatform(root, 'a'), developers, {}));
+  EXPECT_TRUE(open_on(TestPlatform(root, 'b'), developers, {}));
 }
 
 TEST(RealmTest, IsNeverMadeAnewOverAStore) {
@@ -78,10 +103,8 @@ TEST(RealmTest, RefusesANameThatItsAuthorityLacksOrThatIsNoName) {
 TEST(RealmTest, KeepsTheTenantsThatItWasMadeFor) {
   const auto open_for = [](MemoryHost& host, const std::string& tenants) {
     proto::Start start;
-    if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
     start.set_tenants(tenants);
-    const FixedSealer sealer("key");
-    return host.finish(open_realm(&start, &sealer, &host.store));
+    return open_on(TestPlatform(TestRoot(), 'a'), host, start);
   };
   const std::string provider(32, 'a');
   MemoryHost narrow;

@@ -55,15 +55,15 @@ std::string json_document(const EmulatedJudgement& judgement, const std::string&
 
 Bytes emulated_mrsigner() { return crypto::sha256("tfaas emulated signer"); }
 
-Bytes emulated_sgx_extension() {
+Bytes emulated_sgx_extension(ByteView platform_id) {
   const Bytes zero = der_value("INTEGER:0");
   Bytes tcb;
   for (size_t i = 1; i <= dcap::kPlatformSvnCount; ++i) tcb += sgx_field(".2." + std::to_string(i), zero);
   tcb += sgx_field(".2.18", der_zeros(16));
   // The platform's id, its TCB, its PCE's id, its FMSPC, and its type of SGX.
-  return der_sequence(sgx_field(".1", der_zeros(16)) + sgx_field(".2", der_sequence(tcb)) +
-                      sgx_field(".3", der_zeros(kPceIdBytes)) + sgx_field(".4", der_zeros(kFmspcBytes)) +
-                      sgx_field(".5", der_value("ENUMERATED:0")));
+  return der_sequence(sgx_field(".1", der_value("FORMAT:HEX,OCTETSTRING:" + to_hex(platform_id))) +
+                      sgx_field(".2", der_sequence(tcb)) + sgx_field(".3", der_zeros(kPceIdBytes)) +
+                      sgx_field(".4", der_zeros(kFmspcBytes)) + sgx_field(".5", der_value("ENUMERATED:0")));
 }
 
 std::string emulated_tcb_info(const EmulatedJudgement& judgement) {

@@ -9,7 +9,7 @@ namespace tfaas {
 Bytes emulated_mrsigner();
 
 // DER, for the PCK certificate.
-Bytes emulated_sgx_extension();
+Bytes emulated_sgx_extension(ByteView platform_id);
 // JSON, both.
 std::string emulated_tcb_info(const EmulatedJudgement& judgement);
 std::string emulated_qe_identity(const EmulatedJudgement& judgement);

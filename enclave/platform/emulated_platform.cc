@@ -35,7 +35,7 @@ class EmulatedPlatform : public Platform {
   EmulatedPlatform(const std::filesystem::path& data_dir, bool is_under_gramine)
       : is_under_gramine_(is_under_gramine),
         secrets_(load_or_make_secrets(data_dir / "emulated-platform.key")),
-        quoter_(secrets_.seed(), secrets_.root_certificate()),
+        quoter_(secrets_.seed(), secrets_.root_certificate(), secrets_.cpu_seed()),
         measurement_(crypto::sha256(boundary::read_file("/proc/self/exe").value_or(""))) {
     collateral_ = quoter_.collateral();
     // For the client of the user who started this host, which takes a development root from nowhere else.
@@ -61,7 +61,7 @@ class EmulatedPlatform : public Platform {
   proto::EmulatedPlatform secrets_;
   EmulatedQuoter quoter_;
   Bytes measurement_;
-  FixedSealer sealer_{crypto::derive(secrets_.seed(), "tfaas/1 emulated sealing")};
+  FixedSealer sealer_{crypto::derive(secrets_.seed() + secrets_.cpu_seed(), "tfaas/1 emulated sealing")};
 };
 
 }  // namespace

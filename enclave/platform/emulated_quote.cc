@@ -85,15 +85,17 @@ bool is_development_root(ByteView seed, const std::string& root_pem) {
   return root && crypto::attempt(X509_verify(root.get(), root_key(seed).get()) == 1);
 }
 
-EmulatedQuoter::EmulatedQuoter(ByteView seed, std::string root_pem)
+EmulatedQuoter::EmulatedQuoter(ByteView seed, std::string root_pem, ByteView cpu)
     : root_pem_(std::move(root_pem)),
       root_{root_key(seed), crypto::from_pem(root_pem_)},
       pck_ca_{SigningKey::derive(seed, "tfaas/1 development PCK CA")},
       pck_{SigningKey::derive(seed, "tfaas/1 development PCK")},
       tcb_signer_{SigningKey::derive(seed, "tfaas/1 development TCB signer")} {
   pck_ca_.certificate = issue("PCK CA", pck_ca_.key, "CA:TRUE,pathlen:0", root_.certificate.get(), root_.key);
-  pck_.certificate = issue("PCK", pck_.key, "CA:FALSE", pck_ca_.certificate.get(), pck_ca_.key,
-                           {{dcap::kSgxOid, emulated_sgx_extension()}});
+  pck_.certificate =
+      issue("PCK", pck_.key, "CA:FALSE", pck_ca_.certificate.get(), pck_ca_.key,
+            {{dcap::kSgxOid,
+              emulated_sgx_extension(crypto::derive(seed, crypto::transcript({"tfaas/1 emulated CPU", cpu}), 16))}});
   tcb_signer_.certificate = issue("SGX TCB Signing", tcb_signer_.key, "CA:FALSE", root_.certificate.get(), root_.key);
 }
 

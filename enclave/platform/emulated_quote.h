@@ -7,6 +7,7 @@
 
 #include "enclave/base/bytes.h"
 #include "enclave/crypto/certificate.h"
+#include "enclave/dcap/floor.h"
 #include "enclave/platform/clock.h"
 #include "tfaas/attestation.pb.h"
 
@@ -30,7 +31,7 @@ struct EmulatedJudgement {
   std::string qe_status = "UpToDate";
   std::vector<std::string> advisory_ids;
   int64_t tcb_date_s = kReleaseUnixS;
-  uint32_t evaluation_data_number = 1;
+  uint32_t evaluation_data_number = dcap::kMinEvaluationDataNumber;
   bool is_pck_revoked = false;
   int64_t issued_s = kReleaseUnixS;
   int64_t expires_s = crypto::kNeverExpiresS;
@@ -38,8 +39,8 @@ struct EmulatedJudgement {
 
 class EmulatedQuoter {
  public:
-  // `root_pem` is from make_development_root(seed).
-  EmulatedQuoter(ByteView seed, std::string root_pem);
+  // `root_pem` is from make_development_root(seed). Each `cpu` is another machine under that root.
+  EmulatedQuoter(ByteView seed, std::string root_pem, ByteView cpu = "");
 
   // A version 3 ECDSA quote, laid out as in Intel's DCAP quote library reference.
   [[nodiscard]] Bytes quote(const EmulatedEnclave& enclave) const;

@@ -20,7 +20,7 @@ class Platform {
   // True where functions are only tried out, as nothing is protected from the operator.
   [[nodiscard]] virtual bool is_for_development() const = 0;
   [[nodiscard]] virtual const Sealer& sealer() const = 0;
-  // A DCAP quote of this enclave, over 64 bytes.
+  // A DCAP quote of this enclave, over up to 64 bytes. Whatever the host does, its measurement is this enclave's.
   [[nodiscard]] virtual Bytes quote(ByteView report_data) const = 0;
   // Gives up all that only starting needs, such as files. It comes before the first byte from the host is read.
   virtual void confine() const = 0;

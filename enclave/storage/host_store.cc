@@ -17,8 +17,9 @@ Failure tampered(const std::string& what) {
               ". Deploy the function again; if that fails too, the operator must restore the data folder from a copy."};
 }
 
-Task<Result<std::optional<Bytes>>> HostStore::get(Bytes name) {
+Task<Result<std::optional<Bytes>>> HostStore::get(Bytes name, Shelf shelf) {
   proto::StoreRequest request;
+  request.set_is_for_source(shelf == Shelf::kSource);
   request.set_get(std::move(name));
   proto::StoreReply reply = co_await send(std::move(request));
   if (!reply.error().empty()) co_return store_failure(reply);

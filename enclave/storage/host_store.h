@@ -12,12 +12,15 @@ namespace tfaas {
 // The failure for stored data that is not what the enclave wrote.
 Failure tampered(const std::string& what);
 
+// An upgrade or a restore reads a second store, and moves its data to the enclave's own.
+enum class Shelf : uint8_t { kOwn, kSource };
+
 // Requests to the host's store. A reply is only the host's word: callers must authenticate it.
 class HostStore {
  public:
   explicit HostStore(HostLink& host) : host_(host) {}
 
-  Task<Result<std::optional<Bytes>>> get(Bytes name);
+  Task<Result<std::optional<Bytes>>> get(Bytes name, Shelf shelf = Shelf::kOwn);
   Task<Result<>> commit(proto::Commit commit);
   Task<Result<>> save_sealed_realm(Bytes sealed);
 

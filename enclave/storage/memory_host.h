@@ -43,6 +43,7 @@ class MemoryHost : public HostLink {
 
   HostStore store{*this};
   std::map<Bytes, Bytes> records;
+  std::map<Bytes, Bytes> source_records;
   std::optional<Bytes> sealed_realm;
   size_t read_count = 0;
   // This many writes succeed, and the rest are reported to have failed.
@@ -55,7 +56,8 @@ class MemoryHost : public HostLink {
     reply.set_id(request.id());
     if (request.has_get()) {
       ++read_count;
-      if (records.contains(request.get())) reply.set_value(records[request.get()]);
+      const auto& shelf = request.is_for_source() ? source_records : records;
+      if (shelf.contains(request.get())) reply.set_value(shelf.at(request.get()));
       return reply;
     }
     if (writes_left == 0) reply.set_error("disk full");

@@ -21,9 +21,10 @@ Bytes context_of(const proto::Record& record, ByteView place) {
 
 }  // namespace
 
-Records::Records(HostStore& store, ByteView master_secret, uint32_t epoch)
+Records::Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf)
     : store_(store),
       epoch_(epoch),
+      shelf_(shelf),
       naming_key_(crypto::derive(master_secret, "tfaas/1 record names")),
       encryption_key_(crypto::derive(master_secret, "tfaas/1 record encryption")) {}
 
@@ -32,7 +33,7 @@ Bytes Records::name_of(ByteView place) const {
 }
 
 Task<Result<Bytes>> Records::read(Bytes place) {
-  auto stored = co_await store_.get(name_of(place));
+  auto stored = co_await store_.get(name_of(place), shelf_);
   if (!stored) co_return stored.failure();
   const std::optional<Bytes>& value = *stored;
   if (!value) co_return tampered("a record is missing");

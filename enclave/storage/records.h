@@ -27,13 +27,17 @@ class Records {
     proto::Blob add_blob(ByteView value);
     void remove_blob(const proto::Blob& blob);
 
+    [[nodiscard]] size_t size_bytes() const { return commit_.ByteSizeLong(); }
+
    private:
     friend Records;
     const Records& records_;
     proto::Commit commit_;
   };
 
-  Records(HostStore& store, ByteView master_secret, uint32_t epoch);
+  Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf = Shelf::kOwn);
+
+  [[nodiscard]] uint32_t epoch() const { return epoch_; }
 
   // INTEGRITY unless the record is there, and is one that this realm wrote at this place.
   Task<Result<Bytes>> read(Bytes place);
@@ -47,6 +51,7 @@ class Records {
 
   HostStore& store_;
   uint32_t epoch_;
+  Shelf shelf_;
   Bytes naming_key_;
   Bytes encryption_key_;
 };

@@ -25,12 +25,75 @@ Bytes history_key(uint64_t sequence) {
   return key;
 }
 
+uint64_t first_sequence(uint64_t epoch) { return (epoch - 1) * 1'000'000'000'000; }
+
+Task<Result<Bytes>> keep_if_before(uint64_t sequence, proto::TreeEntry earlier_head) {
+  if (earlier_head.key() >= history_key(sequence)) co_return tampered("its history runs past its head");
+  co_return earlier_head.value();
+}
+
 }  // namespace
 
 Task<Result<>> Tree::create() {
+  proto::TreeHead head;
+  head.set_sequence(first_sequence(records_.epoch()));
   Records::Batch batch(records_);
-  batch.put(head_place_, proto::TreeHead().SerializeAsString());
+  batch.put(head_place_, head.SerializeAsString());
   return records_.commit(std::move(batch));
+}
+
+Task<Result<>> Tree::create_from(Tree* source, ValueMover move_value) {
+  auto last = co_await source->read_head();
+  if (!last) co_return last.failure();
+  const uint64_t sequence = last->sequence();
+  if (sequence >= first_sequence(uint64_t{source->records_.epoch()} + 1) - 1) {
+    co_return tampered("its head claims a later epoch");
+  }
+  auto root = co_await copy_under(source, last->root(), std::move(move_value));
+  if (!root) co_return root.failure();
+  const ValueMover move_head = [sequence](proto::TreeEntry entry, Records::Batch*) {
+    return keep_if_before(sequence, std::move(entry));
+  };
+  auto history_root = co_await copy_under(source, last->history_root(), move_head);
+  if (!history_root) co_return history_root.failure();
+
+  Records::Batch batch(records_);
+  Changes history;
+  history[history_key(sequence)] = digest_of(*last);
+  history_root = co_await rewrite_under(*history_root, std::move(history), &batch);
+  if (!history_root) co_return history_root.failure();
+  proto::TreeHead head;
+  head.set_sequence(std::max(sequence + 1, first_sequence(records_.epoch())));
+  head.set_root(*root);
+  head.set_history_root(*history_root);
+  batch.put(head_place_, head.SerializeAsString());
+  co_return co_await records_.commit(std::move(batch));
+}
+
+Task<Result<Bytes>> Tree::copy_under(Tree* source, Bytes source_root, ValueMover move_value) {
+  constexpr size_t kPageEntries = 512;
+  constexpr size_t kBatchBytes = 4 * kMiB;
+  Bytes root;
+  for (Bytes from;;) {
+    Entries page;
+    auto collected = co_await source->collect(source_root, from, kPageEntries, &page);
+    if (!collected) co_return collected.failure();
+    if (page.empty()) co_return root;
+
+    Records::Batch batch(records_);
+    Changes changes;
+    for (size_t i = 0; i < page.size() && batch.size_bytes() < kBatchBytes; ++i) {
+      auto value = co_await move_value(page[i], &batch);
+      if (!value) co_return value;
+      changes[page[i].key()] = std::move(*value);
+    }
+    from = changes.rbegin()->first + '\0';
+    auto grown = co_await rewrite_under(root, std::move(changes), &batch);
+    if (!grown) co_return grown;
+    root = *grown;
+    auto committed = co_await records_.commit(std::move(batch));
+    if (!committed) co_return committed.failure();
+  }
 }
 
 Task<Result<proto::TreeHead>> Tree::read_head() {

@@ -23,6 +23,9 @@ class Tree {
   using Changes = std::map<Bytes, std::optional<Bytes>>;
   using Entries = std::vector<proto::TreeEntry>;
 
+  // Gives an entry's value in another store, and adds to the batch whatever that value names.
+  using ValueMover = std::function<Task<Result<Bytes>>(proto::TreeEntry, Records::Batch*)>;
+
   // Names a head.
   struct Version {
     uint64_t sequence = 0;
@@ -35,6 +38,9 @@ class Tree {
 
   // Writes the head of an empty tree.
   Task<Result<>> create();
+  // In place of create(): writes all of `source` anew, under a head that extends its head. Nothing of the result rests
+  // on the source's keys, and whoever has those cannot make it extend a head of a later epoch than theirs.
+  Task<Result<>> create_from(Tree* source, ValueMover move_value);
 
   Task<Result<std::optional<Bytes>>> get(Bytes key);
   // Up to `limit` entries in order, from the first whose key is not before `from`.
@@ -60,6 +66,8 @@ class Tree {
   Task<Result<Bytes>> rewrite_under(Bytes root, Changes changes, Records::Batch* batch);
   // Returns the entries for the nodes that take this one's place in its parent: none, one or several.
   Task<Result<Entries>> rewrite(Bytes place, ChangeRange changes, Records::Batch* batch);
+  // Returns the root of the copy.
+  Task<Result<Bytes>> copy_under(Tree* source, Bytes source_root, ValueMover move_value);
   Entries write_nodes(Entries entries, bool is_branch, Records::Batch& batch);
 
   Records& records_;

@@ -33,7 +33,8 @@ Realm::Realm() : provider(provider_id_of(key.public_key())) {
   static const FakePlatform platform;
   MemoryHost host;
   const proto::Start start;
-  secrets = *host.finish(open_realm(&start, &platform.sealer(), &host.store));
+  const RealmSeal seal(platform, "measurement");
+  secrets = *host.finish(open_realm(&start, &seal, &host.store));
   attester = std::make_unique<Attester>(platform, secrets, "fake");
 
   proto::Bundles bundles;

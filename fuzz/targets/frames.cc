@@ -90,9 +90,10 @@ void run(ByteView input) {
   const std::vector<Step> steps = steps_of(input, kActionCount);
   const bool is_owner = std::ranges::count(steps, kProve, &Step::action) > 0;
   Conversation talk;
+  const GrantRealm refuse = [](const std::string&, ByteView) { return unauthorized("No node may join."); };
   const auto make_session = [&](Transport& transport) {
     return std::make_shared<FrameSession>(transport, Bytes(kExporter), *Realm::shared().attester, talk.open.registry,
-                                          talk.gateway);
+                                          talk.gateway, refuse);
   };
   talk.play(make_session, steps, encode);
   if (talk.engine.has_run_private_function) reach("a private function");

@@ -1,5 +1,6 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { ClaimsSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
+import { toHex } from "../protocol/bytes.js";
 import { transcript, verifySignature } from "../protocol/crypto.js";
 import { appraise, reportCommitsTo } from "./dcap.js";
 import { rootOf } from "./endorsements.js";
@@ -62,6 +63,8 @@ export async function verifyEvidence(
     throw refusal("its claims are not the ones that its quote covers");
   }
   const claims = parseClaims(evidence.claims);
+  // A council can move the realm's secrets to a runtime of its choice.
+  if (claims.council?.keys.length && !isOwnHost) throw refusal("its realm has a council, which is not pinned");
   const binding = transcript("tfaas/1 channel binding", nonce, exporter);
   if (!(await verifySignature(claims.nodeKey, evidence.channelSignature, binding))) {
     throw refusal(
@@ -77,7 +80,7 @@ export async function verifyEvidence(
     engine: claims.engine,
     measurement: report.mrenclave,
     realm: claims.realm,
-    council: { keys: [], threshold: 0 },
+    council: { keys: claims.council?.keys.map(toHex) ?? [], threshold: claims.council?.threshold ?? 0 },
     tenants: claims.tenants || "anyone",
     tcbStatus: isHardware ? verdict.tcbStatus : "Emulated",
     advisoryIds: isHardware ? verdict.advisoryIds : [],
@@ -113,7 +116,5 @@ function parseClaims(bytes: Uint8Array): Claims {
   const upgrade = "Use the version of tfaas that the host runs.";
   if (claims.formatVersion !== 1) throw refusal(`its claims have format ${claims.formatVersion}, not 1`, upgrade);
   if (!/^[0-9a-f]{32}$/.test(claims.realm)) throw refusal("its realm's id is malformed");
-  // A council can move the realm's secrets to a runtime of its choice.
-  if (claims.council?.keys.length) throw refusal("its realm has a council, which this version cannot pin", upgrade);
   return claims;
 }

@@ -60,17 +60,27 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
     if (previous) checkSameRealm(previous, enclave);
 
     // Only now may the peer learn who is calling.
-    const signature = await key.sign(transcript("tfaas/1 provider proof", enclave.attestation.realm, binding.exporter));
-    const authenticate = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
     await Promise.all([
       checkpoints.follow(connection, enclave, signal),
-      connection.send({ message: authenticate, readOnly: true }, signal).then((reply) => expectReply(reply, "done")),
+      proveKey(connection, key, { realm: enclave.attestation.realm, exporter: binding.exporter }, signal),
     ]);
     return { ...enclave, connection, peer };
   } catch (error) {
     socket.destroy();
     throw error;
   }
+}
+
+/** Makes the connection this provider's. */
+export async function proveKey(
+  connection: Connection,
+  key: ProviderKey,
+  { realm, exporter }: { realm: string; exporter: Uint8Array },
+  signal: AbortSignal,
+): Promise<void> {
+  const signature = await key.sign(transcript("tfaas/1 provider proof", realm, exporter));
+  const message = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
+  expectReply(await connection.send({ message, readOnly: true }, signal), "done");
 }
 
 // A realm's id is only as good as the root that vouches for it, so both must stay.

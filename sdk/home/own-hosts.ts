@@ -19,11 +19,16 @@ export function ownHosts(): OwnHost[] {
   return entries().flatMap((entry) => readRecord(entry) ?? []);
 }
 
+/** The data folders in which this user has started a host. */
+export function ownFolders(): string[] {
+  return entries().flatMap((entry) => folderOf(entry) ?? []);
+}
+
 /** Notes that this user is about to start a host in `dataDir`, and forgets folders that are gone. */
 export function claimFolder(dataDir: string): void {
   for (const entry of entries()) {
-    const claimed = readVersioned(join(entry, "folder.json"), FORMAT_VERSION)?.["dataDir"];
-    if (typeof claimed === "string" && !existsSync(claimed)) rmSync(entry, { recursive: true, force: true });
+    const claimed = folderOf(entry);
+    if (claimed !== undefined && !existsSync(claimed)) rmSync(entry, { recursive: true, force: true });
   }
   replaceFile(join(entryOf(dataDir), "folder.json"), JSON.stringify({ version: FORMAT_VERSION, dataDir }));
 }
@@ -33,6 +38,11 @@ export function recordRun(dataDir: string, run: string, identify: () => OwnHost)
   const entry = entryOf(dataDir);
   if (!existsSync(entry) || readRecord(entry)?.run === run) return;
   replaceFile(join(entry, "host.json"), JSON.stringify({ version: FORMAT_VERSION, run, ...identify() }));
+}
+
+function folderOf(entry: string): string | undefined {
+  const dataDir = readVersioned(join(entry, "folder.json"), FORMAT_VERSION)?.["dataDir"];
+  return typeof dataDir === "string" ? dataDir : undefined;
 }
 
 function readRecord(entry: string): HostRecord | undefined {

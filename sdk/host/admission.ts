@@ -1,12 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ProviderRuleSchema } from "../../generated/tfaas/host_pb.js";
-import { reasonOf, TfaasError } from "../errors.js";
+import { TfaasError } from "../errors.js";
 import { parseProviderId } from "../protocol/names.js";
 import { prepareDataFolder } from "./data-folder.js";
+import { writeDurably } from "./durable.js";
 import { signalHost } from "./processes.js";
 import { hostStatus } from "./status.js";
 
@@ -30,31 +29,9 @@ export async function setAdmission(dataDir: string, provider: string, quota: Quo
     rule.maxFunctions = BigInt(quota.maxFunctions);
     rule.maxBytes = BigInt(quota.maxMb) << 20n;
   }
+  // A denial must not be undone by a power cut.
   writeDurably(join(prepareDataFolder(dataDir), "admission", name), toBinary(ProviderRuleSchema, rule));
   await reloadRunningHost(dataDir);
-}
-
-/** A denial must not be undone by a power cut, so the folders are flushed too. */
-function writeDurably(path: string, bytes: Uint8Array): void {
-  const folder = dirname(path);
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    try {
-      writeFileSync(draft, bytes, { mode: 0o600, flush: true });
-      renameSync(draft, path);
-    } finally {
-      rmSync(draft, { force: true });
-    }
-    for (const changed of [folder, dirname(folder)]) {
-      const descriptor = openSync(changed, "r");
-      fsyncSync(descriptor);
-      closeSync(descriptor);
-    }
-  } catch (cause) {
-    const message = `Cannot write ${path}: ${reasonOf(cause)}. Run this as the host's user, with room on the disk.`;
-    throw new TfaasError("UNAVAILABLE", message, { cause });
-  }
 }
 
 async function reloadRunningHost(dataDir: string): Promise<void> {

@@ -10,20 +10,23 @@ import { reasonOf, TfaasError } from "../errors.js";
 import type { EnclaveSize } from "./enclave-sizes.js";
 import { renderManifest, type Links, type Target } from "./gramine-manifest.js";
 import { findGramine } from "./gramine.js";
-import { nativeProgram } from "./programs.js";
+import { installedRuntime, keptManifest } from "./state.js";
 
 /** As host/enclave_command.cc names it to Gramine. */
 const APPLICATION = "tfaas";
 /** Of ENCLAVEHASH in a SIGSTRUCT. */
 const MRENCLAVE_OFFSET = 960;
 
-const ownNativeDir = () => dirname(dirname(nativeProgram("tfaas-enclave")));
-
 /** Gives a folder under `parent` from which `target` can start. It is never changed, so hosts may race or overlap. */
-export async function prepareGramineFolder(parent: string, target: Target, native = ownNativeDir()): Promise<string> {
+export async function prepareGramineFolder(
+  parent: string,
+  target: Target,
+  native = installedRuntime(),
+): Promise<string> {
   const { launcher, libos, glibc } = findGramine(target.mode);
   const links: Links = { native, glibc, libos };
-  const manifest = renderManifest(target, links);
+  const render = () => renderManifest(target, links);
+  const manifest = target.mode === "sgx" ? keptManifest(native, target.size.memoryMb, render) : render();
   const digest = createHash("sha256").update(JSON.stringify([manifest, links]));
   const folder = join(parent, digest.digest("hex").slice(0, 16));
   if (existsSync(folder)) return folder;
@@ -44,7 +47,7 @@ export async function prepareGramineFolder(parent: string, target: Target, nativ
 }
 
 /** The MRENCLAVE, in hex, that these programs have under the Gramine on PATH. It needs no hardware. */
-export async function measureEnclave(size: EnclaveSize, native = ownNativeDir()): Promise<string> {
+export async function measureEnclave(size: EnclaveSize, native = installedRuntime()): Promise<string> {
   const parent = mkdtempSync(join(tmpdir(), "tfaas-measure-"));
   try {
     const folder = await prepareGramineFolder(parent, { mode: "sgx", size }, native);

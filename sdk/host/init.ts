@@ -1,38 +1,53 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { TfaasError } from "../errors.js";
 import { prepareDataFolder } from "./data-folder.js";
-import { launch } from "./launch.js";
+import { launch, type LaunchOptions } from "./launch.js";
 import { modeOfEnvironment, requireMachineFor, SGX_DEVICE, type Mode, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
+import { hasRealm, installedRuntime, keepRuntime, keptRuntime } from "./state.js";
+import { termsArguments, type RealmTerms } from "./terms.js";
 
-export interface RealmOptions extends ModeOptions {
+export interface RealmOptions extends ModeOptions, RealmTerms {
   dataDir: string;
-  /** The one provider's or function's id that may be deployed to. Anyone may deploy without it. */
-  tenant?: string | undefined;
   /** Further names for the realm's certificates. */
   tlsNames?: readonly string[] | undefined;
 }
 
-/** Makes a realm with no council, in a folder that has none, and leaves no host running. */
+/** Makes a realm in a folder that has none, and leaves no host running. */
 export async function initRealm(options: RealmOptions): Promise<{ mode: Mode }> {
-  const { dataDir, tenant, tlsNames = [], memoryMb } = options;
+  const mode = modeOfNewRealm(options);
+  const names = (options.tlsNames ?? []).flatMap((name) => ["--tls-name", name]);
+  await fillFolder(["--init", "new", ...names], { ...options, mode }, { failure: "No realm was made" });
+  return { mode };
+}
+
+/** Throws if this machine cannot run it. */
+export function modeOfNewRealm(options: ModeOptions): Mode {
   // A realm can never move to hardware later.
   const mode = options.mode ?? modeOfEnvironment() ?? (existsSync(SGX_DEVICE) ? "sgx" : "emulated");
   requireNativePrograms();
   requireMachineFor(mode);
-  const args = [
-    ...["--init", "no-council"],
-    ...(tenant === undefined ? [] : ["--tenant", tenant]),
-    ...tlsNames.flatMap((name) => ["--tls-name", name]),
-  ];
-  const launched = await launch(prepareDataFolder(dataDir), args, { mode, memoryMb, failure: "No realm was made" });
+  return mode;
+}
+
+/** Runs a host that only gives the folder its realm. */
+export async function fillFolder(args: string[], options: RealmOptions, how: LaunchOptions): Promise<void> {
+  const { mode, memoryMb, pccs, council } = options;
+  const dataDir = prepareDataFolder(options.dataDir);
+  const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
+  if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
+  const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, memoryMb, pccs, ...how }).catch(
+    (error: unknown) => {
+      if (!hasRealm(dataDir)) rmSync(keptRuntime(dataDir), { recursive: true, force: true });
+      throw error;
+    },
+  );
   if (!launched) {
     throw new TfaasError(
       "UNAVAILABLE",
-      `A host is using ${dataDir}, so it has a realm already. Use an empty data folder.`,
+      `A host is using ${options.dataDir}, so it has a realm already. Use an empty data folder.`,
     );
   }
   launched.child.ref();
   await launched.ended;
-  return { mode };
 }

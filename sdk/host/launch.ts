@@ -15,11 +15,15 @@ export interface HostProcess {
   ended: Promise<string | undefined>;
 }
 
-interface LaunchOptions extends ModeOptions {
+export interface LaunchOptions extends ModeOptions {
   /** An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it. */
   isAttached?: boolean | undefined;
+  /** It logs to a file, and ends with this process. */
+  isTemporary?: boolean | undefined;
   /** How the message of a failure begins. */
   failure?: string;
+  /** For a host that joins: takes its application to the realm, and gives the grant. */
+  carry?: (application: Uint8Array) => Promise<Uint8Array>;
 }
 
 /** Runs `tfaas-host` once, until it is ready. Gives `undefined` if another host holds the folder. */
@@ -40,13 +44,13 @@ export async function launch(
     env: {},
     // Even when attached, or Ctrl-C would reach it twice: from the terminal, and through this process.
     detached: true,
-    stdio: ["ignore", "pipe", log ?? "inherit"],
+    stdio: [options.carry ? "pipe" : "ignore", "pipe", log ?? "inherit"],
   });
   if (log !== undefined) closeSync(log);
   const ended = endOf(child);
-  if (isAttached) tieToThisProcess(child);
+  if (isAttached || options.isTemporary) tieToThisProcess(child);
 
-  const report = await firstReport(child);
+  const report = await firstReport(child, options);
   if (report !== undefined && report.error === undefined) {
     if (!isAttached) child.unref();
     return { child, ended };
@@ -65,13 +69,18 @@ function endOf(child: ChildProcess): HostProcess["ended"] {
   });
 }
 
-/** The one line that a host prints. Nothing if it dies first. */
-async function firstReport(child: ChildProcess): Promise<{ error?: string } | undefined> {
+/** The one line that a host prints, besides any application. Nothing if it dies first. */
+async function firstReport(child: ChildProcess, { carry }: LaunchOptions): Promise<{ error?: string } | undefined> {
   let isLate = false;
   const timer = setTimeout(() => (isLate = child.kill("SIGKILL")), READY_TIMEOUT_MS);
   try {
     for await (const line of child.stdout ? createInterface(child.stdout) : []) {
-      return JSON.parse(line) as { error?: string };
+      const report = JSON.parse(line) as { error?: string; application?: string };
+      if (report.application === undefined || !carry) return report;
+      const grant = await carry(Buffer.from(report.application, "hex")).catch(reasonOf);
+      // Without a grant, the host gives up by itself.
+      child.stdin?.on("error", () => undefined).end(typeof grant === "string" ? undefined : grant);
+      if (typeof grant === "string") return { error: grant };
     }
     return isLate ? { error: `it was not ready within ${READY_TIMEOUT_MS / 1000} s.` } : undefined;
   } catch (error) {

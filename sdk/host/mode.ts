@@ -7,6 +7,7 @@ import { fetcherArguments } from "./collateral/options.js";
 import { enclaveSizeFor, type EnclaveSize } from "./enclave-sizes.js";
 import { prepareGramineFolder } from "./gramine-folder.js";
 import { findGramine } from "./gramine.js";
+import { hasRealm, runtimeOf, stateFolder } from "./state.js";
 
 const FORMAT_VERSION = 1;
 export const MODES = ["emulated", "gramine", "sgx"] as const;
@@ -33,8 +34,6 @@ export function parseMode(text: string): Mode {
   if (mode) return mode;
   throw new TfaasError("BAD_INPUT", `There is no mode ${JSON.stringify(text)}. Use one of: ${MODES.join(", ")}.`);
 }
-
-export const hasRealm = (dataDir: string): boolean => existsSync(join(dataDir, "realm.sealed"));
 
 /** The mode that `TFAAS_MODE` names for new data folders, if it does. */
 export function modeOfEnvironment(): Mode | undefined {
@@ -84,7 +83,8 @@ export async function modeArguments(dataDir: string, options: ModeOptions): Prom
   const args = memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)];
   if (placement.mode !== "emulated") {
     const { mode, size } = placement;
-    const folder = await prepareGramineFolder(join(dataDir, "gramine"), { mode, size, dataDir });
+    const runtime = runtimeOf(stateFolder(dataDir));
+    const folder = await prepareGramineFolder(join(dataDir, "gramine"), { mode, size, dataDir }, runtime);
     args.push("--mode", mode, "--gramine", findGramine(mode).launcher, "--gramine-dir", folder);
   }
   if (options.attests) args.push(...fetcherArguments(dataDir, placement.mode, options.pccs));
@@ -92,8 +92,18 @@ export async function modeArguments(dataDir: string, options: ModeOptions): Prom
   return args;
 }
 
+/** Gives a new state the current one's mode, and its size unless there is a new budget. Gives Gramine's folder, if any. */
+export async function placeState(dataDir: string, state: string, memoryMb?: number): Promise<string | undefined> {
+  const current = readPlacement(dataDir);
+  const isResized = current.mode !== "emulated" && memoryMb !== undefined;
+  const placement = isResized ? { ...current, size: enclaveSizeFor(memoryMb) } : current;
+  writePlacement(state, placement);
+  if (placement.mode === "emulated") return undefined;
+  return prepareGramineFolder(join(dataDir, "gramine"), { ...placement, dataDir }, runtimeOf(state));
+}
+
 function readPlacement(dataDir: string): Placement {
-  const path = join(dataDir, "mode.json");
+  const path = join(stateFolder(dataDir), "mode.json");
   if (!existsSync(path)) return { mode: "emulated" };
   const { mode, sizeMb } = readVersioned(path, FORMAT_VERSION) ?? {};
   if (mode === "emulated") return { mode };
@@ -105,6 +115,10 @@ function readPlacement(dataDir: string): Placement {
 function savePlacement(dataDir: string, placement: Placement): void {
   // A host must start on a full disk too.
   if (hasRealm(dataDir) && JSON.stringify(readPlacement(dataDir)) === JSON.stringify(placement)) return;
+  writePlacement(stateFolder(dataDir), placement);
+}
+
+function writePlacement(state: string, placement: Placement): void {
   const sizeMb = placement.mode === "emulated" ? undefined : placement.size.memoryMb;
-  replaceFile(join(dataDir, "mode.json"), JSON.stringify({ version: FORMAT_VERSION, mode: placement.mode, sizeMb }));
+  replaceFile(join(state, "mode.json"), JSON.stringify({ version: FORMAT_VERSION, mode: placement.mode, sizeMb }));
 }

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../shared/package-root.js";
 import { TfaasError } from "../errors.js";
@@ -26,11 +25,4 @@ export function nativeProgram(name: "tfaas-host" | "tfaas-enclave"): string {
 export function requireNativePrograms(): void {
   nativeProgram("tfaas-host");
   nativeProgram("tfaas-enclave");
-}
-
-/** What this package's enclave reports as its measurement when emulated. */
-export function emulatedMeasurement(): string {
-  return createHash("sha256")
-    .update(readFileSync(nativeProgram("tfaas-enclave")))
-    .digest("hex");
 }

@@ -8,8 +8,9 @@ import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
 import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
-import { choosePlacement, hasRealm, requireMachineFor, type ModeOptions } from "./mode.js";
-import { emulatedMeasurement, requireNativePrograms } from "./programs.js";
+import { choosePlacement, requireMachineFor, type ModeOptions } from "./mode.js";
+import { requireNativePrograms } from "./programs.js";
+import { hasRealm } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
@@ -28,6 +29,8 @@ export interface StartOptions extends ModeOptions {
   allowEgress?: readonly string[] | undefined;
   /** Whether the host logs to this process's stderr, and ends with it. */
   attached?: boolean | undefined;
+  /** Whether the host ends with this process, and yet logs to its file. */
+  isTemporary?: boolean;
   /** Further arguments for `tfaas-host`. */
   args?: readonly string[] | undefined;
 }
@@ -68,13 +71,18 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 
-  // Hardware is trusted for its quote, whoever started it.
-  if (status.mode === "sgx") return { status, launched };
-  recordRun(dataDir, `${status.pids.host}@${status.startTicks}`, () => ({
-    root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
-    measurement: emulatedMeasurement(),
-  }));
+  trustOwnHost(dataDir, status);
   return { status, launched };
+}
+
+/** Has this user's clients accept the host's development root, and the runtime that it is on now. */
+export function trustOwnHost(dataDir: string, { mode, pids, startTicks, measurement }: HostStatus): void {
+  // Hardware is trusted for its quote, whoever started it.
+  if (mode === "sgx" || measurement === undefined) return;
+  recordRun(dataDir, `${pids.host}@${startTicks}/${measurement}`, () => ({
+    root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
+    measurement,
+  }));
 }
 
 function checkMode(options: StartOptions): void {

@@ -8,6 +8,14 @@ export interface HostStatus {
   mode: string;
   pids: { host: number; enclave: number };
   startTicks: number;
+  realm?: string;
+  epoch?: number;
+  /** Of the enclave that serves, by its own word. */
+  measurement?: string;
+  /** Whether a node on another CPU is known to have had this epoch's secret. */
+  hasPeer?: boolean;
+  /** The name of the folder that holds the current state. */
+  state?: string;
   /** Where /healthz, /readyz and /metrics are served, if anywhere. */
   metrics?: string;
   isStopping?: boolean;

@@ -5,7 +5,12 @@ export const ECDSA_SHA256 = { name: "ECDSA", hash: "SHA-256" } as const;
 
 /** Each hash and signature has its own label, so that none can stand in for another. */
 type Label =
-  "tfaas/1 claims" | "tfaas/1 channel binding" | "tfaas/1 provider id" | "tfaas/1 provider proof" | "tfaas/1 function";
+  | "tfaas/1 claims"
+  | "tfaas/1 channel binding"
+  | "tfaas/1 provider id"
+  | "tfaas/1 provider proof"
+  | "tfaas/1 function"
+  | "tfaas/1 approval";
 
 /** The label and the fields, each behind its length. */
 export function transcript(label: Label, ...fields: (string | Uint8Array)[]): Uint8Array {

@@ -1,0 +1,24 @@
+// A realm's secrets at rest, as realm.sealed.
+#pragma once
+
+#include "enclave/platform/platform.h"
+#include "enclave/storage/host_store.h"
+#include "tfaas/stored.pb.h"
+
+namespace tfaas {
+
+class RealmSeal {
+ public:
+  // `measurement` is this enclave's.
+  RealmSeal(const Platform& platform, Bytes measurement) : platform_(platform), measurement_(std::move(measurement)) {}
+
+  Task<Result<>> save(const proto::RealmSecrets& realm, HostStore& store) const;
+  // `stored` is any bytes.
+  Result<proto::RealmSecrets> open(ByteView stored) const;
+
+ private:
+  const Platform& platform_;
+  Bytes measurement_;
+};
+
+}  // namespace tfaas

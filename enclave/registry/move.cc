@@ -1,0 +1,53 @@
+#include "enclave/registry/move.h"
+
+#include "enclave/registry/stored_function.h"
+#include "enclave/storage/tree.h"
+
+namespace tfaas {
+namespace {
+
+// The source's keys may be in bad hands, so a function needs its provider's signature again.
+Task<Result<Bytes>> move_function(Records* source, std::string realm, std::string id, Bytes value,
+                                  Records::Batch* batch) {
+  proto::FunctionEntry entry;
+  if (!is_function_id(id) || !entry.ParseFromString(value)) co_return tampered("an entry of the registry is malformed");
+  auto function = co_await read_function(source, id, entry);
+  if (!function) co_return function.failure();
+  if (!is_signed_by(*function, provider_of(id), realm)) co_return tampered("a function is not its provider's");
+  auto source_map = co_await source->read_blob(entry.source_map());
+  if (!source_map) co_return source_map.failure();
+  const Time deployed_at{std::chrono::milliseconds(entry.summary().deployed_at_ms())};
+  co_return store_function(*function, *source_map, deployed_at, *batch).SerializeAsString();
+}
+
+Task<Result<Bytes>> move_domain(Records* source, Bytes value, Records::Batch* batch) {
+  proto::DomainEntry entry;
+  if (!entry.ParseFromString(value)) co_return tampered("an entry of the registry is malformed");
+  auto keys = co_await source->read_blob(entry.keys());
+  if (!keys) co_return keys.failure();
+  *entry.mutable_keys() = batch->add_blob(*keys);
+  co_return entry.SerializeAsString();
+}
+
+// Each kind of key needs a line here. A value that names records cannot be copied as it is.
+Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
+  const size_t slash = entry.key().find('/');
+  const std::string kind = entry.key().substr(0, slash);
+  if (kind == "usage") co_return entry.value();
+  if (kind == "domain") co_return co_await move_domain(source, entry.value(), batch);
+  if (kind != "function") co_return bad_input("the registry holds a kind of entry that this runtime cannot move.");
+  co_return co_await move_function(source, std::move(realm), entry.key().substr(slash + 1), entry.value(), batch);
+}
+
+}  // namespace
+
+Task<Result<>> move_registry(Records* source, Records* target, std::string realm) {
+  Tree from(*source, Records::kRegistryPlace);
+  Tree to(*target, Records::kRegistryPlace);
+  const Tree::ValueMover move_value = [&](proto::TreeEntry entry, Records::Batch* batch) {
+    return move_entry(source, realm, std::move(entry), batch);
+  };
+  co_return co_await to.create_from(&from, move_value);
+}
+
+}  // namespace tfaas

@@ -55,6 +55,10 @@ Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, const Re
                         describe_tenants(realm->tenants()) + ". Start a realm for " + tenants +
                         " in an empty data folder.");
   }
+  if (start->has_sealed_realm() && seal->is_outdated(start->sealed_realm())) {
+    // A full disk is no reason not to serve. The next run tries again.
+    [[maybe_unused]] const Result<> sealed_again = co_await seal->save(*realm, *store);
+  }
   co_return co_await ensure_registry(std::move(*realm), seal, store);
 }
 

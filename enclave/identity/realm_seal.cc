@@ -46,4 +46,9 @@ Result<proto::RealmSecrets> RealmSeal::open(ByteView stored) const {
       "folder from a copy, or join another node of the realm with an empty one");
 }
 
+bool RealmSeal::is_outdated(ByteView stored) const {
+  proto::SealedRealm sealed;
+  return sealed.ParseFromString(stored) && platform_.sealer().is_sealing_key_outdated(sealed.key_request());
+}
+
 }  // namespace tfaas

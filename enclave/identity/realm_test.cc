@@ -5,6 +5,7 @@
 
 #include "enclave/identity/authority.h"
 #include "enclave/identity/test_node.h"
+#include "enclave/platform/fake_sgx_cpu.h"
 #include "enclave/storage/memory_host.h"
 
 namespace tfaas {
@@ -60,6 +61,22 @@ TEST(RealmTest, WithACouncilOpensOnlyOnTheRuntimeThatSealedIt) {
   MemoryHost developers;
   ASSERT_TRUE(open_on(TestPlatform(root, 'a'), developers, {}));
   EXPECT_TRUE(open_on(TestPlatform(root, 'b'), developers, {}));
+}
+
+TEST(RealmTest, OpensAfterAMicrocodeUpdateAndThenNoLongerBeforeIt) {
+  struct Machine : TestPlatform {
+    explicit Machine(const FakeSgxCpu& cpu) : TestPlatform(TestRoot(), 'a'), keys(cpu.sealer()) {}
+    [[nodiscard]] const Sealer& sealer() const override { return keys; }
+    SgxSealer keys;
+  };
+  FakeSgxCpu cpu;
+  const Machine unpatched(cpu);
+  ++cpu.report.cpu_svn[0];
+  MemoryHost host;
+  auto first = open_on(unpatched, host, {});
+  EXPECT_EQ(open_on(Machine(cpu), host, {})->master_secret(), first->master_secret());
+  EXPECT_EQ(outcome_of(open_on(unpatched, host, {})), "INTEGRITY");
+  EXPECT_TRUE(open_on(Machine(cpu), host, {}));
 }
 
 TEST(RealmTest, IsNeverMadeAnewOverAStore) {

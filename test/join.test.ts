@@ -10,12 +10,14 @@ import { startHost } from "../sdk/host/start.js";
 import { hasRealm } from "../sdk/host/state.js";
 import { stopHost } from "../sdk/host/stop.js";
 import { generateKeyLine } from "../sdk/protocol/provider-key.js";
+import { CollateralService } from "./support/collateral-service.js";
 import { failureOf } from "./support/failure.js";
 import { ECHO, TestHost } from "./support/host.js";
 import { rawChannel } from "./support/raw-channel.js";
 import { installRelease, makeTestCouncil } from "./support/realms.js";
 import { Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
+import { collateralAsJson } from "./support/verifiers.js";
 
 const host = new TestHost();
 const inRoot = (name: string) => join(host.sandbox.root, name);
@@ -59,7 +61,8 @@ it("serves a realm from a joined node and a backup, once the first machine is lo
 
 describe("a node that joins", () => {
   beforeEach(() => host.setUp());
-  const joinTo = (dataDir: string, terms = {}) => joinRealm(parseAddress(host.status.address), { dataDir, ...terms });
+  const joinTo = (dataDir: string, options = {}) =>
+    joinRealm(parseAddress(host.status.address), { dataDir, ...options });
 
   it("gets nothing under another root, with other terms, or on another runtime", async () => {
     const [stranger, second] = [inRoot("stranger"), inRoot("second")];
@@ -76,6 +79,14 @@ describe("a node that joins", () => {
     expect((await host.sandbox.run(process.execPath, args)).stderr).toContain("no council to approve");
     expect([hasRealm(second), host.status.hasPeer]).toEqual([false, false]);
     expect(await joinTo(second)).toBe(true);
+  });
+
+  it("fetches collateral first, which hardware has none of", async () => {
+    const [service, channel] = [await new CollateralService().start(), await rawChannel(host.port)];
+    service.collateral = collateralAsJson((await channel.attest()).collateral);
+    channel.socket.destroy();
+    await joinTo(inRoot("second"), { pccs: service.url }).finally(service.close);
+    expect(readFileSync(inRoot("second/host.log"), "utf8")).toContain("the host has new collateral");
   });
 
   it("needs the key of the user who started the host", async () => {

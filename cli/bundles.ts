@@ -11,10 +11,10 @@ export interface BundleOptions {
   public?: boolean;
 }
 
-/** The arguments that decide a function's hash, which `build` and `deploy` must share. */
-export function addBundleArguments(command: Command): Command {
+/** The arguments that decide a function's hash, which `build`, `deploy` and `lock` must share. */
+export function addBundleArguments(command: Command, files = "<file...>"): Command {
   return command
-    .argument("<file...>", "a handler, in TypeScript or JavaScript")
+    .argument(files, "a handler, in TypeScript or JavaScript")
     .option("--name <name>", "the function's name (default: from its config, or its file's name)")
     .option("--public", "let anyone call it");
 }
@@ -23,6 +23,7 @@ export async function bundleAll(files: string[], options: BundleOptions): Promis
   if (options.name !== undefined && files.length > 1) {
     throw new UsageError("--name names one function. Give one file, or set each name in its file's config.");
   }
+  if (files.length === 0) return [];
   // Here, so that no other command pays for loading webpack.
   const bundler = await import("../bundler/index.js");
   const fileOf = new Map<string, string>();

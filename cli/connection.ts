@@ -1,17 +1,20 @@
 import type { Command } from "commander";
+import { openSession, parseNamedCouncil, type Acceptance, type Session } from "../sdk/connect.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { loadProviderKey } from "../sdk/home/key-file.js";
-import { connect, type Client, type TcbStatus } from "../sdk/index.js";
+import type { Client, NamedCouncil, TcbStatus } from "../sdk/index.js";
 import { parseFunctionId, parseMeasurement } from "../sdk/protocol/names.js";
-import { findTarget } from "../sdk/target.js";
+import { findTarget, namedHost, NoDefaultHost, type Target } from "../sdk/target.js";
 import { acceptTcbOption } from "./accept-tcb.js";
 import { note } from "./output.js";
-import { checkUsage } from "./usage.js";
+import { checkUsage, collectList, UsageError, wholeNumber } from "./usage.js";
 
 export interface ConnectionOptions {
   host?: string;
   measurement?: string[];
+  council?: string[];
+  threshold?: number;
   acceptTcb?: TcbStatus[];
   insecureEmulated?: boolean;
 }
@@ -23,12 +26,22 @@ export function connectedCommand(program: Command, name: string): Command {
       .command(name)
       .optionsGroup("Host options:")
       .option("--host <host>", 'name[:port], an https:// URL, or "local" (default: TFAAS_HOST, or the local host)')
-      .option("--measurement <hex>", "accept only this runtime; may be repeated", collectMeasurements)
+      .option(
+        "--measurement <hex>",
+        "accept this runtime, in place of the shipped ones; may be repeated",
+        collectMeasurements,
+      )
+      .option("--council <key,...>", "accept a realm whose council has these public keys", collectList)
+      .option("--threshold <count>", "and only if that many of them must approve", wholeNumber("--threshold", 1))
       .addOption(acceptTcbOption())
       .option("--insecure-emulated", "accept an emulated host that you did not start")
       .optionsGroup("Options:")
       // Before anything slow is built or read.
-      .hook("preAction", (command) => void checkUsage(() => findTarget(command.opts<ConnectionOptions>().host)))
+      .hook("preAction", (command) => {
+        const options = command.opts<ConnectionOptions>();
+        councilOf(options);
+        targetOf(options);
+      })
   );
 }
 
@@ -38,18 +51,36 @@ export function functionArgument(nameOrId: string): string {
   return nameOrId;
 }
 
+/** The host that the command is for, with what the lock pins for it. */
+export function targetOf({ host }: ConnectionOptions): Target {
+  checkUsage(() => namedHost(host));
+  try {
+    return findTarget(host);
+  } catch (error) {
+    throw error instanceof NoDefaultHost ? new UsageError(error.message) : error;
+  }
+}
+
 /** Runs `work` with an attested client, and starts the local host first if that is the one meant. */
 export async function withClient<T>(options: ConnectionOptions, work: (client: Client) => Promise<T>): Promise<T> {
-  const { host, measurement: measurements, acceptTcb, insecureEmulated } = options;
-  const target = findTarget(host);
+  const { client } = await attestTarget(targetOf(options), options);
+  return work(client).finally(() => client.close());
+}
+
+/** For a command that needs more than `withClient` gives. It must close the client. */
+export async function attestTarget(
+  target: Target,
+  options: ConnectionOptions,
+  acceptance?: Acceptance,
+): Promise<Session> {
+  const { measurement: measurements, acceptTcb, insecureEmulated } = options;
   if ("dataDir" in target) await startLocalHost(target.dataDir);
-  const client = await connect({ host, measurements, acceptTcb, insecureEmulated });
-  note(`host ${client.host} (${"dataDir" in target ? "local, " : ""}${client.attestation.mode})`);
-  try {
-    return await work(client);
-  } finally {
-    await client.close();
-  }
+  const trust = { measurements, council: councilOf(options), acceptTcb, insecureEmulated };
+  const session = await openSession(target, trust, acceptance);
+  const { host, attestation } = session.client;
+  const pinned = target.pinned ? `, pinned in ${target.pinned.source}` : "";
+  note(`host ${host} (${"dataDir" in target ? "local, " : ""}${attestation.mode}${pinned})`);
+  return session;
 }
 
 async function startLocalHost(dataDir: string): Promise<void> {
@@ -59,6 +90,12 @@ async function startLocalHost(dataDir: string): Promise<void> {
   if (launched) note(`Started the local host in ${dataDir}. "tfaas host stop" stops it.`);
 }
 
+function councilOf({ council: keys, threshold }: ConnectionOptions): NamedCouncil | undefined {
+  if (keys) return checkUsage(() => parseNamedCouncil({ keys, threshold }));
+  if (threshold !== undefined) throw new UsageError("--threshold belongs to a council. Name its keys with --council.");
+  return undefined;
+}
+
 function collectMeasurements(list: string, earlier: string[] = []): string[] {
-  return [...earlier, ...list.split(",").map((hex) => checkUsage(() => parseMeasurement(hex.trim())))];
+  return collectList(list, earlier).map((hex) => checkUsage(() => parseMeasurement(hex)));
 }

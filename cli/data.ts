@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import { MAX_PAYLOAD_BYTES } from "../sdk/protocol/limits.js";
-import { decodeFile, parseJsonFile, readUpTo } from "./input-files.js";
+import { decodeFile, parseJsonFile } from "../sdk/text-files.js";
+import { readUpTo } from "./input-files.js";
 import { UsageError } from "./usage.js";
 
 // An input at the limit may be indented, or in UTF-16. But a source with no end must not fill the memory.

@@ -18,6 +18,7 @@ import { addHostStop } from "./commands/host-stop.js";
 import { addHostUpgrade } from "./commands/host-upgrade.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
+import { addLock } from "./commands/lock.js";
 import { addMeasure } from "./commands/measure.js";
 import { addVerifyQuote } from "./commands/verify-quote.js";
 import { addWhoami } from "./commands/whoami.js";
@@ -52,7 +53,7 @@ function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addLock, addList, addDelete, addWhoami]) add(program);
   for (const add of [addDoctor, addMeasure]) add(program);
 
   const verify = program

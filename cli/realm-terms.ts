@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import { makeCouncil, type RealmTerms } from "../sdk/host/terms.js";
 import { parseFunctionId, parseProviderId } from "../sdk/protocol/names.js";
-import { checkUsage, UsageError, wholeNumber } from "./usage.js";
+import { checkUsage, collectList, UsageError, wholeNumber } from "./usage.js";
 
 export interface TermsOptions {
   /** False after --no-council. */
@@ -34,7 +34,7 @@ export function termsOf({ council, threshold, tenant }: TermsOptions): RealmTerm
 
 function collectKeys(text: string, earlier: string[] | false | undefined): string[] {
   if (earlier === false) throw new UsageError("--council and --no-council contradict each other. Give one of them.");
-  return [...(earlier ?? []), ...text.split(",").map((key) => key.trim())];
+  return collectList(text, earlier);
 }
 
 function parseTenant(text: string): string {

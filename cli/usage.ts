@@ -30,6 +30,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** A parser for an option that takes a list, with commas or by repeating it. */
+export function collectList(list: string, earlier: string[] = []): string[] {
+  return [...earlier, ...list.split(",").map((item) => item.trim())];
+}
+
 export function examples(...commands: string[]): string {
   return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  $ ${command}`).join("\n")}`;
 }

@@ -1,10 +1,12 @@
 import type { Attestation } from "./attestation/evidence.js";
+import { Callees } from "./calls/callees.js";
 import { Caller } from "./calls/caller.js";
 import { callForResponse } from "./calls/http.js";
 import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
+import type { FunctionPins } from "./lock/format.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
@@ -27,11 +29,13 @@ export class Client {
   readonly #link: Link;
   readonly #key: ProviderKey;
   readonly #sourceMaps: SourceMaps;
+  readonly #callees: Callees;
 
-  constructor(link: Link, key: ProviderKey) {
+  constructor(link: Link, key: ProviderKey, pins: FunctionPins) {
     this.#link = link;
     this.#key = key;
     this.#sourceMaps = new SourceMaps(link);
+    this.#callees = new Callees(key.provider, pins, link.channel.isOwnHost);
   }
 
   /**
@@ -65,8 +69,8 @@ export class Client {
   }
 
   /**
-   * Calls a function of yours by name, or anyone's by id. The input is a JSON value, a `Uint8Array`, or an async
-   * iterable or `ReadableStream` of those. A generator's values come as one array.
+   * Calls a function of yours or of the lock's by name, or anyone's by id. The input is a JSON value, a `Uint8Array`, or
+   * an async iterable or `ReadableStream` of those. A generator's values come as one array.
    *
    * @example
    * const verdict = await client.call("score", { income: 52_000 }, { timeoutMs: 2_000 });
@@ -162,7 +166,7 @@ export class Client {
    * const { hash, manifest } = await client.describe("score");
    */
   async describe(nameOrId: string): Promise<FunctionDescription> {
-    const id = parseFunctionId(nameOrId, this.provider);
+    const id = this.#callees.idOf(nameOrId);
     const message = { case: "describe", value: { functionId: id.text } } as const;
     const { signedManifest } = expectReply(await this.#link.send({ message, readOnly: true }), "functionInfo");
     return openManifest(signedManifest, id, this.attestation.realm);
@@ -193,7 +197,7 @@ export class Client {
   }
 
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {
-    return new Caller(this.#link, this.#sourceMaps, this.provider, nameOrId, hash);
+    return new Caller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash));
   }
 
   #deployment(name: string, hash: string): Deployment {

@@ -1,5 +1,6 @@
 export type { QuoteCollateral } from "./attestation/collateral.js";
 export type { Attestation } from "./attestation/evidence.js";
+export type { NamedCouncil } from "./attestation/policy.js";
 export type { TcbStatus } from "./attestation/tcb.js";
 export { verifyQuote, type VerifiedQuote, type VerifyQuoteOptions } from "./attestation/verify-quote.js";
 export type { Client } from "./client.js";
@@ -7,4 +8,5 @@ export { connect, type ConnectOptions } from "./connect.js";
 export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./errors.js";
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 export type { Config, Context } from "./handler.js";
+export type { Lock } from "./lock/format.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";

@@ -5,7 +5,7 @@
  * await client.call("score", input, { hash: "sha256:9f86…", timeoutMs: 2_000 });
  */
 export interface CallOptions {
-  /** The code that must serve the call, or `"any"`. Required for another provider's function on a remote host. */
+  /** The code that must serve the call, or `"any"`. Default: the lock's hashes. Another provider's remote function needs one. */
   hash?: string | undefined;
   /** Gives up the call when it aborts. */
   signal?: AbortSignal | undefined;

@@ -44,15 +44,16 @@ async function connectElsewhere(): Promise<Client> {
   return host.connect().finally(() => (process.env["TFAAS_HOME"] = host.sandbox.home));
 }
 
-it("catches a store that was rolled back, in this process and the next, until the named folder is deleted", async () => {
+it("catches a store that was rolled back, in this process and the next, until the rollback is accepted", async () => {
   await deploy(host.client, "second");
   await rollBack();
   expect(await failureOf(host.client.call("first"))).toMatchObject({ code: "INTEGRITY", mayHaveRun: false });
 
   const { status, value } = await host.sandbox.json(["list"]);
   expect([status, value.error.code]).toEqual([1, "INTEGRITY"]);
-  expect(value.error.message).toContain(`delete ${checkpointFolder()} `);
-  rmSync(checkpointFolder(), { recursive: true });
+  expect(value.error.message).toContain('"tfaas lock --accept-rollback"');
+  expect(await host.sandbox.tfaas(["lock", "--accept-rollback"])).toMatchObject({ status: 0 });
+  expect(readdirSync(host.sandbox.dir)).not.toContain("tfaas.lock");
   expect(await host.sandbox.tfaas(["list"])).toMatchObject({ status: 0 });
 });
 

@@ -94,9 +94,6 @@ describe("under Intel's root", () => {
 describe("sends nothing but its nonce to", () => {
   it("a debug enclave", () => expectRefusal("debug enclave", { debug: true }));
 
-  it("a realm with a council", () =>
-    expectRefusal("council", { claims: { council: { keys: [new Uint8Array(65)], threshold: 1 } } }));
-
   it("claims of another format", () => expectRefusal("format 2", { claims: { formatVersion: 2 } }));
 
   it("a realm whose id is a path", () => expectRefusal("realm's id", { claims: { realm: "../../elsewhere" } }));

@@ -2,8 +2,8 @@ import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { reasonOf } from "../../sdk/errors.js";
 import { TfaasError, type Attestation, type FunctionDescription } from "../../sdk/index.js";
-import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
-import { printResult, table } from "../output.js";
+import { connectedCommand, functionArgument, targetOf, withClient, type ConnectionOptions } from "../connection.js";
+import { note, printResult, table } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addAttest(program: Command): void {
@@ -18,6 +18,7 @@ export function addAttest(program: Command): void {
 async function attest(nameOrId: string | undefined, options: ConnectionOptions & { ca?: string }, command: Command) {
   await withClient(options, async (client) => {
     const described = nameOrId === undefined ? undefined : await client.describe(nameOrId);
+    if (described) warnIfUnpinned(described, options);
     const { caCertificate, ...enclave } = client.attestation;
     if (options.ca !== undefined) await writeCa(options.ca, caCertificate);
     printResult(
@@ -30,6 +31,12 @@ async function attest(nameOrId: string | undefined, options: ConnectionOptions &
       table([...enclaveRows(client.attestation), ...(described ? functionRows(described) : [])]),
     );
   });
+}
+
+// No failure, since this command is how a caller looks at the version that it has been refused.
+function warnIfUnpinned({ id, hash }: FunctionDescription, options: ConnectionOptions): void {
+  const pinned = targetOf(options).pinned?.functions[id];
+  if (pinned?.includes(hash) === false) note(`warning: ${id} is ${hash}, but the lock pins ${pinned.join(" or ")}.`);
 }
 
 function enclaveRows(attestation: Attestation): string[][] {

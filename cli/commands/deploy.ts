@@ -1,32 +1,50 @@
 import type { Command } from "commander";
 import { saveRealmCa } from "../../sdk/home/realm-ca.js";
+import type { Client, Deployment } from "../../sdk/index.js";
 import { tenancyWarning } from "../../sdk/protocol/tenancy.js";
-import { addBundleArguments, bundleAll, type BundleOptions } from "../bundles.js";
-import { connectedCommand, withClient, type ConnectionOptions } from "../connection.js";
+import { addBundleArguments, bundleAll, type Built, type BundleOptions } from "../bundles.js";
+import { attestTarget, connectedCommand, targetOf, type ConnectionOptions } from "../connection.js";
+import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
 import { note, printResult } from "../output.js";
 import { examples } from "../usage.js";
+
+type DeployOptions = BundleOptions & ConnectionOptions & LockingOptions;
 
 export function addDeploy(program: Command): void {
   addBundleArguments(connectedCommand(program, "deploy"))
     .description("build functions and deploy them: all of them, or none")
+    .option("--locked", "fail, and deploy nothing, if tfaas.lock would have to change")
+    .option("-y, --yes", "replace a remote function that tfaas.lock does not list, without asking")
     .addHelpText("after", examples("tfaas deploy score.ts", "tfaas deploy handler.js --name echo --public"))
     .action(deploy);
 }
 
-async function deploy(files: string[], options: BundleOptions & ConnectionOptions, command: Command): Promise<void> {
+async function deploy(files: string[], options: DeployOptions, command: Command): Promise<void> {
   const bundles = await bundleAll(files, options);
-  const result = await withClient(options, async (client) => {
-    // First, so that no failure is reported after the deploy has happened.
-    const ca = saveRealmCa(client.attestation);
-    const functions = await client.deploy(bundles);
-    for (const { manifest } of bundles) {
-      const warning = tenancyWarning(manifest, client.attestation.tenants);
-      if (warning) note(`warning: ${warning}`);
-    }
-    return { functions, ca };
-  });
+  const target = targetOf(options);
+  const { client, isOwnHost } = await attestTarget(target, options);
+  const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
+  let result;
+  try {
+    if (isRemote) await checkAgainstLock(client, target.pinned, bundles, options);
+    result = await deployBundles(client, bundles);
+  } finally {
+    await client.close();
+  }
+  if (isRemote && !options.locked) await recordInLock(client, result.functions);
   const lines = result.functions.map(({ name, id, hash, url }) =>
     [`Deployed ${name}`, `  id    ${id}`, `  hash  ${hash}`, `  url   ${url}`].join("\n"),
   );
   printResult(command, result, [...lines, `The CA for HTTPS callers is in ${result.ca}`].join("\n"));
+}
+
+async function deployBundles(client: Client, bundles: Built[]): Promise<{ functions: Deployment[]; ca: string }> {
+  // First, so that no failure is reported after the deploy has happened.
+  const ca = saveRealmCa(client.attestation);
+  const functions = await client.deploy(bundles);
+  for (const { manifest } of bundles) {
+    const warning = tenancyWarning(manifest, client.attestation.tenants);
+    if (warning) note(`warning: ${warning}`);
+  }
+  return { functions, ca };
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { loadProviderKey } from "../../sdk/home/key-file.js";
 import { approve, formatApproval } from "../../sdk/protocol/approvals.js";
 import { toHex } from "../../sdk/protocol/bytes.js";
-import { parseMeasurement } from "../../sdk/protocol/names.js";
+import { parseMeasurement, parseRealmId } from "../../sdk/protocol/names.js";
 import { dataDirCommand } from "../local-host.js";
 import { note, printResult } from "../output.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
@@ -13,7 +13,7 @@ export function addHostApprove(host: Command): void {
     .description("as a member of a realm's council, approve one step to a new runtime; needs no host")
     .argument("<from>", 'the measurement that the realm is on, as "tfaas attest" prints', measurement)
     .argument("<to>", "the measurement that may read all of the realm, for good", measurement)
-    .requiredOption("--realm <id>", 'the realm, as "tfaas attest" prints', parseRealm)
+    .requiredOption("--realm <id>", 'the realm, as "tfaas attest" prints', (id) => checkUsage(() => parseRealmId(id)))
     .addHelpText("after", examples("tfaas host approve $FROM $TO --realm $REALM > ann.approval"))
     .action(approveStep);
 }
@@ -25,9 +25,4 @@ async function approveStep(from: string, to: string, { realm }: { realm: string 
   const publicKey = toHex(key.publicKey);
   note(`approved with the key ${publicKey}`);
   printResult(command, { approval, realm, from, to, publicKey }, approval);
-}
-
-function parseRealm(text: string): string {
-  if (/^[0-9a-f]{32}$/i.test(text)) return text.toLowerCase();
-  throw new UsageError(`${JSON.stringify(text)} is not a realm's id. Give 32 hex digits, as "tfaas attest" prints.`);
 }

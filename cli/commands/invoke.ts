@@ -14,9 +14,9 @@ interface InvokeOptions extends ConnectionOptions {
 export function addInvoke(program: Command): void {
   connectedCommand(program, "invoke")
     .description("call a function, and print its output as JSON")
-    .argument("<function>", "the name of one of yours, or <provider>/<name>", functionArgument)
+    .argument("<function>", "the name of one of yours or of the lock's, or <provider>/<name>", functionArgument)
     .option("--data <json>", "the input: JSON, @file, or - for stdin")
-    .option("--hash <hash>", 'the code that must serve the call, or "any"')
+    .option("--hash <hash>", 'the code that must serve the call, or "any" (default: what tfaas.lock pins)')
     .addHelpText(
       "after",
       examples(`tfaas invoke score --data '{"income":52000}'`, "tfaas invoke score --data @in.json"),

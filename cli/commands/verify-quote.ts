@@ -3,8 +3,9 @@ import type { Command } from "commander";
 import { decodeHex } from "../../sdk/attestation/collateral.js";
 import { parseTime } from "../../sdk/attestation/periods.js";
 import { TfaasError, verifyQuote, type QuoteCollateral, type VerifyQuoteOptions } from "../../sdk/index.js";
+import { decodeFile, parseJsonFile } from "../../sdk/text-files.js";
 import { acceptTcbOption } from "../accept-tcb.js";
-import { decodeFile, parseJsonFile, readUpTo } from "../input-files.js";
+import { readUpTo } from "../input-files.js";
 import { printResult, table } from "../output.js";
 import { examples, UsageError } from "../usage.js";
 

@@ -1,12 +1,15 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { ClaimsSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
+import type { Council } from "../host/terms.js";
 import { toHex } from "../protocol/bytes.js";
 import { transcript, verifySignature } from "../protocol/crypto.js";
+import { isRealmId, isTenant } from "../protocol/names.js";
 import { appraise, reportCommitsTo } from "./dcap.js";
 import { rootOf } from "./endorsements.js";
 import { Flaw } from "./flaw.js";
+import { approvedHistory } from "./history.js";
 import { INTEL_ROOT } from "./intel-root.js";
-import { applyPolicy, type TrustPolicy } from "./policy.js";
+import { checkRealm, checkRoot, type TrustPolicy } from "./policy.js";
 import { parseQuote } from "./quote.js";
 import { refusal } from "./refusal.js";
 import { checkTcbAccepted } from "./tcb-policy.js";
@@ -43,6 +46,8 @@ export interface VerifiedEnclave {
   /** The fingerprint of its root of trust. */
   root: string;
   isOwnHost: boolean;
+  /** The runtime of each of its realm's epochs, oldest first. */
+  history: readonly string[];
 }
 
 /** What ties evidence to one moment on one connection. */
@@ -56,7 +61,7 @@ export async function verifyEvidence(
   { nonce, exporter }: ChannelBinding,
   policy: TrustPolicy,
 ): Promise<VerifiedEnclave> {
-  const { report, root, isOwnHost, verdict } = await verifyPlatform(evidence, policy).catch((error: unknown) => {
+  const { report, root, ownHosts, verdict } = await verifyPlatform(evidence, policy).catch((error: unknown) => {
     throw error instanceof Flaw ? refusal(error.reason, error.nextStep) : error;
   });
   if (!(await reportCommitsTo(report, transcript("tfaas/1 claims", evidence.claims)))) {
@@ -80,21 +85,23 @@ export async function verifyEvidence(
     engine: claims.engine,
     measurement: report.mrenclave,
     realm: claims.realm,
-    council: { keys: claims.council?.keys.map(toHex) ?? [], threshold: claims.council?.threshold ?? 0 },
+    council: councilOf(claims),
     tenants: claims.tenants || "anyone",
     tcbStatus: isHardware ? verdict.tcbStatus : "Emulated",
     advisoryIds: isHardware ? verdict.advisoryIds : [],
     epoch: claims.epoch,
     caCertificate: claims.caCertificate,
   });
-  return { attestation, root, isOwnHost };
+  const history = await approvedHistory(attestation, claims.approvals);
+  checkRealm(policy, ownHosts, attestation, history);
+  return { attestation, root, isOwnHost: ownHosts.length > 0, history };
 }
 
 async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy) {
   const quote = parseQuote(bytes);
   const root = await rootOf(quote.pckChain);
   // First, so that no collateral is read under a stranger's root.
-  const { isOwnHost } = applyPolicy(policy, root, quote.report.mrenclave);
+  const ownHosts = checkRoot(policy, root);
   if (collateral === undefined) {
     throw new Flaw(
       "it sent no collateral with its quote",
@@ -103,7 +110,7 @@ async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: Tr
   }
   const verdict = await appraise(quote, collateral, new Date());
   checkTcbAccepted(verdict, policy.acceptTcb);
-  return { report: quote.report, root, isOwnHost, verdict };
+  return { report: quote.report, root, ownHosts, verdict };
 }
 
 function parseClaims(bytes: Uint8Array): Claims {
@@ -115,6 +122,16 @@ function parseClaims(bytes: Uint8Array): Claims {
   }
   const upgrade = "Use the version of tfaas that the host runs.";
   if (claims.formatVersion !== 1) throw refusal(`its claims have format ${claims.formatVersion}, not 1`, upgrade);
-  if (!/^[0-9a-f]{32}$/.test(claims.realm)) throw refusal("its realm's id is malformed");
+  if (!isRealmId(claims.realm)) throw refusal("its realm's id is malformed");
+  if (claims.tenants !== "" && !isTenant(claims.tenants)) throw refusal("its realm's tenants are malformed");
+  if (claims.epoch === 0) throw refusal("its realm has no epoch");
   return claims;
+}
+
+function councilOf({ council }: Claims): Council {
+  const keys = [...new Set(council?.keys.map(toHex))].sort();
+  const threshold = council?.threshold ?? 0;
+  const isWhole = keys.length === (council?.keys.length ?? 0) && threshold <= keys.length;
+  if (!isWhole || (threshold === 0 && keys.length > 0)) throw refusal("its realm's council is malformed");
+  return Object.freeze({ keys: Object.freeze(keys), threshold });
 }

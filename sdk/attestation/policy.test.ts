@@ -1,5 +1,6 @@
+import { NO_COUNCIL } from "../host/terms.js";
 import { INTEL_ROOT } from "./intel-root.js";
-import { applyPolicy, type TrustPolicy } from "./policy.js";
+import { checkRealm, checkRoot, type TrustPolicy } from "./policy.js";
 
 const policy: TrustPolicy = {
   ownHosts: [
@@ -9,8 +10,19 @@ const policy: TrustPolicy = {
   insecureEmulated: false,
   shippedMeasurements: { hardware: ["mrenclave"], emulated: ["shipped"] },
   measurements: undefined,
+  council: undefined,
   acceptTcb: [],
+  pin: undefined,
+  realm: undefined,
 };
+
+function applyPolicy(policy: TrustPolicy, root: string, measurement: string) {
+  const ownHosts = checkRoot(policy, root);
+  const mode = root === INTEL_ROOT ? "sgx" : "emulated";
+  const realm = { mode, realm: "realm", council: NO_COUNCIL, tenants: "anyone", epoch: 1 } as const;
+  checkRealm(policy, ownHosts, { ...realm, measurement }, [measurement]);
+  return { isOwnHost: ownHosts.length > 0 };
+}
 
 it("accepts a host of one's own that runs the shipped runtime, or the one that it was started with", () => {
   for (const measurement of ["shipped", "older"]) {

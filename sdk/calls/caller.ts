@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { CallSchema } from "../../generated/tfaas/channel_pb.js";
+import { ErrorCode, type CallSchema } from "../../generated/tfaas/channel_pb.js";
 import { abortError } from "../channel/cancellation.js";
 import type { ChunkReader } from "../channel/chunk-reader.js";
 import { ChunkWriter } from "../channel/chunk-writer.js";
@@ -8,9 +8,9 @@ import type { Link } from "../channel/link.js";
 import { TfaasError } from "../errors.js";
 import type { Reply } from "../protocol/frames.js";
 import type { InputStream } from "../protocol/input-stream.js";
-import { parseFunctionId, parseHashPin, type FunctionId } from "../protocol/names.js";
 import { errorOf, expectReply } from "../protocol/replies.js";
 import type { SourceMaps } from "../source-maps.js";
+import type { Callee } from "./callees.js";
 
 /** All of a call but whom it is for. */
 export interface CallContent {
@@ -19,28 +19,35 @@ export interface CallContent {
   fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http">;
 }
 
-/** Calls one function, pinned to one hash, and turns its failures into errors. */
+/** Calls one function, on none but its pinned code, and turns its failures into errors. */
 export class Caller {
   readonly #link: Link;
   readonly #sourceMaps: SourceMaps;
-  readonly #id: FunctionId;
-  readonly #hash: Uint8Array;
+  readonly #callee: Callee;
 
-  constructor(link: Link, sourceMaps: SourceMaps, provider: string, nameOrId: string, hash: string | undefined) {
+  constructor(link: Link, sourceMaps: SourceMaps, callee: Callee) {
     this.#link = link;
     this.#sourceMaps = sourceMaps;
-    this.#id = parseFunctionId(nameOrId, provider);
-    const isTrusted = this.#id.provider === provider || link.channel.isOwnHost;
-    this.#hash = parseHashPin(hash ?? (isTrusted ? "any" : refuseUnpinned(this.#id)));
+    this.#callee = callee;
   }
 
   /** Resolves with the whole output, or with the start of a stream. */
-  async start({ fields, payload, input }: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
-    const value = { functionId: this.#id.text, hash: this.#hash, inputStreams: input !== undefined, ...fields };
-    const request = { message: { case: "call", value }, payload, input: input && new ChunkWriter(input) } as const;
-    const answer = await this.#link.send(request, signal);
-    if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.#checkEnd(answer, signal);
-    return answer;
+  async start({ fields, payload, input: source }: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
+    const { id, hashes } = this.#callee;
+    const input = source && new ChunkWriter(source);
+    // A call names one hash. The next is tried only after a refusal that came before any code saw the input.
+    for (let index = 0; ; index++) {
+      const hash = hashes[index] as Uint8Array;
+      const willResend = (reply: Reply) =>
+        index + 1 < hashes.length && isOtherCode(reply) && input?.canRestart !== false;
+      const value = { functionId: id.text, hash, inputStreams: input !== undefined, ...fields };
+      const answer = await this.#link.send({ message: { case: "call", value }, payload, input, willResend }, signal);
+      if (willResend(answer)) continue;
+      // It is likely to be the right one for the next call too.
+      if (index > 0 && !isOtherCode(answer)) this.#callee.hashes = [hash, ...hashes.filter((other) => other !== hash)];
+      if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.#checkEnd(answer, signal);
+      return answer;
+    }
   }
 
   /** The next chunk of a stream, or `undefined` at its end. */
@@ -56,14 +63,20 @@ export class Caller {
   async #checkEnd(reply: Reply, signal: AbortSignal | undefined): Promise<void> {
     const { case: kind, value } = reply.frame.reply;
     if (kind !== "failure") return void expectReply(reply, "output");
-    throw value.stack === "" ? errorOf(value) : await this.#sourceMaps.errorWithStack(this.#id.name, value, signal);
+    if (isOtherCode(reply) && this.#callee.pinned) throw notPinned(errorOf(value), this.#callee.pinned);
+    throw value.stack === ""
+      ? errorOf(value)
+      : await this.#sourceMaps.errorWithStack(this.#callee.id.name, value, signal);
   }
 }
 
-function refuseUnpinned(id: FunctionId): never {
-  throw new TfaasError(
-    "BAD_INPUT",
-    `${id.text} is another provider's function, and its code can change at any time. Pass the hash that you ` +
-      `trust (--hash, or hash in the SDK), or "any" to send your input to whatever is deployed.`,
-  );
+function isOtherCode({ frame: { reply } }: Reply): boolean {
+  return reply.case === "failure" && reply.value.code === ErrorCode.FUNCTION_CHANGED && !reply.value.mayHaveRun;
+}
+
+function notPinned({ code, message, requestId }: TfaasError, pinned: readonly string[]): TfaasError {
+  const nextStep =
+    'To accept it, get a new lock from its provider, or run "tfaas lock <its source file>", or pass its hash ' +
+    "(--hash, or hash in the SDK).";
+  return new TfaasError(code, `${message} The lock pins ${pinned.join(" or ")}. ${nextStep}`, { requestId });
 }

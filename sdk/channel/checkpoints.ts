@@ -8,6 +8,7 @@ import { TfaasError } from "../errors.js";
 import { CheckpointFolder, nameOf } from "../home/checkpoint-folder.js";
 import { expectReply } from "../protocol/replies.js";
 import type { Connection } from "./connection.js";
+import { TransportError } from "./transport-error.js";
 
 // On a host where others deploy all the time, a caller must not wait for the disk at each reply.
 const SAVE_DELAY_MS = 200;
@@ -19,13 +20,38 @@ export class Checkpoints {
   readonly #superseded = new Set<string>();
   #folder: CheckpointFolder | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
+  /** The latest that this user had seen, as of the last handshake. */
+  #epoch = 0;
+  readonly #acceptsRollback: boolean;
+
+  /** With `acceptsRollback`, the first enclave that is attested is taken as it is, and what was stored is forgotten. */
+  constructor(acceptsRollback = false) {
+    this.#acceptsRollback = acceptsRollback;
+  }
+
+  /** An old runtime may be a broken one, which would say yes to any checkpoint. So the client checks this itself. */
+  checkEpoch(enclave: VerifiedEnclave): void {
+    const { epoch } = enclave.attestation;
+    const folder = this.#folderOf(enclave);
+    if (epoch < this.#epoch) {
+      throw rollbackError(
+        `The realm is in epoch ${epoch}, but you have seen epoch ${this.#epoch}: an upgrade was undone.`,
+      );
+    }
+    const stored = folder.readEpoch();
+    // Another process may have seen an upgrade since this handshake began. The next one settles that.
+    if (epoch < (this.#epoch = Math.max(epoch, stored))) {
+      throw new TransportError("misdirected", "The host is being upgraded. Try again.");
+    }
+    if (epoch > stored) folder.addEpoch(epoch);
+  }
 
   /** Has an attested enclave show that it extends all that was seen, and from then on keeps what it tells. */
   async follow(connection: Connection, enclave: VerifiedEnclave, signal: AbortSignal): Promise<void> {
-    const folder = (this.#folder ??= new CheckpointFolder(enclave.attestation.realm, enclave.root));
+    const folder = this.#folderOf(enclave);
     for (const checkpoint of folder.read()) this.#latest.set(nameOf(checkpoint), checkpoint);
     let extended = [...this.#latest.values()];
-    await Promise.all(extended.map((checkpoint) => present(connection, checkpoint, folder, signal)));
+    await Promise.all(extended.map((checkpoint) => present(connection, checkpoint, signal)));
 
     const keep = (checkpoint: Checkpoint) => {
       if (extended.some(({ sequence }) => sequence > checkpoint.sequence)) return;
@@ -50,6 +76,13 @@ export class Checkpoints {
     this.#superseded.clear();
   }
 
+  #folderOf({ attestation, root }: VerifiedEnclave): CheckpointFolder {
+    if (this.#folder) return this.#folder;
+    const folder = new CheckpointFolder(attestation.realm, root);
+    if (this.#acceptsRollback) folder.forget();
+    return (this.#folder = folder);
+  }
+
   #replace(earlier: Checkpoint[], later: Checkpoint): void {
     for (const name of earlier.map(nameOf)) {
       this.#latest.delete(name);
@@ -61,18 +94,17 @@ export class Checkpoints {
   }
 }
 
-async function present(
-  connection: Connection,
-  value: Checkpoint,
-  folder: CheckpointFolder,
-  signal: AbortSignal,
-): Promise<void> {
+async function present(connection: Connection, value: Checkpoint, signal: AbortSignal): Promise<void> {
   const reply = await connection.send({ message: { case: "present", value }, readOnly: true }, signal);
   try {
     expectReply(reply, "done");
   } catch (cause) {
     if (!(cause instanceof TfaasError) || cause.code !== "INTEGRITY") throw cause;
-    const nextStep = `To accept its store as it is now, delete ${folder.path} and connect again.`;
-    throw new TfaasError("INTEGRITY", `${cause.message} ${nextStep}`);
+    throw rollbackError(cause.message);
   }
+}
+
+function rollbackError(finding: string): TfaasError {
+  const nextStep = 'If its operator restored it on purpose, run "tfaas lock --accept-rollback" for this host.';
+  return new TfaasError("INTEGRITY", `${finding} ${nextStep}`);
 }

@@ -10,6 +10,8 @@ export interface Request {
   payload?: Uint8Array | undefined;
   /** A call's input, in place of a payload. Whoever sends the request stops this if the request rejects. */
   input?: ChunkWriter | undefined;
+  /** Whether this final reply leaves the input unstopped, since the sender will send it again. */
+  willResend?: ((reply: Reply) => boolean) | undefined;
   /** True if it changes nothing, and so is safe to repeat. */
   readOnly?: boolean;
 }
@@ -64,7 +66,7 @@ export class Exchange {
     if (message.case === "streamStart") return this.#resolve({ ...reply, rest: this.#startOutput() });
     if (message.case !== "chunk") {
       this.#end();
-      this.#request.input?.stop();
+      if (this.#output || !this.#request.willResend?.(reply)) this.#request.input?.stop();
     }
     if (this.#output) this.#output.push(reply);
     else if (message.case === "chunk") throw new RangeError("it sent a chunk outside a stream");

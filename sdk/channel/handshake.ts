@@ -1,3 +1,4 @@
+import { changesSince, formatChanges } from "../attestation/continuity.js";
 import { verifyEvidence, type VerifiedEnclave } from "../attestation/evidence.js";
 import type { TrustPolicy } from "../attestation/policy.js";
 import { refusal } from "../attestation/refusal.js";
@@ -58,6 +59,7 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
     const evidence = expectReply(await connection.send({ message: attest, readOnly: true }, signal), "evidence");
     const enclave = await verifyEvidence(evidence, binding, policy);
     if (previous) checkSameRealm(previous, enclave);
+    checkpoints.checkEpoch(enclave);
 
     // Only now may the peer learn who is calling.
     await Promise.all([
@@ -83,11 +85,16 @@ export async function proveKey(
   expectReply(await connection.send({ message, readOnly: true }, signal), "done");
 }
 
-// A realm's id is only as good as the root that vouches for it, so both must stay.
 function checkSameRealm(previous: VerifiedEnclave, next: VerifiedEnclave): void {
-  if (next.attestation.realm === previous.attestation.realm && next.root === previous.root) return;
-  throw refusal(
-    `it no longer serves the realm that this client first attested, ${previous.attestation.realm}`,
-    "If its data was reset on purpose, call connect() again.",
-  );
+  const nextStep = "If its data was reset or restored on purpose, call connect() again.";
+  // A realm's id is only as good as the root that vouches for it, so both must stay.
+  if (next.attestation.realm !== previous.attestation.realm || next.root !== previous.root) {
+    throw refusal(
+      `it no longer serves the realm that this client first attested, ${previous.attestation.realm}`,
+      nextStep,
+    );
+  }
+  const changes = changesSince(previous.attestation, next.attestation, next.history);
+  if (changes.length === 0) return;
+  throw refusal("it is not what this client attested before", `${nextStep}${formatChanges(changes, "before")}`);
 }

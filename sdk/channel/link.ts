@@ -35,9 +35,9 @@ export class Link {
     this.#channel = this.#track(channel);
   }
 
-  static async open(locate: Locate, key: ProviderKey): Promise<Link> {
+  static async open(locate: Locate, key: ProviderKey, acceptsRollback = false): Promise<Link> {
     const { signal } = new AbortController();
-    const identity = { key, checkpoints: new Checkpoints() };
+    const identity = { key, checkpoints: new Checkpoints(acceptsRollback) };
     return new Link(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));
   }
 

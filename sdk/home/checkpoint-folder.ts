@@ -5,6 +5,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fromJson, toJson, type JsonValue } from "@bufbuild/protobuf";
 import { CheckpointSchema, type Checkpoint } from "../../generated/tfaas/channel_pb.js";
+import { reasonOf, TfaasError } from "../errors.js";
 import { toHex } from "../protocol/bytes.js";
 import { homePath, readVersioned, replaceFile } from "./files.js";
 
@@ -15,7 +16,7 @@ export function nameOf({ sequence, headSha256 }: Checkpoint): string {
   return `${sequence}-${toHex(headSha256.subarray(0, 32))}.json`;
 }
 
-/** Nothing here throws: without a usable home, a client still has the checkpoints in its memory. */
+/** Only `forget` throws: without a usable home, a client still has the checkpoints in its memory. */
 export class CheckpointFolder {
   readonly path: string;
 
@@ -30,7 +31,7 @@ export class CheckpointFolder {
 
   read(): Checkpoint[] {
     for (let listing = 1; ; listing++) {
-      const paths = this.#list();
+      const paths = this.#names().flatMap((name) => (name.endsWith(".json") ? join(this.path, name) : []));
       const checkpoints = paths.flatMap((path) => readCheckpoint(path) ?? []);
       // A file that went in the meantime has a successor, which the next listing shows.
       if (checkpoints.length === paths.length || paths.every(existsSync) || listing === MAX_LISTINGS)
@@ -55,9 +56,30 @@ export class CheckpointFolder {
     }
   }
 
-  #list(): string[] {
+  /** The latest epoch that was seen. Each but the first has a file, so no race can move this back either. */
+  readEpoch(): number {
+    return Math.max(1, ...this.#names().map((name) => Number(/^epoch-(\d+)$/.exec(name)?.[1] ?? 0)));
+  }
+
+  addEpoch(epoch: number): void {
     try {
-      return readdirSync(this.path).flatMap((name) => (name.endsWith(".json") ? join(this.path, name) : []));
+      replaceFile(join(this.path, `epoch-${epoch}`), JSON.stringify({ version: FORMAT_VERSION }));
+    } catch {
+      // The client still has it in its memory.
+    }
+  }
+
+  forget(): void {
+    try {
+      rmSync(this.path, { recursive: true, force: true });
+    } catch (cause) {
+      throw new TfaasError("BAD_INPUT", `Cannot delete ${this.path}: ${reasonOf(cause)}. Check its rights.`, { cause });
+    }
+  }
+
+  #names(): string[] {
+    try {
+      return readdirSync(this.path);
     } catch {
       return [];
     }

@@ -32,6 +32,17 @@ export function parseProviderId(id: string): string {
   );
 }
 
+/** Whether it is a provider's id or a function's, which is what a realm can be made for. */
+export const isTenant = (text: string): boolean => /^[0-9a-f]{32}(\/[a-z0-9-]{1,63})?$/.test(text);
+
+export const isRealmId = (text: string): boolean => /^[0-9a-f]{32}$/.test(text);
+
+export function parseRealmId(id: string): string {
+  if (isRealmId(id.toLowerCase())) return id.toLowerCase();
+  const nextStep = 'Give 32 hex digits, as "tfaas attest" and "tfaas host status" print.';
+  throw new TfaasError("BAD_INPUT", `${JSON.stringify(id)} is not a realm's id. ${nextStep}`);
+}
+
 export async function providerIdOf(firstPublicKey: Uint8Array): Promise<string> {
   const digest = await sha256(transcript("tfaas/1 provider id", firstPublicKey));
   return toHex(digest.subarray(0, 16));

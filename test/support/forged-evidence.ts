@@ -13,16 +13,28 @@ export { FORGED_MEASUREMENT, makeChain } from "./forged-quote.js";
 export interface Forgery {
   chain: Chain;
   debug?: boolean;
+  measurement?: string;
   collateral?: CollateralOptions;
   claims?: MessageInitShape<typeof ClaimsSchema>;
 }
 
 export async function forgeEvidence({ nonce, exporter }: ChannelBinding, forgery: Forgery): Promise<Evidence> {
   const node = await makeSigner();
-  const fields = { formatVersion: 1, nodeKey: node.publicKey, realm: "1".repeat(32), mode: "emulated", engine: "v8" };
+  const fields = {
+    formatVersion: 1,
+    nodeKey: node.publicKey,
+    realm: "1".repeat(32),
+    epoch: 1,
+    mode: "emulated",
+    engine: "v8",
+  };
   const claims = toBinary(ClaimsSchema, create(ClaimsSchema, { ...fields, ...forgery.claims }));
   return create(EvidenceSchema, {
-    quote: await forgeQuote(forgery.chain, { committed: transcript("tfaas/1 claims", claims), debug: forgery.debug }),
+    quote: await forgeQuote(forgery.chain, {
+      committed: transcript("tfaas/1 claims", claims),
+      debug: forgery.debug,
+      measurement: forgery.measurement,
+    }),
     collateral: parseCollateral(await forgeCollateral(forgery.chain, forgery.collateral)),
     claims,
     channelSignature: await node.sign(transcript("tfaas/1 channel binding", nonce, exporter)),

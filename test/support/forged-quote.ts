@@ -50,6 +50,7 @@ export interface QuoteOptions {
   committed?: Uint8Array;
   debug?: boolean | undefined;
   debugQe?: boolean;
+  measurement?: string | undefined;
   /** In place of the platform's certificate, its CA and the root. */
   certificates?: Certified[];
 }
@@ -61,7 +62,7 @@ export async function forgeQuote({ pck, ca, root }: Chain, options: QuoteOptions
   const authenticationData = Buffer.alloc(32, 7);
   const qeReport = report(Buffer.concat([attestationKey, authenticationData]), options.debugQe);
   const header = Buffer.concat([littleEndian(version, 2), littleEndian(2, 2), Buffer.alloc(44)]);
-  const signed = Buffer.concat([header, report(committed, options.debug)]);
+  const signed = Buffer.concat([header, report(committed, options.debug, options.measurement)]);
   const qePart = Buffer.concat([
     qeReport,
     await pck.sign(qeReport),
@@ -76,11 +77,11 @@ export async function forgeQuote({ pck, ca, root }: Chain, options: QuoteOptions
 
 export const pemOf = (certificates: Certified[]): string => certificates.map(({ pem }) => pem).join("");
 
-function report(committed: Uint8Array, debug = false): Buffer {
+function report(committed: Uint8Array, debug = false, measurement = FORGED_MEASUREMENT): Buffer {
   const bytes = Buffer.alloc(384);
   bytes[16] = 0x03;
   bytes[48] = debug ? 0x07 : 0x05;
-  bytes.write(FORGED_MEASUREMENT, 64, "hex");
+  bytes.write(measurement, 64, "hex");
   bytes.write(FORGED_SIGNER, 128, "hex");
   bytes.writeUInt16LE(1, 256);
   bytes.writeUInt16LE(SVN, 258);

@@ -1,0 +1,53 @@
+import { TfaasError } from "../errors.js";
+import type { FunctionPins } from "../lock/format.js";
+import { resolveFunction } from "../lock/function-pins.js";
+import { parseHashPin, type FunctionId } from "../protocol/names.js";
+
+/** A function, and the code that may serve a call to it. */
+export interface Callee {
+  id: FunctionId;
+  /** As the wire has them, in the order to try. The empty one is any code. */
+  hashes: readonly Uint8Array[];
+  /** What the lock lists, if the hashes come from there. */
+  pinned?: readonly string[];
+}
+
+/** Decides, for one client, which function a name means and which code may serve it. */
+export class Callees {
+  readonly #provider: string;
+  readonly #pins: FunctionPins;
+  readonly #isOwnHost: boolean;
+  /** By the name or id that the caller gave. */
+  readonly #pinned = new Map<string, Callee>();
+
+  constructor(provider: string, pins: FunctionPins, isOwnHost: boolean) {
+    this.#provider = provider;
+    this.#pins = pins;
+    this.#isOwnHost = isOwnHost;
+  }
+
+  idOf(nameOrId: string): FunctionId {
+    return resolveFunction(nameOrId, this.#provider, this.#pins);
+  }
+
+  /** The call's own `hash` comes before the lock's. */
+  find(nameOrId: string, hash: string | undefined): Callee {
+    const known = this.#pinned.get(nameOrId);
+    const id = known?.id ?? this.idOf(nameOrId);
+    if (hash !== undefined) return { id, hashes: [parseHashPin(hash)] };
+    if (known) return known;
+    const pinned = this.#pins[id.text];
+    if (pinned) {
+      const callee = { id, hashes: pinned.map(parseHashPin), pinned };
+      this.#pinned.set(nameOrId, callee);
+      return callee;
+    }
+    if (id.provider === this.#provider || this.#isOwnHost) return { id, hashes: [parseHashPin("any")] };
+    throw new TfaasError(
+      "BAD_INPUT",
+      `${id.text} is another provider's function, and its code can change at any time. Ask that provider for its ` +
+        `tfaas.lock, or pass the hash that you trust (--hash, or hash in the SDK), or "any" to send your input to ` +
+        "whatever is deployed.",
+    );
+  }
+}

@@ -68,8 +68,6 @@ export async function verifyEvidence(
     throw refusal("its claims are not the ones that its quote covers");
   }
   const claims = parseClaims(evidence.claims);
-  // A council can move the realm's secrets to a runtime of its choice.
-  if (claims.council?.keys.length && !isOwnHost) throw refusal("its realm has a council, which is not pinned");
   const binding = transcript("tfaas/1 channel binding", nonce, exporter);
   if (!(await verifySignature(claims.nodeKey, evidence.channelSignature, binding))) {
     throw refusal(

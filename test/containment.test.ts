@@ -124,3 +124,13 @@ it("lets no threads pile up behind a function that is slow to stop", async () =>
   for (let call = 0; call < 12; call++) await failureOf(host.client.call("slow-to-stop"));
   expect(threads() - before).toBeLessThan(4);
 });
+
+it("frees an instance that was ended in the middle of a collection", async () => {
+  const { enclave } = host.status.pids;
+  await host.deploy({ "collecting.js": limited({ memoryMb: 32 }, keep("{ n: [all.length] }")) });
+  for (let round = 0; round < 4; round++) {
+    expect((await failureOf(host.client.call("collecting"))).code).toBe("MEMORY_LIMIT");
+  }
+  expect(await host.client.call("collecting", true)).toBe("ok");
+  expect(host.status.pids.enclave).toBe(enclave);
+});

@@ -74,7 +74,9 @@ size_t V8Sandbox::release() {
     context_.Reset();
     resources_.clear();
   }
-  std::exchange(isolate_, nullptr)->Dispose();
+  // This finishes a collection that has begun, whose callbacks use the isolate.
+  isolate_->Dispose();
+  isolate_ = nullptr;
   // Small blocks would stay with glibc, where they count against no budget.
   if (native_bytes > 8 * kMiB && PageAllocator::shared().can_discard()) malloc_trim(0);
   return account_->bytes();

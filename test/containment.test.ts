@@ -46,10 +46,18 @@ it.each([
   ["shared-buffers", keep("new Uint8Array(new SharedArrayBuffer(1e6)).fill(1)")],
   ["resizable", "const b = new ArrayBuffer(0, { maxByteLength: 1e9 }); b.resize(9e8); new Uint8Array(b).fill(1);"],
   ["empty-resizables", keep("new ArrayBuffer(0, { maxByteLength: 2 ** 32 })")],
-  ["wasm-memory", "const m = new WebAssembly.Memory({ initial: 1 }); for (;;) m.grow(99), new Uint8Array(m.buffer).fill(1);"],
+  [
+    "wasm-memory",
+    "const m = new WebAssembly.Memory({ initial: 1 }); for (;;) m.grow(99), new Uint8Array(m.buffer).fill(1);",
+  ],
   ["wasm-modules", keep(`new WebAssembly.Module(new Uint8Array([${WASM_LOOP}]))`)],
   ["wasm-tables", keep(`new WebAssembly.Table({ element: "anyfunc", initial: 1e7 })`)],
-  ["compressors", keep(`(({ writable }) => (writable.getWriter().write(new Uint8Array(1)), writable))(new CompressionStream("gzip")), await 0`)],
+  [
+    "compressors",
+    keep(
+      `(({ writable }) => (writable.getWriter().write(new Uint8Array(1)), writable))(new CompressionStream("gzip")), await 0`,
+    ),
+  ],
   ["hashes", `const { createHash } = await import("node:crypto"); ${keep(`createHash("sha512")`)}`],
   ["scrypt", `(await import("node:crypto")).scryptSync("a", "b", 8, { N: 2 ** 19, maxmem: 1e9 });`],
   ["timers", "for (;;) setTimeout(() => {}, 1e6);"],

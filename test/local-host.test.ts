@@ -29,7 +29,8 @@ it("starts by itself, once, when ten commands race, in a private folder that git
   expect(new Set(outcomes.map(({ value }) => `${value.host} ${value.realm}`)).size).toBe(1);
 
   const { value } = await sandbox.json(["host", "status"]);
-  expect(value).toMatchObject({ address: expect.stringMatching(/^127\.0\.0\.1:\d+$/), mode: "emulated", epoch: 1 });
+  const mode = process.env.TFAAS_MODE ?? "emulated";
+  expect(value).toMatchObject({ address: expect.stringMatching(/^127\.0\.0\.1:\d+$/), mode, epoch: 1 });
   expect(running()).toEqual([value.pids.host, value.pids.enclave].sort());
   expect(statSync(sandbox.dataDir).mode & 0o777).toBe(0o700);
   await sandbox.run("git", ["init"]);

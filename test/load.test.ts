@@ -90,7 +90,8 @@ describe("the boundary", () => {
       mappingsOf(pid)
         .map(({ name }) => name.split("/").at(-1))
         .join("\n");
-    expect(libraries(host.status.pids.enclave)).toMatch(/libnode/);
+    // Gramine copies each library in, and leaves it no name.
+    expect(libraries(host.status.pids.enclave)).toMatch(host.status.mode === "emulated" ? /libnode/ : /libpal/);
     expect(libraries(host.status.pids.host)).not.toMatch(/libnode|libv8|libssl|libcrypto/);
     // Nor are they linked in statically.
     expect(readFileSync(nativeProgram("tfaas-host"), "latin1").match(/OpenSSL \d|_ZN2v8|EVP_/)?.[0]).toBeUndefined();

@@ -14,7 +14,8 @@ const LATE = `export default async () => {
   ];
 };`;
 
-const host = useHost({ "late.js": LATE });
+// Under Gramine the only filter is its own, which would pass for this one.
+const host = useHost({ "late.js": LATE }, { mode: "emulated" });
 
 it("serves WebAssembly, time zones and keys with every thread under a seccomp filter", async () => {
   expect(await host.client.call("late")).toEqual([5, "1.1.1970, 09:00:00", 0, "public"]);

@@ -5,14 +5,21 @@ import { addAttest } from "./commands/attest.js";
 import { addBuild } from "./commands/build.js";
 import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
+import { addDoctor } from "./commands/doctor.js";
 import { addHostAllow } from "./commands/host-allow.js";
+import { addHostApprove } from "./commands/host-approve.js";
+import { addHostBackup } from "./commands/host-backup.js";
 import { addHostDeny } from "./commands/host-deny.js";
 import { addHostInit } from "./commands/host-init.js";
+import { addHostRestore } from "./commands/host-restore.js";
 import { addHostStart } from "./commands/host-start.js";
 import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
+import { addHostUpgrade } from "./commands/host-upgrade.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
+import { addLock } from "./commands/lock.js";
+import { addMeasure } from "./commands/measure.js";
 import { addVerifyQuote } from "./commands/verify-quote.js";
 import { addWhoami } from "./commands/whoami.js";
 import { note, printJson } from "./output.js";
@@ -46,7 +53,8 @@ function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
-  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addLock, addList, addDelete, addWhoami]) add(program);
+  for (const add of [addDoctor, addMeasure]) add(program);
 
   const verify = program
     .command("verify")
@@ -59,6 +67,7 @@ function createProgram(): Command {
     .description("run a host on this machine")
     .addHelpText("after", examples("tfaas host status"));
   for (const add of [addHostInit, addHostStart, addHostStatus, addHostStop, addHostAllow, addHostDeny]) add(host);
+  for (const add of [addHostApprove, addHostUpgrade, addHostBackup, addHostRestore]) add(host);
   return program;
 }
 

@@ -5,9 +5,12 @@
 #include <optional>
 
 #include "boundary/link.h"
+#include "enclave/arrival.h"
 #include "enclave/channel/server.h"
+#include "enclave/collateral_intake.h"
 #include "enclave/egress/connection_pool.h"
-#include "enclave/platform/cores.h"
+#include "enclave/identity/giver.h"
+#include "enclave/identity/handover_rule.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -18,7 +21,7 @@ namespace tfaas {
 
 class Enclave : public Frontend, private HostLink, private boundary::Receiver {
  public:
-  Enclave(boundary::Link& link, const Platform& platform, engine::Engine& engine);
+  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity);
 
   [[noreturn]] void run() { ThreadPool(*this, scheduler_, clock_).run(); }
 
@@ -37,19 +40,23 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   void serve(const proto::RealmSecrets& realm, const proto::Start& start);
 
   boundary::Link& link_;
-  const Platform& platform_;
+  Platform& platform_;
+  CollateralIntake collateral_intake_{platform_};
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};
+  RealmSeal seal_{platform_, runtime_of(platform_.quote("")).measurement};
+  Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_{connections_, clock_};
-  Scheduler scheduler_{engine_, network_, *this, clock_, count_cores()};
+  Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 
   // These need the realm's secrets.
   std::unique_ptr<Records> records_;
   std::unique_ptr<Registry> registry_;
   std::unique_ptr<Attester> attester_;
+  std::unique_ptr<Giver> giver_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Retirement> retirement_;
 };

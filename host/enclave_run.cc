@@ -13,16 +13,21 @@ constexpr uint64_t kLastCallLimitMs = uint64_t{16} * 60'000;
 
 }  // namespace
 
-EnclaveRun::EnclaveRun(Services& services, proto::Start start, Events events)
+EnclaveRun::EnclaveRun(Services& services, std::shared_ptr<State> state, proto::Start start, Events events)
     : services_(services),
+      state_(std::move(state)),
       events_(std::move(events)),
-      process_(services.loop, services.folder.path(), services.log, *this,
+      process_(services.loop, enclave_command(services.options, *state_), services.log, *this,
                [this](const EnclaveProcess::Exit& exit) { std::function(events_.on_exit)(*this, exit); }),
       sockets_(services, process_),
       store_gate_([this](proto::StoreRequest request) { send_to_store(std::move(request)); }),
       deadline_(services.loop, [this] { on_overdue(); }) {
   proto::HostMessage message;
   *message.mutable_start() = std::move(start);
+  if (services.collateral.is_enabled()) {
+    held_start_ = std::exchange(message, {});
+    message.mutable_get_quote();
+  }
   process_.send(message);
   deadline_.start(kStartLimitMs);
 }
@@ -38,6 +43,18 @@ void EnclaveRun::ask_for_stats() {
   if (std::exchange(owes_stats_, true)) return;
   proto::HostMessage message;
   message.mutable_get_stats();
+  process_.send(message);
+}
+
+void EnclaveRun::pass_application(const std::string& application) {
+  proto::HostMessage message;
+  message.set_application(application);
+  process_.send(message);
+}
+
+void EnclaveRun::pass_handover(const proto::Handover& handover) {
+  proto::HostMessage message;
+  *message.mutable_handover() = handover;
   process_.send(message);
 }
 
@@ -66,6 +83,10 @@ bool EnclaveRun::on_message(std::string_view serialized) {
   } else if (message.has_store_request()) {
     store_gate_.submit(std::move(*message.mutable_store_request()));
     if (waits_for_store()) events_.on_change();
+  } else if (message.has_quote() && held_start_) {
+    on_quote(message.quote());
+  } else if (message.has_collateral_refusal()) {
+    services_.log.error(message.collateral_refusal(), {{"enclave", pid()}});
   } else if (message.has_hold_back()) {
     services_.hold_backs.keep(message.hold_back());
   } else if (message.has_stats()) {
@@ -79,12 +100,31 @@ bool EnclaveRun::on_message(std::string_view serialized) {
     events_.on_change();
   } else if (message.has_released() && is_draining_ && !is_released_) {
     on_released();
+  } else if (message.has_application()) {
+    events_.on_application(message.application());
+  } else if (message.has_handover()) {
+    events_.on_handover(message.handover());
+  } else if (message.has_realm_info()) {
+    realm_ = message.realm_info();
+    events_.on_realm_info();
   } else if (message.has_fatal()) {
     fatal_ = message.fatal().reason();
   } else {
     return false;
   }
   return true;
+}
+
+void EnclaveRun::on_quote(const std::string& quote) {
+  services_.collateral.subscribe(quote, [subscriber = weak_from_this()](const std::string& collateral) {
+    const auto run = subscriber.lock();
+    if (!run) return false;
+    proto::HostMessage message;
+    message.set_collateral(collateral);
+    if (!collateral.empty()) run->process_.send(message);
+    if (const auto start = std::exchange(run->held_start_, std::nullopt)) run->process_.send(*start);
+    return true;
+  });
 }
 
 void EnclaveRun::on_ready() {
@@ -106,7 +146,9 @@ void EnclaveRun::on_overdue() {
 }
 
 void EnclaveRun::send_to_store(proto::StoreRequest request) {
-  services_.store.submit(std::move(request), [asker = weak_from_this()](proto::StoreReply reply) {
+  // Moving a large store takes as long as it takes.
+  if (!is_ready_) deadline_.start(kStartLimitMs);
+  services_.store.submit(state_, std::move(request), [asker = weak_from_this()](proto::StoreReply reply) {
     proto::HostMessage message;
     *message.mutable_store_reply() = std::move(reply);
     if (const auto run = asker.lock()) run->process_.send(message);

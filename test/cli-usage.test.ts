@@ -12,9 +12,12 @@ const COMMANDS = [
   "invoke",
   "build",
   "attest",
+  "lock",
   "list",
   "delete",
   "whoami",
+  "doctor",
+  "measure",
   "host start",
   "host status",
   "host stop",
@@ -44,14 +47,21 @@ it.each([
   ["invoke f --data {income:1}", "--data is not JSON"],
   ["invoke f --hash abc", "not a hash"],
   ["list --measurement abc", "not a measurement"],
+  ["list --council abc", "not a public key"],
+  ["list --threshold 2", "Name its keys with --council"],
+  ["lock", "never the local one"],
+  ["lock --accept-realm yes", "not a realm's id"],
   ["list --host http://127.0.0.1:1", "not a host"],
   ["deploy a.ts b.ts --name one", "--name names one function"],
-  ["host start --mode sgx", 'Its only mode is "emulated"'],
+  ["host start --mode tdx", "Use one of: emulated, gramine, sgx"],
   ["host start --listen 8443", "numeric address and a port"],
   ["host start --listen 0.0.0.0:0", "--mode emulated"],
   ["host start --memory-mb 255", "whole number from 256"],
   ["host init", "Add --no-council"],
-  ["host init --council a,b --threshold 2", "no councils"],
+  ["host init --council a,b --threshold 2", "not a public key"],
+  ["host init --no-council --threshold 1", "go together"],
+  ["host start --tenant " + "a".repeat(32), "what to expect of --join"],
+  [`host approve ${"a".repeat(64)} ${"a".repeat(64)} --realm ${"a".repeat(32)}`, "the same runtime"],
   ["host init --no-council --tenant echo", "not a provider's id"],
   ["host deny ../host.json", "not a provider's id"],
   [`host allow ${"a".repeat(32)} --max-mb 1.5`, "whole number from 1"],
@@ -95,7 +105,11 @@ describe("the provider's key", () => {
     const racers = await Promise.all(Array.from({ length: 6 }, () => sandbox.json(["whoami"], { env })));
     const elsewhere = await sandbox.json(["whoami"], { env: { TFAAS_KEY: readFileSync(path, "utf8") } });
     expect(new Set([...racers, elsewhere].map(({ value }) => value.provider)).size).toBe(1);
-    expect(elsewhere.value).toEqual({ provider: expect.stringMatching(/^[0-9a-f]{32}$/), keySource: "TFAAS_KEY" });
+    expect(elsewhere.value).toEqual({
+      provider: expect.stringMatching(/^[0-9a-f]{32}$/),
+      publicKey: expect.stringMatching(/^04[0-9a-f]{128}$/),
+      keySource: "TFAAS_KEY",
+    });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);
   });

@@ -1,34 +1,48 @@
 import type { Command } from "commander";
-import { formatAddress, isLoopback, type Address } from "../../sdk/channel/address.js";
+import { formatAddress, isLoopback, parseAddress, type Address } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
+import { joinRealm } from "../../sdk/host/join.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
+import type { ModeOptions } from "../../sdk/host/mode.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
-import { dataDirCommand, printStatus, tlsNameOption, type DataDirOptions } from "../local-host.js";
+import {
+  dataDirCommand,
+  memoryOption,
+  modeOption,
+  pccsOption,
+  printStatus,
+  tlsNameOption,
+  type DataDirOptions,
+} from "../local-host.js";
 import { note } from "../output.js";
-import { checkUsage, collect, examples, UsageError, wholeNumber } from "../usage.js";
+import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions {
+interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
+  join?: Address;
   foreground?: boolean;
   listen?: Address;
-  mode?: "emulated";
-  memoryMb?: number;
   metrics?: Address;
   tlsName?: string[];
   allowEgress?: string[];
+  pccs?: string;
 }
 
 export function addHostStart(host: Command): void {
-  dataDirCommand(host, "start")
+  const command = dataDirCommand(host, "start")
     .description("start a host, unless one is running in the data folder")
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
-    .option("--mode <mode>", '"emulated"; required to listen beyond loopback', parseMode)
-    .option("--memory-mb <MiB>", "the enclave's budget (default: half of the memory)", wholeNumber("--memory-mb", 256))
+    .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
+    .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
+    .addOption(pccsOption("default: Intel's service, on hardware"))
+    .option("--join <host>", "first get that host's realm, into an empty data folder", parsePeer);
+  addTermsOptions(command, "with --join: ")
     .addHelpText("after", examples("tfaas host start", "tfaas host start --foreground --listen 127.0.0.1:8443"))
     .action(start);
 }
@@ -37,16 +51,30 @@ async function start(options: StartOptions, command: Command): Promise<void> {
   const { listen, foreground, tlsName: tlsNames } = options;
   if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
     throw new UsageError(
-      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode emulated ` +
-        `if you accept that this machine's operator can read everything.`,
+      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode sgx, or ` +
+        `--mode emulated if you accept that this machine's operator can read everything.`,
     );
   }
+  await joinIfAsked(options);
   const { status, launched } = await startHost({ ...options, tlsNames, attached: foreground });
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
   printStatus(command, status);
   await serving;
+}
+
+async function joinIfAsked(options: StartOptions): Promise<void> {
+  const { join, dataDir, mode, memoryMb, pccs } = options;
+  const terms = termsOf(options);
+  if (join === undefined) {
+    if (!terms.council && !terms.tenant) return;
+    throw new UsageError(
+      `--council and --tenant say what to expect of --join. To make a realm, use "tfaas host init".`,
+    );
+  }
+  const isNew = await joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms });
+  note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
 }
 
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
@@ -57,10 +85,11 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address, metrics }: HostStatus, options: StartOptions): void {
+function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  if (isInPlace && !foreground && !memoryMb && !tlsName && !allowEgress) return;
+  const isInMode = (options.mode ?? mode) === mode;
+  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }
@@ -71,11 +100,10 @@ function isBound(wanted: Address | undefined, actual: string | undefined): boole
   return wanted.hostname === hostname && (wanted.port === 0 || wanted.port === port);
 }
 
-function parseListen(text: string): Address {
-  return checkUsage(() => parseListenAddress(text));
+function parsePeer(text: string): Address {
+  return checkUsage(() => parseAddress(text));
 }
 
-function parseMode(mode: string): "emulated" {
-  if (mode === "emulated") return mode;
-  throw new UsageError(`This version of tfaas has no mode "${mode}". Its only mode is "emulated", which needs no SGX.`);
+function parseListen(text: string): Address {
+  return checkUsage(() => parseListenAddress(text));
 }

@@ -1,4 +1,6 @@
-import { applyPolicy, type TrustPolicy } from "./policy.js";
+import { NO_COUNCIL } from "../host/terms.js";
+import { INTEL_ROOT } from "./intel-root.js";
+import { checkRealm, checkRoot, type TrustPolicy } from "./policy.js";
 
 const policy: TrustPolicy = {
   ownHosts: [
@@ -6,10 +8,21 @@ const policy: TrustPolicy = {
     { root: "also mine", measurement: "other" },
   ],
   insecureEmulated: false,
-  shippedMeasurements: ["shipped"],
+  shippedMeasurements: { hardware: ["mrenclave"], emulated: ["shipped"] },
   measurements: undefined,
+  council: undefined,
   acceptTcb: [],
+  pin: undefined,
+  realm: undefined,
 };
+
+function applyPolicy(policy: TrustPolicy, root: string, measurement: string) {
+  const ownHosts = checkRoot(policy, root);
+  const mode = root === INTEL_ROOT ? "sgx" : "emulated";
+  const realm = { mode, realm: "realm", council: NO_COUNCIL, tenants: "anyone", epoch: 1 } as const;
+  checkRealm(policy, ownHosts, { ...realm, measurement }, [measurement]);
+  return { isOwnHost: ownHosts.length > 0 };
+}
 
 it("accepts a host of one's own that runs the shipped runtime, or the one that it was started with", () => {
   for (const measurement of ["shipped", "older"]) {
@@ -28,4 +41,15 @@ it("lets the caller's measurements replace all others", () => {
   for (const measurement of ["shipped", "older"]) {
     expect(() => applyPolicy(pinned, "mine", measurement)).toThrow("not pinned");
   }
+});
+
+it("accepts a shipped measurement only under the kind of root that it was shipped for", () => {
+  expect(applyPolicy(policy, INTEL_ROOT, "mrenclave")).toEqual({ isOwnHost: false });
+  expect(() => applyPolicy(policy, INTEL_ROOT, "shipped")).toThrow("measurement is shipped");
+  expect(() => applyPolicy(policy, "mine", "mrenclave")).toThrow("measurement is mrenclave");
+});
+
+it("says so when a release has no measurement for hardware", () => {
+  const shippedMeasurements = { hardware: [], emulated: ["shipped"] };
+  expect(() => applyPolicy({ ...policy, shippedMeasurements }, INTEL_ROOT, "any")).toThrow("none for hardware");
 });

@@ -8,7 +8,9 @@ import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
 import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
-import { emulatedMeasurement, requireNativePrograms } from "./programs.js";
+import { choosePlacement, requireMachineFor, type ModeOptions } from "./mode.js";
+import { requireNativePrograms } from "./programs.js";
+import { hasRealm } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
@@ -16,19 +18,19 @@ export const LOOPBACK_RANGES: readonly string[] = ["127.0.0.0/8", "::1/128"];
 const BUSY_TIMEOUT_MS = 60_000;
 const BUSY_POLL_MS = 100;
 
-export interface StartOptions {
+export interface StartOptions extends ModeOptions {
   dataDir: string;
   listen?: Address | undefined;
   /** Where to serve /healthz, /readyz and /metrics. */
   metrics?: Address | undefined;
-  /** The enclave's budget. By default, half of the machine's memory or of the cgroup's limit. */
-  memoryMb?: number | undefined;
   /** Further names for the certificate of a new realm. */
   tlsNames?: readonly string[] | undefined;
   /** Private ranges, as CIDRs, that functions may reach. The local host also allows loopback. */
   allowEgress?: readonly string[] | undefined;
   /** Whether the host logs to this process's stderr, and ends with it. */
   attached?: boolean | undefined;
+  /** Whether the host ends with this process, and yet logs to its file. */
+  isTemporary?: boolean;
   /** Further arguments for `tfaas-host`. */
   args?: readonly string[] | undefined;
 }
@@ -39,9 +41,10 @@ export interface StartedHost {
   launched: HostProcess | undefined;
 }
 
-/** Makes sure that an emulated host runs in the folder. The host's own lock decides between racing starts. */
+/** Makes sure that a host runs in the folder. The host's own lock decides between racing starts. */
 export async function startHost(options: StartOptions): Promise<StartedHost> {
   requireNativePrograms();
+  if (hostStatus(options.dataDir) === undefined) checkMode(options);
   const dataDir = prepareDataFolder(options.dataDir);
   const deadline = Date.now() + BUSY_TIMEOUT_MS;
 
@@ -59,15 +62,39 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
       );
     }
     claimFolder(dataDir);
-    if (!status) launched = await launch(dataDir, await hostArguments(options), { isAttached: options.attached });
+    if (!status)
+      launched = await launch(dataDir, await hostArguments(options), {
+        ...options,
+        attests: true,
+        isAttached: options.attached,
+      });
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 
-  recordRun(dataDir, `${status.pids.host}@${status.startTicks}`, () => ({
-    root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
-    measurement: emulatedMeasurement(),
-  }));
+  trustOwnHost(dataDir, status);
   return { status, launched };
+}
+
+/** Has this user's clients accept the host's development root, and the runtime that it is on now. */
+export function trustOwnHost(dataDir: string, { mode, pids, startTicks, measurement }: HostStatus): void {
+  // Hardware is trusted for its quote, whoever started it.
+  if (mode === "sgx" || measurement === undefined) return;
+  recordRun(dataDir, `${pids.host}@${startTicks}/${measurement}`, () => ({
+    root: fingerprintOf(readFileSync(join(dataDir, "development-root.pem"), "utf8")),
+    measurement,
+  }));
+}
+
+function checkMode(options: StartOptions): void {
+  const { mode } = choosePlacement(options.dataDir, options);
+  requireMachineFor(mode);
+  if (mode === "sgx" && !hasRealm(options.dataDir)) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `${options.dataDir} has no realm, and on hardware none is made without being asked for. ` +
+        `Run "tfaas host init" first, or add --join.`,
+    );
+  }
 }
 
 function fingerprintOf(pem: string): string {
@@ -75,14 +102,13 @@ function fingerprintOf(pem: string): string {
 }
 
 async function hostArguments(options: StartOptions): Promise<string[]> {
-  const { listen = ANY_LOOPBACK_PORT, metrics, memoryMb, tlsNames = [], allowEgress = [] } = options;
+  const { listen = ANY_LOOPBACK_PORT, metrics, tlsNames = [], allowEgress = [] } = options;
   const isOnLoopback = isLoopback(listen.hostname);
   // A developer's functions call the servers on her own machine. An operator must ask for that.
   const isLocalHost = isOnLoopback && resolve(options.dataDir) === localDataDir();
   const args = [
     ...["--listen", formatAddress(listen)],
     ...(metrics ? ["--metrics", formatAddress(metrics)] : []),
-    ...(memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)]),
     ...tlsNames.flatMap((name) => ["--tls-name", name]),
     ...[...(isLocalHost ? LOOPBACK_RANGES : []), ...allowEgress].flatMap((range) => ["--allow-egress", range]),
     ...(options.args ?? []),

@@ -5,7 +5,7 @@ import { localDataDir } from "../sdk/host/data-folder.js";
 import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
 import { printResult, table } from "./output.js";
-import { checkUsage, collect, UsageError, wholeNumber } from "./usage.js";
+import { checkUsage, collect, hostnameArgument, UsageError, wholeNumber } from "./usage.js";
 
 export interface DataDirOptions {
   dataDir: string;
@@ -25,6 +25,12 @@ export function dataDirCommand(host: Command, name: string): Command {
 export function providerArgument(): Argument {
   const argument = new Argument("<provider>", 'its id, as "tfaas whoami" prints');
   return argument.argParser((id) => checkUsage(() => parseProviderId(id)));
+}
+
+export function domainOption(description: string): Option {
+  return new Option("--domain <hostname>", `${description}; may be repeated`).argParser(
+    (name, earlier: string[] | undefined) => collect(hostnameArgument(name), earlier),
+  );
 }
 
 export function modeOption(note: string): Option {

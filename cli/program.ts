@@ -5,6 +5,9 @@ import { addAttest } from "./commands/attest.js";
 import { addBuild } from "./commands/build.js";
 import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
+import { addDomainAdd } from "./commands/domain-add.js";
+import { addDomainDelete } from "./commands/domain-delete.js";
+import { addDomainList } from "./commands/domain-list.js";
 import { addHostAllow } from "./commands/host-allow.js";
 import { addHostDeny } from "./commands/host-deny.js";
 import { addHostInit } from "./commands/host-init.js";
@@ -46,6 +49,12 @@ function createProgram(): Command {
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   for (const add of [addDeploy, addInvoke, addBuild, addAttest, addList, addDelete, addWhoami]) add(program);
+
+  const domain = program
+    .command("domain")
+    .description("serve functions under your own names")
+    .addHelpText("after", examples("tfaas domain add app.example.com app"));
+  for (const add of [addDomainAdd, addDomainList, addDomainDelete]) add(domain);
 
   const host = program
     .command("host")

@@ -1,4 +1,5 @@
 import { TfaasError } from "../sdk/errors.js";
+import { parseHostname } from "../sdk/protocol/hostnames.js";
 
 /** The command line is wrong, whatever the state of any host or file. */
 export class UsageError extends TfaasError {
@@ -15,6 +16,8 @@ export function checkUsage<T>(parse: () => T): T {
     throw error instanceof TfaasError ? new UsageError(error.message) : error;
   }
 }
+
+export const hostnameArgument = (name: string): string => checkUsage(() => parseHostname(name));
 
 /** A parser for an option that takes a count or a size. */
 export function wholeNumber(option: string, min: number): (text: string) => number {

@@ -98,7 +98,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
       Registry::Settings{.realm = realm.id(),
                          .tenancy = {realm.tenants(), platform_.is_for_development()},
                          .checkpoint_key = crypto::derive(realm.master_secret(), "tfaas/1 checkpoints"),
-                         .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); }});
+                         .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
+                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()}});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));

@@ -1,5 +1,6 @@
 #include "host/admission.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "boundary/files.h"
@@ -37,6 +38,27 @@ void apply_rule(const std::filesystem::path& path, proto::Admission& admission) 
   }
 }
 
+void apply_grant(const std::filesystem::path& path, proto::Admission& admission) {
+  const std::optional<std::string> stored = boundary::read_file(path);
+  if (!stored) return;
+  proto::DomainGrant grant;
+  if (!grant.ParseFromString(*stored) || grant.format_version() != 1 || !is_provider_id(grant.provider())) {
+    throw std::runtime_error(path.string() + " is damaged, or from a newer tfaas. Grant that name again, or upgrade.");
+  }
+  if (std::ranges::count(admission.denied_providers(), grant.provider()) == 0)
+    (*admission.mutable_domains())[path.filename().string()] = grant.provider();
+}
+
+// A command's draft starts with a dot.
+void apply_grants(const std::filesystem::path& folder, proto::Admission& admission) {
+  if (!std::filesystem::exists(folder)) return;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with('.') && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos)
+      apply_grant(entry.path(), admission);
+  }
+}
+
 }  // namespace
 
 proto::Admission read_admission(const std::filesystem::path& folder, const Options& options) {
@@ -52,8 +74,9 @@ proto::Admission read_admission(const std::filesystem::path& folder, const Optio
     // Any other file is a command's draft.
     if (is_provider_id(entry.path().filename())) apply_rule(entry.path(), admission);
   }
+  apply_grants(folder / "domains", admission);
   if (admission.ByteSizeLong() > boundary::kMaxHostMessageBytes / 2) {
-    throw std::runtime_error(folder.string() + " names too many providers. Remove the files of some.");
+    throw std::runtime_error(folder.string() + " names too many providers or domains. Remove the files of some.");
   }
   return admission;
 }

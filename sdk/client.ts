@@ -3,6 +3,7 @@ import { Caller } from "./calls/caller.js";
 import { callForResponse } from "./calls/http.js";
 import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
+import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentials } from "./domains.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
@@ -168,11 +169,40 @@ export class Client {
    * await client.delete("score");
    */
   async delete(nameOrId: string): Promise<void> {
-    const { provider, name, text } = parseFunctionId(nameOrId, this.provider);
-    if (provider !== this.provider) {
-      throw new TfaasError("UNAUTHORIZED", `${text} is another provider's. Use that provider's key to delete it.`);
-    }
+    const name = this.#ownName(nameOrId, "delete it");
     expectReply(await this.#link.send({ message: { case: "deleteFunction", value: { name } } }), "done");
+  }
+
+  /**
+   * Serves one of your functions at the root of a name that the operator has granted to you. Without a certificate,
+   * the enclave makes a key, once, and the result has a `csr` for it. A new certificate replaces the old at once.
+   *
+   * @example
+   * const { csr } = await client.addDomain("app.example.com", "app");
+   * await client.addDomain("app.example.com", "app", { cert: await getSigned(csr) });
+   */
+  async addDomain(hostname: string, nameOrId: string, credentials: DomainCredentials = {}): Promise<Domain> {
+    return addDomain(this.#link, hostname, this.#ownName(nameOrId, "give it a domain"), credentials);
+  }
+
+  /**
+   * All of your domains, in order of name.
+   *
+   * @example
+   * for (const { hostname, expiresAt } of await client.listDomains()) console.log(hostname, expiresAt);
+   */
+  listDomains(): Promise<Domain[]> {
+    return listDomains(this.#link);
+  }
+
+  /**
+   * Stops serving a domain, and deletes its keys and its certificate.
+   *
+   * @example
+   * await client.deleteDomain("app.example.com");
+   */
+  deleteDomain(hostname: string): Promise<void> {
+    return deleteDomain(this.#link, hostname);
   }
 
   /**
@@ -187,6 +217,12 @@ export class Client {
 
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {
     return new Caller(this.#link, this.#sourceMaps, this.provider, nameOrId, hash);
+  }
+
+  #ownName(nameOrId: string, aim: string): string {
+    const { provider, name, text } = parseFunctionId(nameOrId, this.provider);
+    if (provider === this.provider) return name;
+    throw new TfaasError("UNAUTHORIZED", `${text} is another provider's. Use that provider's key to ${aim}.`);
   }
 
   #deployment(name: string, hash: string): Deployment {

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { confirm } from "../confirm.js";
-import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
+import { deleteIfSure, type DeleteOptions } from "../confirm.js";
+import { connectedCommand, functionArgument } from "../connection.js";
 import { printResult } from "../output.js";
-import { examples, UsageError } from "../usage.js";
+import { examples } from "../usage.js";
 
 export function addDelete(program: Command): void {
   connectedCommand(program, "delete")
@@ -13,13 +13,7 @@ export function addDelete(program: Command): void {
     .action(deleteFunction);
 }
 
-async function deleteFunction(name: string, options: ConnectionOptions & { yes?: boolean }, command: Command) {
-  if (!options.yes && !process.stdin.isTTY) {
-    throw new UsageError(`Deleting "${name}" cannot be undone, and there is no terminal to ask on. Add --yes.`);
-  }
-  await withClient(options, async (client) => {
-    if (!options.yes) await confirm(`Delete "${name}" from ${client.host}? This cannot be undone.`);
-    await client.delete(name);
-  });
+async function deleteFunction(name: string, options: DeleteOptions, command: Command) {
+  await deleteIfSure(`"${name}"`, options, (client) => client.delete(name));
   printResult(command, { deleted: name }, `Deleted ${name}`);
 }

@@ -25,6 +25,8 @@ class Gateway {
   // Does nothing for a call that has had its result.
   void submit(CallRef call);
 
+  [[nodiscard]] Registry& registry() const { return registry_; }
+
  private:
   Registry& registry_;
   Scheduler& scheduler_;

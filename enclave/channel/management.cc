@@ -41,6 +41,17 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
         co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());
     if (!map) co_return map.failure();
     reply.payload = std::move(*map);
+  } else if (request.has_add_domain()) {
+    auto domain = co_await registry->add_domain(provider, request.add_domain());
+    if (!domain) co_return domain.failure();
+    *reply.header.mutable_domain() = std::move(*domain);
+  } else if (request.has_delete_domain()) {
+    auto removed = co_await registry->remove_domain(provider, request.delete_domain().hostname());
+    if (!removed) co_return removed.failure();
+  } else if (request.has_list_domains()) {
+    auto page = co_await registry->list_domains(provider, request.list_domains().after_hostname());
+    if (!page) co_return page.failure();
+    *reply.header.mutable_domain_list() = std::move(*page);
   } else {
     co_return bad_input("This host does not know that request. Use the host's version of tfaas.");
   }

@@ -15,16 +15,17 @@ Server::Server(Connections& connections, TlsContext tls, const Attester& atteste
       gateway_(registry, scheduler) {}
 
 void Server::accept(uint64_t connection) {
-  auto cipher = std::make_unique<Tls>(tls_);
-  const Tls& tls = *cipher;
+  auto cipher =
+      std::make_unique<CallerTls>(tls_, registry_, [this, connection] { connections_.find(connection)->resume(); });
+  const CallerTls& tls = *cipher;
   if (Connection* accepted = connections_.accept(connection, std::move(cipher))) {
     accepted->serve([this, &tls](Transport& transport) { return open_session(transport, tls); });
   }
 }
 
-std::shared_ptr<Session> Server::open_session(Transport& transport, const Tls& tls) {
-  if (tls.protocol() == "h2") return std::make_shared<Http2Session>(transport, gateway_);
-  if (tls.protocol() != "tfaas/1") return std::make_shared<Http1Session>(transport, gateway_);
+std::shared_ptr<Session> Server::open_session(Transport& transport, const CallerTls& tls) {
+  if (tls.protocol() == "h2") return std::make_shared<Http2Session>(transport, gateway_, tls.origin());
+  if (tls.protocol() != "tfaas/1") return std::make_shared<Http1Session>(transport, gateway_, tls.origin());
   return std::make_shared<FrameSession>(transport, tls.exporter(), attester_, registry_, gateway_);
 }
 

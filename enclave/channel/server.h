@@ -1,8 +1,8 @@
 #pragma once
 
+#include "enclave/channel/caller_tls.h"
 #include "enclave/channel/connections.h"
 #include "enclave/channel/gateway.h"
-#include "enclave/channel/tls.h"
 #include "enclave/identity/attester.h"
 
 namespace tfaas {
@@ -15,7 +15,7 @@ class Server {
   void accept(uint64_t connection);
 
  private:
-  std::shared_ptr<Session> open_session(Transport& transport, const Tls& tls);
+  std::shared_ptr<Session> open_session(Transport& transport, const CallerTls& tls);
 
   Connections& connections_;
   TlsContext tls_;

@@ -58,7 +58,8 @@ std::optional<ByteView> Tls::decrypt(std::span<char> buffer) {
   const bool has_plaintext = SSL_read_ex(ssl_.get(), buffer.data(), buffer.size(), &count) == 1;
   const int error = has_plaintext ? SSL_ERROR_NONE : SSL_get_error(ssl_.get(), 0);
   is_established_ = is_established_ || SSL_is_init_finished(ssl_.get()) == 1;
-  if (has_plaintext || error == SSL_ERROR_WANT_READ) return ByteView(buffer.data(), count);
+  if (has_plaintext || error == SSL_ERROR_WANT_READ || error == SSL_ERROR_WANT_X509_LOOKUP)
+    return ByteView(buffer.data(), count);
   if (error == SSL_ERROR_ZERO_RETURN) {
     reason_for_end_.clear();
   } else {

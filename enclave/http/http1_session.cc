@@ -1,6 +1,7 @@
 #include "enclave/http/http1_session.h"
 
 #include "enclave/http/http_api.h"
+#include "enclave/http/routing.h"
 
 namespace tfaas {
 
@@ -67,7 +68,7 @@ Http1Parser::Next Http1Session::on_head(std::string target, HttpHeaders headers)
   call_ = gateway_.new_call(*this, 0);
   head_bytes_ = memory_bytes(head);
   if (const Result<> checked = check_head(head.headers)) {
-    begin_http_call(gateway_, call_, std::move(head));
+    begin_http_call(gateway_, origin_, call_, std::move(head));
   } else {
     give_up(checked.failure());
   }
@@ -102,7 +103,7 @@ void Http1Session::on_input_wanted(Call& call, size_t) {
 void Http1Session::on_stream_start(Call& call) {
   // An old client knows no chunks, so only the connection's end can end the body.
   keeps_alive_ = keeps_alive_ && !parser_.is_version_1_0();
-  ResponseHead head = head_of_stream(call);
+  ResponseHead head = head_of_stream(call, origin_);
   if (!parser_.is_version_1_0()) head.headers.emplace_back("transfer-encoding", "chunked");
   // A streaming reply may need the body that the client is holding back.
   if (std::exchange(is_body_unsent_, false)) transport_.send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -123,8 +124,8 @@ void Http1Session::on_room() {
 void Http1Session::on_result(Call& call, Result<Value> result) {
   if (!call.is_streaming()) {
     const bool is_too_large = !result && result.failure().code == proto::ERROR_CODE_TOO_LARGE;
-    keeps_alive_ = keeps_alive_ && !is_body_unsent_ && !is_too_large;
-    HttpResponse response = whole_response(call, std::move(result), is_head_request_);
+    keeps_alive_ = keeps_alive_ && !is_body_unsent_ && !is_too_large && !origin_.is_stale;
+    HttpResponse response = whole_response(call, origin_, std::move(result), is_head_request_);
     send_head(std::move(response.head));
     transport_.send(std::move(response.body));
   } else if (!result) {

@@ -4,12 +4,14 @@
 #include "enclave/channel/gateway.h"
 #include "enclave/channel/session.h"
 #include "enclave/http/http1_parser.h"
+#include "enclave/http/origin.h"
 
 namespace tfaas {
 
 class Http1Session : public Session, private Http1Parser::Delegate, private Responder {
  public:
-  Http1Session(Transport& transport, Gateway& gateway) : transport_(transport), gateway_(gateway) {}
+  Http1Session(Transport& transport, Gateway& gateway, Origin origin = {})
+      : transport_(transport), gateway_(gateway), origin_(std::move(origin)) {}
   ~Http1Session() override;
 
   size_t receive(ByteView plaintext) override;
@@ -39,6 +41,7 @@ class Http1Session : public Session, private Http1Parser::Delegate, private Resp
 
   Transport& transport_;
   Gateway& gateway_;
+  Origin origin_;
   Http1Parser parser_{HTTP_REQUEST, *this};
 
   CallRef call_;  // The last one whose head has arrived.

@@ -7,6 +7,7 @@
 #include "enclave/base/limits.h"
 #include "enclave/http/http1_parser.h"
 #include "enclave/http/http_api.h"
+#include "enclave/http/routing.h"
 
 namespace tfaas {
 namespace {
@@ -60,7 +61,8 @@ void Http2Session::set_callbacks(nghttp2_session_callbacks* callbacks) {
                                                          });
 }
 
-Http2Session::Http2Session(Transport& transport, Gateway& gateway) : transport_(transport), gateway_(gateway) {
+Http2Session::Http2Session(Transport& transport, Gateway& gateway, Origin origin)
+    : transport_(transport), gateway_(gateway), origin_(std::move(origin)) {
   nghttp2_session_callbacks* callbacks = nullptr;
   nghttp2_option* options = nullptr;
   nghttp2_session* session = nullptr;
@@ -207,7 +209,7 @@ void Http2Session::on_frame(const nghttp2_frame& frame) {
     stream->call = gateway_.new_call(*this, static_cast<uint32_t>(id));
     stream->is_head_request = stream->head.method == "HEAD";
     if (stream->head_bytes > kMaxHeaderBytes) return stream->call->finish(headers_too_large());
-    begin_http_call(gateway_, stream->call, std::move(stream->head));
+    begin_http_call(gateway_, origin_, stream->call, std::move(stream->head));
   }
   if (stream->is_input_ended) stream->call->end_input();
 }
@@ -238,7 +240,7 @@ void Http2Session::reopen_window(int32_t id, Stream& stream) {
   transport_.resume();
 }
 
-void Http2Session::on_stream_start(Call& call) { send_head(id_of(call), head_of_stream(call)); }
+void Http2Session::on_stream_start(Call& call) { send_head(id_of(call), head_of_stream(call, origin_)); }
 
 void Http2Session::on_chunk(Call& call, Value chunk) {
   Stream& stream = streams_.at(id_of(call));
@@ -255,13 +257,14 @@ void Http2Session::on_result(Call& call, Result<Value> result) {
   // What remains of the request is read and dropped.
   reopen_window(id, stream);
   if (!call.is_streaming()) {
-    HttpResponse response = whole_response(call, std::move(result), stream.is_head_request);
+    HttpResponse response = whole_response(call, origin_, std::move(result), stream.is_head_request);
     stream.output = std::move(response.body);
     send_head(id, response.head);
   } else if (!result) {
     stream.has_failed = true;
   }
   stream.is_output_whole = true;
+  if (origin_.is_stale) name_last_stream();
   send_output(id);
 }
 

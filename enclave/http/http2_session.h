@@ -10,12 +10,13 @@
 #include "enclave/channel/gateway.h"
 #include "enclave/channel/session.h"
 #include "enclave/http/frame_allowance.h"
+#include "enclave/http/origin.h"
 
 namespace tfaas {
 
 class Http2Session : public Session, private Responder {
  public:
-  Http2Session(Transport& transport, Gateway& gateway);
+  Http2Session(Transport& transport, Gateway& gateway, Origin origin = {});
   ~Http2Session() override;
 
   size_t receive(ByteView plaintext) override;
@@ -65,6 +66,7 @@ class Http2Session : public Session, private Responder {
 
   Transport& transport_;
   Gateway& gateway_;
+  Origin origin_;
   std::unordered_map<int32_t, Stream> streams_;
   FrameAllowance allowance_;
   bool is_going_away_ = false;

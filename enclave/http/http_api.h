@@ -1,7 +1,8 @@
-// What an HTTPS request means to tfaas, and what it gets back, whichever version of HTTP carried it.
+// What an HTTPS request gets back, whichever version of HTTP carried it.
 #pragma once
 
-#include "enclave/channel/gateway.h"
+#include "enclave/http/origin.h"
+#include "enclave/scheduler/call.h"
 
 namespace tfaas {
 
@@ -10,11 +11,8 @@ struct HttpResponse {
   Bytes body;
 };
 
-// Routes the request, and has the gateway admit it. Its body then goes to the call as it arrives.
-void begin_http_call(Gateway& gateway, const CallRef& call, RequestHead head);
-
-ResponseHead head_of_stream(Call& call);
+ResponseHead head_of_stream(Call& call, const Origin& origin);
 // With a content-length, and with no body if the method or the status allows none.
-HttpResponse whole_response(Call& call, Result<Value> result, bool is_head_request);
+HttpResponse whole_response(Call& call, const Origin& origin, Result<Value> result, bool is_head_request);
 
 }  // namespace tfaas

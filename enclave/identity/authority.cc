@@ -3,8 +3,9 @@
 #include <openssl/x509v3.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
+
+#include "enclave/identity/names.h"
 
 namespace tfaas {
 namespace {
@@ -19,13 +20,6 @@ bool is_ip_address(const std::string& name) {
   if (name.find_first_not_of("0123456789abcdef.:") != std::string::npos) return false;
   const crypto::Owned<ASN1_OCTET_STRING, ASN1_OCTET_STRING_free> address(a2i_IPADDRESS(name.c_str()));
   return crypto::attempt(address != nullptr);
-}
-
-bool is_host_name(const std::string& name) {
-  const auto is_label = [](const auto& label) { return !label.empty() && label.size() <= 63; };
-  return !name.empty() && name.size() <= 253 &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos &&
-         std::ranges::all_of(std::views::split(name, '.'), is_label);
 }
 
 std::string constraint_for(const std::string& name) {

@@ -1,6 +1,7 @@
 #include "enclave/identity/names.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "enclave/base/bytes.h"
 
@@ -21,6 +22,13 @@ bool is_function_name(std::string_view text) {
 bool is_function_id(std::string_view text) {
   return text.find('/') == kProviderIdLength && is_provider_id(provider_of(text)) &&
          is_function_name(text.substr(kProviderIdLength + 1));
+}
+
+bool is_host_name(std::string_view name) {
+  const auto is_label = [](const auto& label) { return !label.empty() && label.size() <= 63; };
+  return !name.empty() && name.size() <= 253 &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string_view::npos &&
+         std::ranges::all_of(std::views::split(name, '.'), is_label);
 }
 
 std::string describe_tenants(const std::string& tenants) {

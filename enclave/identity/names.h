@@ -9,6 +9,8 @@ namespace tfaas {
 bool is_provider_id(std::string_view text);
 bool is_function_name(std::string_view text);
 bool is_function_id(std::string_view text);
+// In lower case, with no final dot.
+bool is_host_name(std::string_view name);
 
 // Of a function's id. A provider's id gives itself.
 inline std::string_view provider_of(std::string_view id) { return id.substr(0, id.find('/')); }

@@ -7,9 +7,8 @@ namespace {
 
 Result<> check_growth(const std::string& unit, uint64_t limit, uint64_t before, uint64_t after) {
   if (after <= std::max(limit, before)) return Ok{};
-  return too_large("This deploy would give you " + std::to_string(after) + " " + unit +
-                   " on this host, and your quota is " + std::to_string(limit) +
-                   ". Delete a function, or ask the operator for more.");
+  return too_large("This would give you " + std::to_string(after) + " " + unit + " on this host, and your quota is " +
+                   std::to_string(limit) + ". Delete a function, or ask the operator for more.");
 }
 
 }  // namespace
@@ -30,10 +29,14 @@ void recount(proto::ProviderUsage& usage, const proto::FunctionEntry& before, co
   usage.set_size_bytes(usage.size_bytes() + after.size_bytes() - before.size_bytes());
 }
 
-Result<> check_quota(const proto::Quota& quota, const proto::ProviderUsage& before, const proto::ProviderUsage& after) {
-  auto counted = check_growth("functions", quota.max_functions(), before.function_count(), after.function_count());
+Result<> check_quota(const proto::Admission& admission, const std::string& provider, const proto::ProviderUsage& before,
+                     const proto::ProviderUsage& after) {
+  // Asked again, as the operator may have denied the provider while its change waited.
+  auto quota = quota_of(admission, provider);
+  if (!quota) return quota.failure();
+  auto counted = check_growth("functions", quota->max_functions(), before.function_count(), after.function_count());
   if (!counted) return counted;
-  return check_growth("bytes of code, config and source maps", quota.max_bytes(), before.size_bytes(),
+  return check_growth("bytes of code, config, source maps and certificates", quota->max_bytes(), before.size_bytes(),
                       after.size_bytes());
 }
 

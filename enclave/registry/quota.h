@@ -16,6 +16,7 @@ Result<proto::Quota> quota_of(const proto::Admission& admission, const std::stri
 void recount(proto::ProviderUsage& usage, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
 
 // Refuses only growth, so that a provider whose quota was lowered can still fix and shrink what it has.
-Result<> check_quota(const proto::Quota& quota, const proto::ProviderUsage& before, const proto::ProviderUsage& after);
+Result<> check_quota(const proto::Admission& admission, const std::string& provider, const proto::ProviderUsage& before,
+                     const proto::ProviderUsage& after);
 
 }  // namespace tfaas

@@ -2,21 +2,18 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/registry/checkpoint.h"
+#include "enclave/registry/entries.h"
 #include "enclave/registry/quota.h"
 #include "enclave/registry/stored_function.h"
 
 namespace tfaas {
 namespace {
 
-constexpr size_t kPageSize = 256;
 // A deploy lets others have a turn after about a millisecond's work. A signature costs as much as 64 KiB of code.
 constexpr size_t kDeployTurnBytes = kMiB;
 constexpr size_t kSignatureCostBytes = 64 * kKiB;
 // Room for short deploys beside the longest.
 constexpr size_t kSpareDeployBytes = 32 * kMiB;
-
-Bytes function_key(const std::string& id) { return "function/" + id; }
-Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
 
 Failure not_visible(const std::string& provider, const std::string& id) {
   if (is_owner(provider, id)) {
@@ -33,26 +30,6 @@ Failure malformed_id() {
       "A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits and dashes.");
 }
 
-template <typename Message>
-Result<Message> parse_value(const Bytes& value) {
-  Message message;
-  if (!message.ParseFromString(value)) return tampered("an entry of the registry is malformed");
-  return message;
-}
-
-// An absent key reads as an empty message.
-template <typename Message>
-Task<Result<Message>> read_value(Tree* tree, Bytes key) {
-  auto stored = co_await tree->get(std::move(key));
-  if (!stored) co_return stored.failure();
-  co_return parse_value<Message>(stored->value_or(""));
-}
-
-template <typename Message>
-std::optional<Bytes> value_unless_empty(const Message& message) {
-  return message.ByteSizeLong() == 0 ? std::nullopt : std::optional(message.SerializeAsString());
-}
-
 }  // namespace
 
 Failure function_changed(std::string_view id, ByteView deployed_hash) {
@@ -64,6 +41,7 @@ Registry::Registry(Records& records, Clock& clock, Settings settings)
     : records_(records),
       clock_(clock),
       settings_(std::move(settings)),
+      grants_(settings_.realm_names),
       tree_(records, Records::kRegistryPlace,
             [this](const Tree::Version& head) { checkpoint_ = make_checkpoint(settings_.checkpoint_key, head); }) {}
 
@@ -124,20 +102,12 @@ Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, st
 
 Task<Result<proto::FunctionList>> Registry::list(std::string provider, std::string after_name) {
   const Operations::Scope operation(operations_);
-  const Bytes prefix = function_key(provider + "/");
   const auto turn = co_await tree_mutex_;
-  auto found = co_await tree_.scan(prefix + after_name + '\0', kPageSize + 1);
+  auto found = co_await read_page<proto::FunctionEntry>(&tree_, function_key(provider + "/"), std::move(after_name));
   if (!found) co_return found.failure();
-  std::erase_if(*found, [&](const proto::TreeEntry& stored) { return !stored.key().starts_with(prefix); });
-
   proto::FunctionList page;
-  page.set_has_more(found->size() > kPageSize);
-  if (page.has_more()) found->pop_back();
-  for (const proto::TreeEntry& stored : *found) {
-    auto entry = parse_value<proto::FunctionEntry>(stored.value());
-    if (!entry) co_return entry.failure();
-    *page.add_functions() = entry->summary();
-  }
+  page.set_has_more(found->has_more);
+  for (const proto::FunctionEntry& entry : found->entries) *page.add_functions() = entry.summary();
   co_return page;
 }
 
@@ -157,6 +127,11 @@ Task<Result<>> Registry::check(proto::Checkpoint checkpoint) {
                         std::to_string(version->sequence) +
                         ", which this client has seen. It may serve functions that were replaced or deleted. Ask the "
                         "operator whether the store was restored from a copy."};
+}
+
+void Registry::admit(proto::Admission admission) {
+  admission_ = std::move(admission);
+  grants_.replace(admission_);
 }
 
 Task<Ok> Registry::stop_commits() {
@@ -231,10 +206,7 @@ Task<Result<>> Registry::commit(std::string provider, Entries entries, Records::
   }
   changes[usage_key(provider)] = value_unless_empty(usage);
   if (is_deploy) {
-    // Asked again, as the operator may have denied the provider while this waited.
-    auto quota = quota_of(admission_, provider);
-    if (!quota) co_return quota.failure();
-    if (auto fits = check_quota(*quota, *usage_before, usage); !fits) co_return fits;
+    if (auto fits = check_quota(admission_, provider, *usage_before, usage); !fits) co_return fits;
   }
 
   auto committed = co_await tree_.commit(std::move(changes), std::move(batch));

@@ -1,4 +1,4 @@
-// Which functions exist, and who may see them. Runs under the enclave's lock.
+// Which functions and domains exist, and who may see them. Runs under the enclave's lock.
 // `provider` is always the id that the caller has proved, and is empty for one who has proved none.
 #pragma once
 
@@ -8,6 +8,8 @@
 #include <string>
 
 #include "enclave/base/task_mutex.h"
+#include "enclave/domains/grants.h"
+#include "enclave/domains/sites.h"
 #include "enclave/platform/clock.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
@@ -24,6 +26,8 @@ class Registry {
     Bytes checkpoint_key;
     // For a version in memory that was replaced or deleted.
     std::function<void(const FunctionRef&)> on_unloaded;
+    // Those of its certificate, which no provider can be granted.
+    std::vector<std::string> realm_names;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -41,7 +45,7 @@ class Registry {
   // BAD_INPUT if this realm did not make it.
   Task<Result<>> check(proto::Checkpoint checkpoint);
 
-  void admit(proto::Admission admission) { admission_ = std::move(admission); }
+  void admit(proto::Admission admission);
   // Done once all earlier operations are. Every later change is refused as misdirected.
   Task<Ok> stop_commits();
 
@@ -50,6 +54,14 @@ class Registry {
   Task<Result<>> remove(std::string provider, std::string name);
   Task<Result<proto::FunctionList>> list(std::string provider, std::string after_name);
   Task<Result<Bytes>> source_map(std::string provider, std::string name, Bytes hash);
+
+  // Providers' own names, in registry_domains.cc.
+  [[nodiscard]] const Grants& grants() const { return grants_; }
+  // What the provider who is granted this name has installed for it, or else null. At once, if that is in memory.
+  Task<Result<SiteRef>> find_site(std::string hostname);
+  Task<Result<proto::Domain>> add_domain(std::string provider, proto::AddDomain request);
+  Task<Result<>> remove_domain(std::string provider, std::string hostname);
+  Task<Result<proto::DomainList>> list_domains(std::string provider, std::string after_hostname);
 
  private:
   // By function id. An empty entry removes its function.
@@ -62,11 +74,16 @@ class Registry {
   Task<Result<FunctionRef>> load(std::string id, proto::FunctionEntry entry);
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<>> commit(std::string provider, Entries entries, Records::Batch batch);
+  // These two need the turn at the tree. An empty entry stands for no domain.
+  Task<Result<SiteRef>> load_site(std::string provider, Bytes key);
+  Task<Result<>> commit_domain(std::string provider, Bytes key, proto::DomainEntry before, proto::DomainEntry after,
+                               Records::Batch batch);
 
   Records& records_;
   Clock& clock_;
   Settings settings_;
   proto::Admission admission_;
+  Grants grants_;
   std::optional<proto::Checkpoint> checkpoint_;
   Tree tree_;
   TaskMutex tree_mutex_;
@@ -76,6 +93,7 @@ class Registry {
   bool are_commits_stopped_ = false;
   Operations operations_;
   LoadedFunctions loaded_;
+  SiteCache sites_;
 };
 
 // For a caller who named other code than is deployed.

@@ -11,6 +11,8 @@ export interface HostStatus {
   /** Where /healthz, /readyz and /metrics are served, if anywhere. */
   metrics?: string;
   isStopping?: boolean;
+  /** The names of the realm's certificate. */
+  tlsNames?: string[];
   /** When it last read the rules of admission, by `process.hrtime`, and what went wrong then. */
   admissionReadAtNs?: string;
   admissionError?: string;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "enclave/domains/credentials.h"
+
+namespace tfaas {
+
+// A provider's name, ready to be served.
+struct Site {
+  std::string function_id;
+  Credentials credentials;
+};
+
+using SiteRef = std::shared_ptr<const Site>;
+
+// The sites that were used last. It also remembers, as null, that a name has none.
+class SiteCache {
+ public:
+  static constexpr size_t kMaxSites = 256;
+
+  std::optional<SiteRef> find(const Bytes& key) {
+    const auto found = kept_.find(key);
+    if (found == kept_.end()) return std::nullopt;
+    found->second.last_use = ++use_count_;
+    return found->second.site;
+  }
+
+  void add(const Bytes& key, SiteRef site) {
+    kept_[key] = {std::move(site), ++use_count_};
+    if (kept_.size() <= kMaxSites) return;
+    kept_.erase(std::ranges::min_element(kept_, {}, [](const auto& entry) { return entry.second.last_use; }));
+  }
+
+  void forget(const Bytes& key) { kept_.erase(key); }
+
+ private:
+  struct Kept {
+    SiteRef site;
+    uint64_t last_use = 0;
+  };
+
+  std::map<Bytes, Kept> kept_;
+  uint64_t use_count_ = 0;
+};
+
+}  // namespace tfaas

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import { MAX_PAYLOAD_BYTES } from "../sdk/protocol/limits.js";
-import { decodeText, readUpTo } from "./text-files.js";
+import { decodeFile, parseJsonFile, readUpTo } from "./input-files.js";
 import { UsageError } from "./usage.js";
 
 // An input at the limit may be indented, or in UTF-16. But a source with no end must not fill the memory.
@@ -24,16 +24,14 @@ export async function readData(data: string): Promise<unknown> {
 }
 
 async function parseSource(name: string, source: Readable): Promise<unknown> {
-  const bytes = await readUpTo(MAX_SOURCE_BYTES, name, source, "--data @");
-  if (!bytes) throw new TfaasError("TOO_LARGE", `${name} is past the limit of 32 MiB for one input. Split it over several calls.`);
-  const text = decodeText(name, bytes, "Save it as UTF-8.");
-  if (text.trim() === "") throw new TfaasError("BAD_INPUT", `${name} is empty. Give it JSON, or leave out --data.`);
-  try {
-    return JSON.parse(text);
-  } catch (cause) {
-    const position = /at position (\d+)/.exec(reasonOf(cause))?.[1];
-    const line = position === undefined ? "" : ` (line ${text.slice(0, Number(position)).split("\n").length})`;
-    const message = `${name} is not JSON${line}: ${reasonOf(cause)}. It must hold one JSON value, with no comments.`;
-    throw new TfaasError("BAD_INPUT", message, { cause });
+  const bytes = await readUpTo(MAX_SOURCE_BYTES, name, source, "Check the path after --data @.");
+  if (bytes === undefined) {
+    throw new TfaasError(
+      "TOO_LARGE",
+      `${name} is past the limit of 32 MiB for one input. Split it over several calls.`,
+    );
   }
+  const text = decodeFile(name, bytes);
+  if (text.trim() === "") throw new TfaasError("BAD_INPUT", `${name} is empty. Give it JSON, or leave out --data.`);
+  return parseJsonFile(name, text);
 }

@@ -16,6 +16,7 @@ import { addHostStatus } from "./commands/host-status.js";
 import { addHostStop } from "./commands/host-stop.js";
 import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
+import { addVerifyQuote } from "./commands/verify-quote.js";
 import { addWhoami } from "./commands/whoami.js";
 import { note, printJson } from "./output.js";
 import { examples, UsageError } from "./usage.js";
@@ -55,6 +56,12 @@ function createProgram(): Command {
     .description("serve functions under your own names")
     .addHelpText("after", examples("tfaas domain add app.example.com app"));
   for (const add of [addDomainAdd, addDomainList, addDomainDelete]) add(domain);
+
+  const verify = program
+    .command("verify")
+    .description("check evidence, offline")
+    .addHelpText("after", examples("tfaas verify quote quote.bin --collateral collateral.json"));
+  addVerifyQuote(verify);
 
   const host = program
     .command("host")

@@ -8,10 +8,13 @@ import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
+import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { SourceMaps } from "./source-maps.js";
+
+const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
 
 /**
  * An attested connection to one realm, which `connect` makes. Share one: it carries many calls at once.
@@ -70,6 +73,7 @@ export class Client {
    * const verdict = await client.call("score", { income: 52_000 }, { timeoutMs: 2_000 });
    */
   async call(nameOrId: string, input?: unknown, options: CallOptions = {}): Promise<unknown> {
+    checkOptionNames("call()", options, CALL_OPTIONS, "{ timeoutMs: 2000 }");
     return callForOutput(this.#caller(nameOrId, options), input, options);
   }
 
@@ -81,6 +85,7 @@ export class Client {
    * for await (const word of client.stream("tell", { topic: "owls" })) console.log(word);
    */
   stream(nameOrId: string, input?: unknown, options: CallOptions = {}): AsyncGenerator<unknown, void> {
+    checkOptionNames("stream()", options, CALL_OPTIONS, "{ timeoutMs: 2000 }");
     return callForValues(() => this.#caller(nameOrId, options), input, options);
   }
 
@@ -108,6 +113,8 @@ export class Client {
   ): RemoteFunction<Handler> {
     // Field by field, so that an explicit `hash: undefined` cannot lift a pin.
     const withDefaults = (options: CallOptions = {}): CallOptions => ({
+      ...defaults,
+      ...options,
       hash: options.hash ?? defaults.hash,
       signal: options.signal ?? defaults.signal,
       timeoutMs: options.timeoutMs ?? defaults.timeoutMs,

@@ -18,6 +18,8 @@ const COMMANDS = [
   "domain add",
   "domain list",
   "domain delete",
+  "doctor",
+  "measure",
   "host start",
   "host status",
   "host stop",

@@ -8,7 +8,11 @@ import { UsageError } from "./usage.js";
 export type DeleteOptions = ConnectionOptions & { yes?: boolean };
 
 /** Deletes something from a host, once the user has said yes. */
-export async function deleteIfSure(what: string, options: DeleteOptions, remove: (client: Client) => Promise<void>): Promise<void> {
+export async function deleteIfSure(
+  what: string,
+  options: DeleteOptions,
+  remove: (client: Client) => Promise<void>,
+): Promise<void> {
   if (!options.yes && !process.stdin.isTTY) {
     throw new UsageError(`Deleting ${what} cannot be undone, and there is no terminal to ask on. Add --yes.`);
   }

@@ -62,7 +62,10 @@ it.each([
   ["domain add *.example app", "not a domain"],
   ["domain add app.example app --key key.pem", "--key needs --cert"],
   ["domain delete app.example", "Add --yes"],
-  ...["127.0.0.1", "0x7f.1", "[::1]", "../host.json"].map((name) => [`host allow ${"a".repeat(32)} --domain ${name}`, "not a domain"]),
+  ...["127.0.0.1", "0x7f.1", "[::1]", "../host.json"].map((name) => [
+    `host allow ${"a".repeat(32)} --domain ${name}`,
+    "not a domain",
+  ]),
   ["host deny ../host.json", "not a provider's id"],
   [`host allow ${"a".repeat(32)} --max-mb 1.5`, "whole number from 1"],
 ])("`tfaas %s` is wrong usage", async (line, cause) => {

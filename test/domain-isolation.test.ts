@@ -93,7 +93,9 @@ it("gives tfaas/1 the realm's certificate whatever its SNI, and takes no change 
 });
 
 it("lets Bob neither add, see nor delete Ann's name, though he has a certificate for it", async () => {
-  expect((await failureOf(bob.addDomain("ann.example", "site", await credentials(["ann.example"])))).code).toBe("UNAUTHORIZED");
+  expect((await failureOf(bob.addDomain("ann.example", "site", await credentials(["ann.example"])))).code).toBe(
+    "UNAUTHORIZED",
+  );
   expect((await failureOf(bob.deleteDomain("ann.example"))).code).toBe("NOT_FOUND");
   expect((await bob.listDomains()).map(({ hostname }) => hostname)).toEqual(["bob.example"]);
   expect((await get("ann.example")).owner).toBe("ann");

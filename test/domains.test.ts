@@ -23,7 +23,15 @@ it("goes from a grant, by a certificate request, to a served name and back, with
   const add = ["domain", "add", "App.Example.", "site"];
   expect((await sandbox.tfaas(add)).stderr).toContain(`tfaas host allow ${client.provider} --domain app.example`);
   await setAdmission(sandbox.dataDir, client.provider, { maxFunctions: 7, maxMb: 9 });
-  const allowed = await sandbox.json(["host", "allow", client.provider, "--domain", "app.example", "--domain", "bü.example"]);
+  const allowed = await sandbox.json([
+    "host",
+    "allow",
+    client.provider,
+    "--domain",
+    "app.example",
+    "--domain",
+    "bü.example",
+  ]);
   expect(allowed.value).toMatchObject({ maxFunctions: 7, maxMb: 9, domains: ["app.example", "xn--b-eha.example"] });
 
   const request = new Pkcs10CertificateRequest((await sandbox.tfaas(add)).stdout);
@@ -35,7 +43,13 @@ it("goes from a grant, by a certificate request, to a served name and back, with
 
   const chain = await chainFor(["app.example"], { publicKey: request.publicKey.rawData });
   sandbox.write("chain.pem", Buffer.from(`\uFEFF${chain.replaceAll("\n", "\r\n")}`, "utf16le"));
-  const domain = { hostname: "app.example", name: "site", status: "active", key: "enclave", expiresAt: new Date(new X509Certificate(chain).validTo).toISOString() };
+  const domain = {
+    hostname: "app.example",
+    name: "site",
+    status: "active",
+    key: "enclave",
+    expiresAt: new Date(new X509Certificate(chain).validTo).toISOString(),
+  };
   expect((await sandbox.json([...add, "--cert", "chain.pem"])).value).toEqual(domain);
   expect(await get("app.example", "/a?b")).toMatchObject({ status: 200, owner: "ann", url: "https://app.example/a?b" });
   expect((await sandbox.json(["domain", "list"])).value).toEqual({ domains: [domain] });
@@ -124,7 +138,8 @@ describe("a file that cannot serve", () => {
     createPrivateKey({ format: "jwk", key: { ...key.export({ format: "jwk" }), ...parts } })
       .export({ type: "pkcs8", format: "pem" })
       .toString();
-  const number = (bytes: number) => Buffer.concat([Buffer.of(1), randomBytes(bytes), Buffer.of(1)]).toString("base64url");
+  const number = (bytes: number) =>
+    Buffer.concat([Buffer.of(1), randomBytes(bytes), Buffer.of(1)]).toString("base64url");
 
   it.each<[string, () => DomainCredentials | Promise<DomainCredentials>]>([
     ["Are the two files swapped", () => ({ cert: good.key, key: good.cert })],
@@ -137,14 +152,20 @@ describe("a file that cannot serve", () => {
     ["Take its passphrase off", () => ({ ...good, key: encrypted("pkcs1") })],
     ["Certificate 2 of the chain is damaged", () => ({ ...good, cert: good.cert.slice(0, -100) })],
     ["The key is damaged, cut short", () => ({ ...good, key: good.key.slice(0, -100) })],
-    ["signatures do not verify", () => ({ ...good, key: altered(rsa.privateKey, { d: number(200), dp: number(100) }) })],
+    [
+      "signatures do not verify",
+      () => ({ ...good, key: altered(rsa.privateKey, { d: number(200), dp: number(100) }) }),
+    ],
     ["not for this key", async () => ({ ...(await credentials(hosts)), key: good.key })],
     ["not for a key that the enclave has", async () => ({ cert: (await credentials(hosts)).cert })],
     ["out of order", async () => ({ ...good, cert: (await certify("issuer")).pem + good.cert })],
     ["does not cover files.example", () => credentials(["other.example", "*.files.example"])],
     ["The certificate expired at 20", () => credentials(hosts, ecKey(), { days: [-2, -1] })],
     ["is not valid until 20", () => credentials(hosts, ecKey(), { days: [1, 2] })],
-    ["3 of the chain expired", async () => ({ ...good, cert: good.cert + (await certify("old", { days: [-2, -1] })).pem })],
+    [
+      "3 of the chain expired",
+      async () => ({ ...good, cert: good.cert + (await certify("old", { days: [-2, -1] })).pem }),
+    ],
     ["RSA of 2,048 to 4,096 bits", () => credentials(hosts, generateKeyPairSync("rsa", { modulusLength: 1024 }))],
     ["or EC on P-256", () => credentials(hosts, ecKey("secp256k1"))],
     // Each handshake with it would hold up the whole enclave.

@@ -12,7 +12,13 @@ export function addDomainList(domain: Command): void {
 
 async function list(options: ConnectionOptions, command: Command): Promise<void> {
   const domains = await withClient(options, (client) => client.listDomains());
-  const rows = domains.map(({ hostname, name, status, key = "", expiresAt = "" }) => [hostname, name, status, key, expiresAt]);
+  const rows = domains.map(({ hostname, name, status, key = "", expiresAt = "" }) => [
+    hostname,
+    name,
+    status,
+    key,
+    expiresAt,
+  ]);
   const text = table([["HOSTNAME", "FUNCTION", "STATUS", "KEY", "EXPIRES"], ...rows]);
   printResult(command, { domains }, rows.length > 0 ? text : 'No domains yet. "tfaas domain add" adds one.');
 }

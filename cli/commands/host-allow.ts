@@ -11,7 +11,11 @@ export function addHostAllow(host: Command): void {
   dataDirCommand(host, "allow")
     .description("let a provider deploy, change its quota, or grant it a domain")
     .addArgument(providerArgument())
-    .option("--max-functions <count>", `how many it may have (at first ${maxFunctions})`, wholeNumber("--max-functions", 1))
+    .option(
+      "--max-functions <count>",
+      `how many it may have (at first ${maxFunctions})`,
+      wholeNumber("--max-functions", 1),
+    )
     .option("--max-mb <MiB>", `how much they may take in the store (at first ${maxMb})`, wholeNumber("--max-mb", 1))
     .addOption(domainOption("a name that it may serve, in place of whoever had it"))
     .addHelpText(

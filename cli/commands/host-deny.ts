@@ -13,7 +13,11 @@ export function addHostDeny(host: Command): void {
     .action(deny);
 }
 
-async function deny(provider: string, options: DataDirOptions & { domain?: string[] }, command: Command): Promise<void> {
+async function deny(
+  provider: string,
+  options: DataDirOptions & { domain?: string[] },
+  command: Command,
+): Promise<void> {
   const { dataDir, domain: domains } = options;
   if (domains) {
     await revokeDomains(dataDir, provider, domains);

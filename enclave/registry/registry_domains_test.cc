@@ -97,7 +97,8 @@ TEST_F(DomainsTest, CountsKeysAgainstTheQuotaAndLeavesNoneAfterADelete) {
 }
 
 TEST_F(DomainsTest, TakesNoGrantOfWhatIsNotAHostName) {
-  for (const char* bad : {"", ".", "a.example.", "A.example", "*.example", "a.example,DNS:b", "10.0.0.1", "0x7f", "::1"}) {
+  for (const char* bad :
+       {"", ".", "a.example.", "A.example", "*.example", "a.example,DNS:b", "10.0.0.1", "0x7f", "::1"}) {
     name = bad;
     grant_to(ann);
     EXPECT_EQ(add(), "BAD_INPUT") << bad;

@@ -1,5 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { create, fromBinary, toBinary, type DescMessage, type MessageShape } from "@bufbuild/protobuf";
@@ -44,7 +55,10 @@ export async function setAdmission(
     rule.maxBytes = BigInt(quota.maxMb) << 20n;
   }
   writeDurably(rulePath(dataDir, name), toBinary(ProviderRuleSchema, rule));
-  const grant = toBinary(DomainGrantSchema, create(DomainGrantSchema, { formatVersion: FORMAT_VERSION, provider: name }));
+  const grant = toBinary(
+    DomainGrantSchema,
+    create(DomainGrantSchema, { formatVersion: FORMAT_VERSION, provider: name }),
+  );
   for (const hostname of hostnames) writeDurably(grantPath(dataDir, hostname), grant);
   await reloadRunningHost(dataDir);
 }
@@ -55,7 +69,10 @@ export async function revokeDomains(dataDir: string, provider: string, domains: 
   const hostnames = domains.map(parseHostname);
   const unknown = hostnames.find((hostname) => !granted.includes(hostname));
   if (unknown) {
-    throw new TfaasError("NOT_FOUND", `${unknown} is not granted to ${provider}, who has ${granted.join(", ") || "none"}.`);
+    throw new TfaasError(
+      "NOT_FOUND",
+      `${unknown} is not granted to ${provider}, who has ${granted.join(", ") || "none"}.`,
+    );
   }
   for (const hostname of hostnames) writeDurably(grantPath(dataDir, hostname), undefined);
   await reloadRunningHost(dataDir);

@@ -64,7 +64,9 @@ export function useDomains(host: TestHost) {
   async function send(servername: string, head: string, options?: ConnectionOptions) {
     const socket = await dial(servername, options);
     socket.write(`${head}\r\nConnection: close\r\n\r\n`);
-    const [received, body] = Buffer.concat(await socket.toArray()).toString().split("\r\n\r\n");
+    const [received, body] = Buffer.concat(await socket.toArray())
+      .toString()
+      .split("\r\n\r\n");
     return { status: Number(received.split(" ")[1]), head: received, ...JSON.parse(body) };
   }
 

@@ -4,16 +4,23 @@
 #include <openssl/x509_vfy.h>
 
 #include "enclave/identity/authority.h"
+#include "enclave/identity/test_node.h"
+#include "enclave/platform/fake_sgx_cpu.h"
 #include "enclave/storage/memory_host.h"
 
 namespace tfaas {
 namespace {
 
+Result<proto::RealmSecrets> open_on(const TestPlatform& platform, MemoryHost& host, proto::Start start) {
+  if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
+  const RealmSeal seal(platform, platform.measurement);
+  return host.finish(open_realm(&start, &seal, &host.store));
+}
+
 Result<proto::RealmSecrets> open(MemoryHost& host, const Bytes& sealing_key = "key", const std::string& tls_name = "") {
   proto::Start start;
-  if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
   if (!tls_name.empty()) start.add_tls_names(tls_name);
-  return host.finish(open_realm(&start, sealing_key, &host.store));
+  return open_on(TestPlatform(TestRoot(), 'a', sealing_key), host, start);
 }
 
 int verify(const crypto::Certificate& leaf, const std::string& root_pem) {
@@ -34,6 +41,42 @@ TEST(RealmTest, OpensAgainOnlyWithItsSealingKey) {
   EXPECT_EQ(outcome_of(open(host, "another key")), "INTEGRITY");
   EXPECT_EQ(host.sealed_realm, sealed);
   EXPECT_EQ(open(host)->master_secret(), first->master_secret());
+}
+
+TEST(RealmTest, WithACouncilOpensOnlyOnTheRuntimeThatSealedIt) {
+  const TestRoot root;
+  MemoryHost host;
+  proto::Start start = TestCouncil().start();
+  start.set_council_threshold(4);
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'a'), host, start)), "BAD_INPUT");
+  ASSERT_TRUE(open_on(TestPlatform(root, 'a'), host, TestCouncil().start()));
+  EXPECT_EQ(open_on(TestPlatform(root, 'a'), host, {})->council().threshold(), 2U);
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'b'), host, {})), "INTEGRITY");
+  proto::SealedRealm relabelled;
+  ASSERT_TRUE(relabelled.ParseFromString(host.sealed_realm.value_or("")));
+  relabelled.clear_measurement();
+  host.sealed_realm = relabelled.SerializeAsString();
+  EXPECT_EQ(outcome_of(open_on(TestPlatform(root, 'b'), host, {})), "INTEGRITY");
+
+  MemoryHost developers;
+  ASSERT_TRUE(open_on(TestPlatform(root, 'a'), developers, {}));
+  EXPECT_TRUE(open_on(TestPlatform(root, 'b'), developers, {}));
+}
+
+TEST(RealmTest, OpensAfterAMicrocodeUpdateAndThenNoLongerBeforeIt) {
+  struct Machine : TestPlatform {
+    explicit Machine(const FakeSgxCpu& cpu) : TestPlatform(TestRoot(), 'a'), keys(cpu.sealer()) {}
+    [[nodiscard]] const Sealer& sealer() const override { return keys; }
+    SgxSealer keys;
+  };
+  FakeSgxCpu cpu;
+  const Machine unpatched(cpu);
+  ++cpu.report.cpu_svn[0];
+  MemoryHost host;
+  auto first = open_on(unpatched, host, {});
+  EXPECT_EQ(open_on(Machine(cpu), host, {})->master_secret(), first->master_secret());
+  EXPECT_EQ(outcome_of(open_on(unpatched, host, {})), "INTEGRITY");
+  EXPECT_TRUE(open_on(Machine(cpu), host, {}));
 }
 
 TEST(RealmTest, IsNeverMadeAnewOverAStore) {
@@ -77,9 +120,8 @@ TEST(RealmTest, RefusesANameThatItsAuthorityLacksOrThatIsNoName) {
 TEST(RealmTest, KeepsTheTenantsThatItWasMadeFor) {
   const auto open_for = [](MemoryHost& host, const std::string& tenants) {
     proto::Start start;
-    if (host.sealed_realm) start.set_sealed_realm(*host.sealed_realm);
     start.set_tenants(tenants);
-    return host.finish(open_realm(&start, "key", &host.store));
+    return open_on(TestPlatform(TestRoot(), 'a'), host, start);
   };
   const std::string provider(32, 'a');
   MemoryHost narrow;

@@ -1,24 +1,13 @@
-import { randomUUID } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { create, fromBinary, toBinary, type DescMessage, type MessageShape } from "@bufbuild/protobuf";
-import { DomainGrantSchema, ProviderRuleSchema } from "../../generated/tfaas/host_pb.js";
-import { reasonOf, TfaasError } from "../errors.js";
+import { create, toBinary } from "@bufbuild/protobuf";
+import { ProviderRuleSchema } from "../../generated/tfaas/host_pb.js";
+import { TfaasError } from "../errors.js";
 import { parseHostname } from "../protocol/hostnames.js";
 import { parseProviderId } from "../protocol/names.js";
 import { prepareDataFolder } from "./data-folder.js";
+import { domainsOf, grantable, removeGrant, writeGrant } from "./domain-grants.js";
+import { readMessage, writeDurably } from "./durable.js";
 import { signalHost } from "./processes.js";
 import { hostStatus } from "./status.js";
 
@@ -48,18 +37,15 @@ export async function setAdmission(
   const rule = create(ProviderRuleSchema, { formatVersion: FORMAT_VERSION });
   prepareDataFolder(dataDir);
   if (quota === "denied") {
-    for (const hostname of domainsOf(dataDir, name)) writeDurably(grantPath(dataDir, hostname), undefined);
+    for (const hostname of domainsOf(dataDir, name)) removeGrant(dataDir, hostname);
   } else {
     rule.isAllowed = true;
     rule.maxFunctions = BigInt(quota.maxFunctions);
     rule.maxBytes = BigInt(quota.maxMb) << 20n;
   }
+  // A denial must not be undone by a power cut.
   writeDurably(rulePath(dataDir, name), toBinary(ProviderRuleSchema, rule));
-  const grant = toBinary(
-    DomainGrantSchema,
-    create(DomainGrantSchema, { formatVersion: FORMAT_VERSION, provider: name }),
-  );
-  for (const hostname of hostnames) writeDurably(grantPath(dataDir, hostname), grant);
+  for (const hostname of hostnames) writeGrant(dataDir, hostname, name);
   await reloadRunningHost(dataDir);
 }
 
@@ -74,65 +60,17 @@ export async function revokeDomains(dataDir: string, provider: string, domains: 
       `${unknown} is not granted to ${provider}, who has ${granted.join(", ") || "none"}.`,
     );
   }
-  for (const hostname of hostnames) writeDurably(grantPath(dataDir, hostname), undefined);
+  for (const hostname of hostnames) removeGrant(dataDir, hostname);
   await reloadRunningHost(dataDir);
-}
-
-/** The names that are granted to a provider, in order. */
-export function domainsOf(dataDir: string, provider: string): string[] {
-  const folder = grantPath(dataDir, "");
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith(".")) : [];
-  return names.filter((name) => readRule(DomainGrantSchema, grantPath(dataDir, name))?.provider === provider).sort();
 }
 
 /** What a provider was last allowed, if it still is. */
 export function quotaOf(dataDir: string, provider: string): Quota | undefined {
-  const rule = readRule(ProviderRuleSchema, rulePath(dataDir, provider));
+  const rule = readMessage(ProviderRuleSchema, rulePath(dataDir, provider));
   return rule?.isAllowed ? { maxFunctions: Number(rule.maxFunctions), maxMb: Number(rule.maxBytes >> 20n) } : undefined;
 }
 
 const rulePath = (dataDir: string, provider: string) => join(dataDir, "admission", provider);
-const grantPath = (dataDir: string, hostname: string) => join(dataDir, "admission", "domains", hostname);
-
-/** The enclave ignores a grant of one of the realm's names. This says so early, where it can tell. */
-function grantable(dataDir: string, domain: string): string {
-  const hostname = parseHostname(domain);
-  const realmNames = hostStatus(dataDir)?.tlsNames ?? ["localhost"];
-  if (!realmNames.includes(hostname) && !hostname.endsWith(".tfaas.internal")) return hostname;
-  throw new TfaasError("BAD_INPUT", `${hostname} is the realm's own name, which all providers share. Grant another.`);
-}
-
-/** Nothing for a damaged file either, which the host reports, and a new rule replaces. */
-function readRule<Schema extends DescMessage>(schema: Schema, path: string): MessageShape<Schema> | undefined {
-  try {
-    return fromBinary(schema, readFileSync(path));
-  } catch {
-    return undefined;
-  }
-}
-
-/** No bytes remove the file. A denial must not be undone by a power cut, so the folders are flushed too. */
-function writeDurably(path: string, bytes: Uint8Array | undefined): void {
-  const folder = dirname(path);
-  const draft = join(folder, `.${randomUUID()}.tmp`);
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    try {
-      if (bytes) writeFileSync(draft, bytes, { mode: 0o600, flush: true });
-      if (bytes) renameSync(draft, path);
-    } finally {
-      rmSync(bytes ? draft : path, { force: true });
-    }
-    for (const changed of [folder, dirname(folder)]) {
-      const descriptor = openSync(changed, "r");
-      fsyncSync(descriptor);
-      closeSync(descriptor);
-    }
-  } catch (cause) {
-    const message = `Cannot write ${path}: ${reasonOf(cause)}. Run this as the host's user, with room on the disk.`;
-    throw new TfaasError("UNAVAILABLE", message, { cause });
-  }
-}
 
 async function reloadRunningHost(dataDir: string): Promise<void> {
   const writtenAtNs = process.hrtime.bigint();

@@ -167,6 +167,7 @@ describe("a file that cannot serve", () => {
       async () => ({ ...good, cert: good.cert + (await certify("old", { days: [-2, -1] })).pem }),
     ],
     ["RSA of 2,048 to 4,096 bits", () => credentials(hosts, generateKeyPairSync("rsa", { modulusLength: 1024 }))],
+    ["too weak for TLS", () => credentials(hosts, ecKey(), { hash: "SHA-1" })],
     ["or EC on P-256", () => credentials(hosts, ecKey("secp256k1"))],
     // Each handshake with it would hold up the whole enclave.
     ["The key must be RSA", () => ({ ...good, key: altered(rsa.privateKey, { p: number(1000) }) })],

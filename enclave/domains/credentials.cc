@@ -48,6 +48,14 @@ bool signs_for(const crypto::Certificate& certificate, const PrivateKey& key) {
                  NETSCAPE_SPKI_verify(trial.get(), X509_get0_pubkey(certificate.get())) == 1);
 }
 
+// No caller accepts SHA-1 or MD5, but on a root, whose signature nobody checks.
+bool is_weakly_signed(const crypto::Certificate& certificate) {
+  int security_bits = 0;
+  return attempt(X509_self_signed(certificate.get(), 0) == 0 &&
+                 X509_get_signature_info(certificate.get(), nullptr, nullptr, &security_bits, nullptr) == 1) &&
+         security_bits < 112;
+}
+
 // A malformed time gives 1899, and so has passed.
 int64_t to_unix_s(const ASN1_TIME* time) {
   std::tm parts{};
@@ -93,7 +101,7 @@ Result<> Credentials::check(const std::string& hostname, Time now) const {
   }
   const crypto::Owned<SSL_CTX, SSL_CTX_free> context(must(SSL_CTX_new(TLS_server_method())));
   const crypto::Owned<SSL, SSL_free> trial(must(SSL_new(context.get())));
-  if (present_on(trial.get())) return Ok{};
+  if (std::ranges::none_of(chain, is_weakly_signed) && present_on(trial.get())) return Ok{};
   return bad_input("The chain is too weak for TLS: it has SHA-1, MD5 or a short key in it. Get a new one.");
 }
 

@@ -43,7 +43,10 @@ export function removeDurably(path: string): void {
 }
 
 /** Nothing for a damaged file either, which is for the host to report. */
-export function readMessage<Schema extends DescMessage>(schema: Schema, path: string): MessageShape<Schema> | undefined {
+export function readMessage<Schema extends DescMessage>(
+  schema: Schema,
+  path: string,
+): MessageShape<Schema> | undefined {
   try {
     return fromBinary(schema, readFileSync(path));
   } catch {

@@ -41,13 +41,23 @@ export interface CertificateOptions {
   days?: [number, number];
   /** The names and addresses that it is for. */
   hosts?: string[];
+  hash?: string;
   /** In DER. The key to certify, in place of a new one. */
   publicKey?: Uint8Array<ArrayBuffer> | ArrayBuffer;
 }
 
 export async function certify(
   name: string,
-  { issuer, ca = false, pathLength, extensions = [], days = [-1, 1], hosts, publicKey }: CertificateOptions = {},
+  {
+    issuer,
+    ca = false,
+    pathLength,
+    extensions = [],
+    days = [-1, 1],
+    hosts,
+    publicKey,
+    hash = "SHA-256",
+  }: CertificateOptions = {},
 ): Promise<Certified> {
   const signer = await makeSigner();
   const names = hosts?.map((value) => ({ type: isIP(value) ? ("ip" as const) : ("dns" as const), value }));
@@ -57,7 +67,7 @@ export async function certify(
       issuer: `CN=${issuer?.name ?? name}`,
       notBefore: daysFromNow(days[0]),
       notAfter: daysFromNow(days[1]),
-      signingAlgorithm: ECDSA_SHA256,
+      signingAlgorithm: { ...ECDSA_SHA256, hash },
       publicKey: publicKey ?? signer.keys.publicKey,
       signingKey: (issuer ?? signer).keys.privateKey,
       extensions: [

@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { TfaasError } from "../sdk/errors.js";
-import { decodeFile, readUpTo } from "./input-files.js";
+import { decodeFile } from "../sdk/text-files.js";
+import { readUpTo } from "./input-files.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { DEFAULT_QUOTA, domainsOf, quotaOf, setAdmission, type Quota } from "../../sdk/host/admission.js";
+import { DEFAULT_QUOTA, quotaOf, setAdmission, type Quota } from "../../sdk/host/admission.js";
+import { domainsOf } from "../../sdk/host/domain-grants.js";
 import { dataDirCommand, domainOption, providerArgument, type DataDirOptions } from "../local-host.js";
 import { printResult } from "../output.js";
 import { examples, wholeNumber } from "../usage.js";

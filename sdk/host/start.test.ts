@@ -20,16 +20,16 @@ function install(script: string, mode: number): void {
 }
 
 it("says that the native programs are missing, and makes no folder", async () => {
-  await expect(startHost({ dataDir })).rejects.toThrow(/no native programs.*npm run build/);
+  await expect(startHost({ dataDir, mode: "emulated" })).rejects.toThrow(/no native programs.*npm run build/);
   expect(existsSync(dataDir)).toBe(false);
 });
 
 it("fails with the reason of a host that dies before it is ready", async () => {
   install("echo 'GLIBC_2.28 not found' >&2; exit 127", 0o755);
-  await expect(startHost({ dataDir })).rejects.toThrow(/exit status 127.*GLIBC_2\.28 not found/);
+  await expect(startHost({ dataDir, mode: "emulated" })).rejects.toThrow(/exit status 127.*GLIBC_2\.28 not found/);
 });
 
 it("fails with the reason that the host cannot be run", async () => {
   install("", 0o644);
-  await expect(startHost({ dataDir })).rejects.toThrow(/did not start.*EACCES/);
+  await expect(startHost({ dataDir, mode: "emulated" })).rejects.toThrow(/did not start.*EACCES/);
 });

@@ -19,6 +19,9 @@ import { Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 import { collateralAsJson } from "./support/verifiers.js";
 
+// Each test starts several enclaves, which takes seconds each under Gramine.
+jest.setTimeout(240_000);
+
 const host = new TestHost();
 const inRoot = (name: string) => join(host.sandbox.root, name);
 const SECRET = "a-string-in-the-source";

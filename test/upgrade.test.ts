@@ -13,6 +13,9 @@ import { installRelease, makeTestCouncil, type TestCouncil } from "./support/rea
 import { Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 
+// Each test starts several enclaves, which takes seconds each under Gramine.
+jest.setTimeout(240_000);
+
 const host = new TestHost({ metrics: ANY_PORT });
 let council: TestCouncil;
 let next: ReturnType<typeof installRelease>;

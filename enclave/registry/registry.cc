@@ -64,7 +64,7 @@ Task<Result<FunctionRef>> Registry::load(std::string id, proto::FunctionEntry en
 }
 
 Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
-  const std::string id = provider + "/" + name;
+  const std::string id = provider + "/" + std::move(name);
   return read_blobs<Bytes>(std::move(provider), id, [this, id, hash = std::move(hash)](const auto& entry) {
     if (entry.summary().hash() == hash) return records_.read_blob(entry.source_map());
     Task<Result<Bytes>> refusal;

@@ -6,6 +6,9 @@ import { addBuild } from "./commands/build.js";
 import { addDelete } from "./commands/delete.js";
 import { addDeploy } from "./commands/deploy.js";
 import { addDoctor } from "./commands/doctor.js";
+import { addDomainAdd } from "./commands/domain-add.js";
+import { addDomainDelete } from "./commands/domain-delete.js";
+import { addDomainList } from "./commands/domain-list.js";
 import { addHostAllow } from "./commands/host-allow.js";
 import { addHostApprove } from "./commands/host-approve.js";
 import { addHostBackup } from "./commands/host-backup.js";
@@ -55,6 +58,12 @@ function createProgram(): Command {
     .exitOverride();
   for (const add of [addDeploy, addInvoke, addBuild, addAttest, addLock, addList, addDelete, addWhoami]) add(program);
   for (const add of [addDoctor, addMeasure]) add(program);
+
+  const domain = program
+    .command("domain")
+    .description("serve functions under your own names")
+    .addHelpText("after", examples("tfaas domain add app.example.com app"));
+  for (const add of [addDomainAdd, addDomainList, addDomainDelete]) add(domain);
 
   const verify = program
     .command("verify")

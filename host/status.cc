@@ -33,7 +33,9 @@ std::string to_json(const Status& status) {
   const proto::RealmInfo& realm = status.realm;
   json << R"(,"realm":)" << json_string(realm.realm()) << R"(,"epoch":)" << realm.epoch() << R"(,"measurement":)"
        << json_string(to_hex(realm.measurement())) << R"(,"hasPeer":)" << std::boolalpha << realm.has_peer()
-       << R"(,"state":)" << json_string(status.state);
+       << R"(,"state":)" << json_string(status.state) << R"(,"tlsNames":[)";
+  for (int i = 0; i < realm.tls_names_size(); ++i) json << (i > 0 ? "," : "") << json_string(realm.tls_names(i));
+  json << "]";
   if (!status.metrics.empty()) json << R"(,"metrics":)" << json_string(status.metrics);
   if (status.is_stopping) json << R"(,"isStopping":true)";
   json << R"(,"admissionReadAtNs":)" << json_string(std::to_string(status.admission_read_at_ns));

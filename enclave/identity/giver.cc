@@ -30,6 +30,7 @@ void Giver::describe_realm() const {
   info.set_council_threshold(realm_.council().threshold());
   info.set_tenants(realm_.tenants());
   info.set_has_peer(realm_.has_peer());
+  *info.mutable_tls_names() = realm_.tls_names();
   host_.send(message);
 }
 

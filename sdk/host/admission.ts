@@ -3,9 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { ProviderRuleSchema } from "../../generated/tfaas/host_pb.js";
 import { TfaasError } from "../errors.js";
+import { parseHostname } from "../protocol/hostnames.js";
 import { parseProviderId } from "../protocol/names.js";
 import { prepareDataFolder } from "./data-folder.js";
-import { writeDurably } from "./durable.js";
+import { domainsOf, grantable, removeGrant, writeGrant } from "./domain-grants.js";
+import { readMessage, writeDurably } from "./durable.js";
 import { signalHost } from "./processes.js";
 import { hostStatus } from "./status.js";
 
@@ -20,19 +22,55 @@ export interface Quota {
 
 export const DEFAULT_QUOTA: Quota = { maxFunctions: 1_000, maxMb: 1_024 };
 
-/** Lets a provider deploy within a quota, or with `"denied"` not at all. A running host has it before this resolves. */
-export async function setAdmission(dataDir: string, provider: string, quota: Quota | "denied"): Promise<void> {
+/**
+ * Lets a provider deploy within a quota, and grants it more `domains`, whoever had them. With `"denied"` it may not
+ * deploy, and loses all of its domains. A running host has it before this resolves.
+ */
+export async function setAdmission(
+  dataDir: string,
+  provider: string,
+  quota: Quota | "denied",
+  domains: readonly string[] = [],
+): Promise<void> {
   const name = parseProviderId(provider);
+  const hostnames = domains.map((domain) => grantable(dataDir, domain));
   const rule = create(ProviderRuleSchema, { formatVersion: FORMAT_VERSION });
-  if (quota !== "denied") {
+  prepareDataFolder(dataDir);
+  if (quota === "denied") {
+    for (const hostname of domainsOf(dataDir, name)) removeGrant(dataDir, hostname);
+  } else {
     rule.isAllowed = true;
     rule.maxFunctions = BigInt(quota.maxFunctions);
     rule.maxBytes = BigInt(quota.maxMb) << 20n;
   }
   // A denial must not be undone by a power cut.
-  writeDurably(join(prepareDataFolder(dataDir), "admission", name), toBinary(ProviderRuleSchema, rule));
+  writeDurably(rulePath(dataDir, name), toBinary(ProviderRuleSchema, rule));
+  for (const hostname of hostnames) writeGrant(dataDir, hostname, name);
   await reloadRunningHost(dataDir);
 }
+
+/** Takes these domains back from a provider, and changes nothing else. */
+export async function revokeDomains(dataDir: string, provider: string, domains: readonly string[]): Promise<void> {
+  const granted = domainsOf(dataDir, parseProviderId(provider));
+  const hostnames = domains.map(parseHostname);
+  const unknown = hostnames.find((hostname) => !granted.includes(hostname));
+  if (unknown) {
+    throw new TfaasError(
+      "NOT_FOUND",
+      `${unknown} is not granted to ${provider}, who has ${granted.join(", ") || "none"}.`,
+    );
+  }
+  for (const hostname of hostnames) removeGrant(dataDir, hostname);
+  await reloadRunningHost(dataDir);
+}
+
+/** What a provider was last allowed, if it still is. */
+export function quotaOf(dataDir: string, provider: string): Quota | undefined {
+  const rule = readMessage(ProviderRuleSchema, rulePath(dataDir, provider));
+  return rule?.isAllowed ? { maxFunctions: Number(rule.maxFunctions), maxMb: Number(rule.maxBytes >> 20n) } : undefined;
+}
+
+const rulePath = (dataDir: string, provider: string) => join(dataDir, "admission", provider);
 
 async function reloadRunningHost(dataDir: string): Promise<void> {
   const writtenAtNs = process.hrtime.bigint();

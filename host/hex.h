@@ -18,7 +18,8 @@ inline std::optional<std::string> from_hex(std::string_view hex) {
   std::string bytes;
   for (; hex.size() >= 2; hex.remove_prefix(2)) {
     unsigned char byte = 0;
-    if (std::from_chars(hex.data(), hex.data() + 2, byte, 16).ptr != hex.data() + 2) return std::nullopt;
+    const std::string pair(hex.substr(0, 2));
+    if (std::from_chars(pair.data(), pair.data() + 2, byte, 16).ptr != pair.data() + 2) return std::nullopt;
     bytes += static_cast<char>(byte);
   }
   return hex.empty() ? std::optional(bytes) : std::nullopt;

@@ -65,7 +65,7 @@ Slot* Residents::next_to_evict(Time now) const {
       std::find_if(idle, slots_.end(), [&](Slot* slot) { return slot->is_idle() && !is_small_and_in_use(slot); });
   if (worthy != slots_.end()) return *worthy;
   const bool has_no_choice =
-      slots_.size() > kMaxInstances || (used_bytes() > budget_bytes && memory_of(largest()) <= kSmallBytes);
+      slots_.size() > max_instances_ || (used_bytes() > budget_bytes && memory_of(largest()) <= kSmallBytes);
   return has_no_choice ? *idle : nullptr;
 }
 

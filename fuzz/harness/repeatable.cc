@@ -37,6 +37,7 @@ void fuzz::pass_time(Duration duration) { time_passed += duration; }
 // In place of enclave/platform/clock.cc.
 Time Clock::now() { return Time(std::chrono::seconds(kReleaseUnixS)) + time_passed; }
 ThreadCpuClock::ThreadCpuClock() = default;
+ThreadCpuClock::~ThreadCpuClock() = default;
 Duration ThreadCpuClock::used() const { return {}; }
 
 }  // namespace tfaas

@@ -31,16 +31,22 @@ Time next_alarm_of(const Pool& pool, Time now) {
 
 }  // namespace
 
-// Puts a pool and its slots wherever their state says that they belong. It may drop the caller's reference.
-void Scheduler::review(PoolRef pool, Time now) {  // NOLINT(performance-unnecessary-value-param)
+// Never closes a slot, so a slot's own exchanges may call it.
+void Scheduler::plan(const PoolRef& pool, Time now) {
   if (!assign_work(*pool, now) && should_grow(*pool, now)) add_slot(pool, now);
-  for (size_t i = pool->slots.size(); i-- > 0;) {
-    if (pool->slots[i]->is_idle() && idle_end_of(*pool->slots[i]) <= now) close_slot(*pool->slots[i]);
-  }
-
   const Time alarm = next_alarm_of(*pool, now);
   // An alarm that is too early is harmless, so a stream of quick calls never touches it.
   if (!pool->alarm || alarm < (*pool->alarm)->first) set_alarm(pool, alarm);
+}
+
+// Puts a pool and its slots wherever their state says that they belong. It may drop the caller's reference.
+void Scheduler::review(PoolRef pool, Time now) {  // NOLINT(performance-unnecessary-value-param)
+  // First, so that a slot which is about to have work is not idle.
+  assign_work(*pool, now);
+  for (size_t i = pool->slots.size(); i-- > 0;) {
+    if (pool->slots[i]->is_idle() && idle_end_of(*pool->slots[i]) <= now) close_slot(*pool->slots[i]);
+  }
+  plan(pool, now);
   if (!pool->slots.empty() || pool->waiting.size() > 0 || pool->stopping_count > 0) return;
 
   set_alarm(pool, Time::max());
@@ -78,7 +84,7 @@ bool Scheduler::should_grow(Pool& pool, Time now) const {
 void Scheduler::add_slot(const PoolRef& pool, Time now) {
   const SlotRef& slot = pool->slots.emplace_back(std::make_shared<Slot>(pool, network_));
   slot->last_used = now;
-  slot->instance.on_stirred = [this, &stirred = *slot] { review(stirred.pool, clock_.now()); };
+  slot->instance.on_stirred = [this, &stirred = *slot] { plan(stirred.pool, clock_.now()); };
   residents_.add(*slot);
   make_ready(slot);
 }

@@ -71,6 +71,7 @@ class Scheduler {
   std::optional<Failure> refusal_by(Pool& pool, Time now);
   void hold_back(const PoolRef& pool, Time now);
 
+  void plan(const PoolRef& pool, Time now);
   void review(PoolRef pool, Time now);
   bool assign_work(Pool& pool, Time now);
   bool should_grow(Pool& pool, Time now) const;

@@ -135,7 +135,7 @@ void Scheduler::supervise(Time now) {
     review(pool, now);
   }
   evict_while_crowded(now);
-  // A provider's record outlives its pools until its usage has decayed, or closing them would wipe the slate.
+  // Only now and then, so that a provider does not lose its recent usage by letting its pools close.
   if (providers_.size() > 2 * pools_.size() + 64)
     std::erase_if(providers_, [](const auto& entry) { return entry.second.use_count() == 1; });
 }

@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { runInNewContext } from "node:vm";
 import { verify as peerVerify } from "@phala/dcap-qvl";
+import { build } from "esbuild";
+import { packageRoot } from "../shared/package-root.js";
 import { externalCases } from "./support/cases.js";
 import { Sandbox } from "./support/sandbox.js";
 import { agreedVerdict, expectAllRefused, flippedBits } from "./support/verifiers.js";
@@ -21,6 +24,16 @@ suite("quotes from real SGX machines, in both verifiers", () => {
     expect(verdict).toMatchObject(specimen.expected);
     const { status, advisory_ids } = peerVerify(specimen.quote, specimen.collateral, specimen.at.getTime() / 1000);
     expect([verdict.tcbStatus, verdict.advisoryIds]).toEqual([status, advisory_ids]);
+  });
+
+  it("verifies one with a browser's globals, and none of Node's", async () => {
+    const entryPoints = [join(packageRoot, "sdk/attestation/verify-quote.ts")];
+    const { outputFiles } = await build({ entryPoints, bundle: true, globalName: "sdk", write: false });
+    const { quote, collateral, at, expected } = load("phala-sgx");
+    const options = `{ at: new Date(${at.getTime()}), acceptTcb: ["${expected.tcbStatus}"] }`;
+    const script = `${outputFiles[0].text}; sdk.verifyQuote(Uint8Array.from(quote), collateral, ${options})`;
+    const globals = { crypto, TextEncoder, TextDecoder, atob, btoa, quote: [...quote], collateral };
+    expect(await runInNewContext(script, globals)).toMatchObject(expected);
   });
 
   it("refuses the one whose CRL is stale", async () => {

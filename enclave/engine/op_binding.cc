@@ -112,8 +112,8 @@ class V8Arguments : public ops::Arguments {
     const auto* units = reinterpret_cast<const uint16_t*>(text.data());
     return checked(v8::String::NewFromTwoByte(isolate_, units, kNormal, length_of(text)));
   }
-  auto convert(const ops::Buffer& value) const { return checked(to_v8_bytes(isolate_, value.bytes)); }
-  auto convert(std::unique_ptr<ops::Resource>& resource) const {
+  Js convert(const ops::Buffer& value) const { return checked(to_v8_bytes(isolate_, value.bytes)); }
+  Js convert(std::unique_ptr<ops::Resource>& resource) const {
     // A handle is tiny, so the heap alone would never think it worth collecting the dead ones.
     sandbox_.check_memory();
     return sandbox_.resources().hold(std::move(resource));

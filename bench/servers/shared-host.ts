@@ -5,7 +5,7 @@ import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import type * as Bundler from "../../bundler/index.js";
 import { ManifestSchema } from "../../generated/tfaas/manifest_pb.js";
 import { inRepo } from "../../scripts/lib/paths.js";
-import { ScratchProject } from "../../scripts/lib/scratch-project.js";
+import { ScratchProject, type RunningHost } from "../../scripts/lib/scratch-project.js";
 import type { Bundle, Client } from "../../sdk/index.js";
 import { generateKeyLine } from "../../sdk/protocol/provider-key.js";
 import { connectTo } from "./tfaas.js";
@@ -16,12 +16,12 @@ export const VARIANT = "@variant@";
 /** An emulated host with a budget of 1 GB, for several providers. */
 export async function startSharedHost() {
   const project = new ScratchProject();
-  const { address, pids, stop } = await project.startHost("--memory-mb", "1024");
+  const { address, stop } = await project.startHost("--memory-mb", "1024");
   const clients: Client[] = [];
   return {
     /** Read afresh, as the host may have replaced its enclave. */
     async pids(): Promise<number[]> {
-      const status = JSON.parse(await project.tfaas("host", "status", "--json")) as { pids: typeof pids };
+      const status = JSON.parse(await project.tfaas("host", "status", "--json")) as Pick<RunningHost, "pids">;
       return [status.pids.host, status.pids.enclave];
     },
     async build(name: string, source: string): Promise<Bundle> {

@@ -68,7 +68,8 @@ void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Ca
   gateway_.admit(incoming_, {.provider = provider,
                              .function_id = request.function_id(),
                              .hash = request.hash(),
-                             .declared_input_bytes = payload_bytes});
+                             .declared_input_bytes = payload_bytes,
+                             .bearer = request.token()});
 }
 
 bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {

@@ -17,8 +17,9 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
   if (!call.is_awaited()) return;
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
-  const bool is_by_owner = is_owner(request.provider, function->id);
-  call.admit(std::move(function), is_by_owner);
+  const Caller owner{.kind = Caller::Kind::kOwner, .id = request.provider};
+  Caller caller = request.caller.value_or(is_owner(request.provider, function->id) ? owner : Caller());
+  call.admit(std::move(function), std::move(caller));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // The way in for a call, whichever protocol brought it: new_call(), admit(), then submit().
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "enclave/registry/registry.h"
@@ -13,6 +14,14 @@ struct CallRequest {
   std::string function_id;
   Bytes hash;  // Empty for any.
   uint64_t declared_input_bytes = 0;
+  // A token or a JWT. Without one, the gateway tries the Authorization header of a call that is an HTTP request.
+  std::string bearer;
+  // In place of `provider`: a public key that has signed this very request. The call is the owner's if that is a full
+  // key of the function's provider, and has not been revoked.
+  Bytes signer;
+  // Who it is, where the enclave knows more than `provider`: a function, a cron, or the owner with its key's label.
+  // `provider` still decides what it may call.
+  std::optional<Caller> caller;
 };
 
 class Gateway {

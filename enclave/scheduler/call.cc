@@ -11,9 +11,9 @@ using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
 
-void Call::admit(FunctionRef admitted, bool by_owner) {
+void Call::admit(FunctionRef admitted, Caller admitted_as) {
   function = std::move(admitted);
-  is_by_owner = by_owner;
+  caller = std::move(admitted_as);
   if (responder_ != nullptr) responder_->on_admitted(*this);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "enclave/access/caller.h"
 #include "enclave/base/result.h"
 #include "enclave/http/message.h"
 #include "enclave/registry/function.h"
@@ -39,7 +40,7 @@ class Call : public Exchange {
   Call(Responder& responder, uint32_t stream, std::string request_id)
       : stream(stream), request_id(std::move(request_id)), responder_(&responder) {}
 
-  void admit(FunctionRef admitted, bool by_owner);
+  void admit(FunctionRef admitted, Caller admitted_as);
   void finish(Result<Value> result);
   // The responder will hear no more of it, and the function is told.
   void abandon();
@@ -61,7 +62,7 @@ class Call : public Exchange {
   ResponseHead response;               // For such a call, once it streams or has succeeded.
 
   FunctionRef function;
-  bool is_by_owner = false;
+  Caller caller;
   Duration cpu_used{};
 
  private:

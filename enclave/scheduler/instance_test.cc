@@ -25,7 +25,7 @@ class InstanceTest : public testing::Test, public Responder, public Network {
   CallRef enqueue(std::optional<RequestHead> request = {}) {
     auto call = std::make_shared<Call>(*this, 0, "request-id");
     call->request = std::move(request);
-    call->admit(function, false);
+    call->admit(function, {});
     call->end_input();
     call->deadline = now + timeout_of(*function);
     waiting.push(call);

@@ -33,7 +33,7 @@ class SchedulerTest : public testing::Test, public Responder, public HostLink {
       call->finish(room.failure());
       return call;
     }
-    call->admit(function(id), false);
+    call->admit(function(id), {});
     call->add_input(input);
     call->end_input();
     scheduler.submit(call);

@@ -142,7 +142,7 @@ class Stress : public Frontend, private engine::Engine, private Network, private
     in_flight_[number] = call;
     if (const Result<> admitted = scheduler_.admit(*call, functions_[index], 0); !admitted)
       return call->finish(admitted.failure());
-    call->admit(functions_[index], false);
+    call->admit(functions_[index], {});
     call->add_input(inputs_.back());
     call->end_input();
     scheduler_.submit(call);

@@ -1,9 +1,11 @@
 import type { Command } from "commander";
+import type { PastTrust } from "../sdk/attestation/past-evidence.js";
 import { openSession, parseNamedCouncil, type Acceptance, type Session } from "../sdk/connect.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { loadProviderKey } from "../sdk/home/key-file.js";
 import type { Client, NamedCouncil, TcbStatus } from "../sdk/index.js";
+import { findPastTrust } from "../sdk/past-trust.js";
 import { parseFunctionId, parseMeasurement } from "../sdk/protocol/names.js";
 import { findTarget, namedHost, NoDefaultHost, type Target } from "../sdk/target.js";
 import { acceptTcbOption } from "./accept-tcb.js";
@@ -21,11 +23,30 @@ export interface ConnectionOptions {
 
 /** Adds a command that talks to a host. */
 export function connectedCommand(program: Command, name: string): Command {
+  const host = 'name[:port], an https:// URL, or "local" (default: TFAAS_HOST, or the local host)';
+  return addTrustOptions(program.command(name), "Host options:", host).hook("preAction", (command) => {
+    targetOf(command.opts());
+  });
+}
+
+/** Adds a command that checks what a host signed earlier. `pastTrustOf` reads its options. */
+export function offlineCommand(program: Command, name: string): Command {
+  const host =
+    "the host whose pins in tfaas.lock apply; it is not contacted (default: TFAAS_HOST, or any that is pinned)";
+  return addTrustOptions(program.command(name), "Trust options:", host);
+}
+
+/** For `verifyPastEvidence`. */
+export function pastTrustOf(options: ConnectionOptions): PastTrust {
+  checkUsage(() => namedHost(options.host));
+  return findPastTrust({ host: options.host, ...trustOf(options) });
+}
+
+function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
   return (
-    program
-      .command(name)
-      .optionsGroup("Host options:")
-      .option("--host <host>", 'name[:port], an https:// URL, or "local" (default: TFAAS_HOST, or the local host)')
+    command
+      .optionsGroup(heading)
+      .option("--host <host>", hostHelp)
       .option(
         "--measurement <hex>",
         "accept this runtime, in place of the shipped ones; may be repeated",
@@ -37,10 +58,8 @@ export function connectedCommand(program: Command, name: string): Command {
       .option("--insecure-emulated", "accept an emulated host that you did not start")
       .optionsGroup("Options:")
       // Before anything slow is built or read.
-      .hook("preAction", (command) => {
-        const options = command.opts<ConnectionOptions>();
-        councilOf(options);
-        targetOf(options);
+      .hook("preAction", () => {
+        councilOf(command.opts());
       })
   );
 }
@@ -73,10 +92,8 @@ export async function attestTarget(
   options: ConnectionOptions,
   acceptance?: Acceptance,
 ): Promise<Session> {
-  const { measurement: measurements, acceptTcb, insecureEmulated } = options;
   if ("dataDir" in target) await startLocalHost(target.dataDir);
-  const trust = { measurements, council: councilOf(options), acceptTcb, insecureEmulated };
-  const session = await openSession(target, trust, acceptance);
+  const session = await openSession(target, trustOf(options), acceptance);
   const { host, attestation } = session.client;
   const pinned = target.pinned ? `, pinned in ${target.pinned.source}` : "";
   note(`host ${host} (${"dataDir" in target ? "local, " : ""}${attestation.mode}${pinned})`);
@@ -88,6 +105,11 @@ async function startLocalHost(dataDir: string): Promise<void> {
   if (hostStatus(dataDir) === undefined) await loadProviderKey();
   const { launched } = await startHost({ dataDir });
   if (launched) note(`Started the local host in ${dataDir}. "tfaas host stop" stops it.`);
+}
+
+function trustOf(options: ConnectionOptions) {
+  const { measurement: measurements, acceptTcb, insecureEmulated } = options;
+  return { measurements, council: councilOf(options), acceptTcb, insecureEmulated };
 }
 
 function councilOf({ council: keys, threshold }: ConnectionOptions): NamedCouncil | undefined {

@@ -78,11 +78,7 @@ export async function openSession(
   options: ConnectOptions,
   { realm, acceptsRollback }: Acceptance = {},
 ): Promise<Session> {
-  const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
-  const council = options.council === undefined ? undefined : parseNamedCouncil(options.council);
-  const acceptTcb = parseAcceptTcb(options.acceptTcb);
-  const insecureEmulated = options.insecureEmulated === true;
-  const named = { insecureEmulated, measurements, shippedMeasurements, council, acceptTcb, realm };
+  const named = { ...parseTrustOptions(options), realm };
   const key = await loadProviderKey(options.key);
 
   const locate = (): Destination => {
@@ -93,6 +89,14 @@ export async function openSession(
   };
   const link = await Link.open(locate, key, acceptsRollback);
   return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
+}
+
+/** The parts of a policy that depend on neither a host nor a lock. */
+export function parseTrustOptions(options: ConnectOptions) {
+  const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
+  const council = options.council === undefined ? undefined : parseNamedCouncil(options.council);
+  const acceptTcb = parseAcceptTcb(options.acceptTcb);
+  return { insecureEmulated: options.insecureEmulated === true, measurements, shippedMeasurements, council, acceptTcb };
 }
 
 /** Gives its keys in the order that a realm has them. */

@@ -65,7 +65,7 @@ export function addressOf(target: Target): Address {
   );
 }
 
-function loadLock(option: LockOption): { lock: Lock; source: string } | undefined {
+export function loadLock(option: LockOption): { lock: Lock; source: string } | undefined {
   if (option === false) return undefined;
   if (typeof option === "object") return { lock: parseLock(option, "The lock option"), source: "the lock option" };
   if (option !== undefined && (typeof option !== "string" || option === "")) {

@@ -13,11 +13,17 @@ const MAX_REMEMBERED = 16;
 // Certificates are most of the work, and a host sends the same ones for weeks. In order of last use.
 const remembered = new Map<string, Endorsements>();
 
+interface Appraisal {
+  verdict: TcbVerdict;
+  /** When the first of the certificates and documents behind it expires. */
+  validUntil: Date;
+}
+
 /**
  * Follows the signatures from the quote's own root to the enclave's report, and judges the platform at the time `at`.
  * Whether to trust that root, and whether to accept that judgement, is for the caller to decide.
  */
-export async function appraise(quote: Quote, collateral: Collateral, at: Date): Promise<TcbVerdict> {
+export async function appraise(quote: Quote, collateral: Collateral, at: Date): Promise<Appraisal> {
   const endorsements = await endorsementsFor(quote.pckChain, collateral);
   checkPeriods(endorsements.periods, at);
   if (!(await verifySignature(endorsements.pckKey, quote.qeSignature, quote.qeReport.bytes))) {
@@ -33,7 +39,8 @@ export async function appraise(quote: Quote, collateral: Collateral, at: Date): 
   if (quote.report.debug || quote.qeReport.debug) {
     throw new Flaw("the quote is from a debug enclave, which its operator can read", "No option accepts that.");
   }
-  return judgeTcb(endorsements, quote.qeReport);
+  const validUntil = new Date(Math.min(...endorsements.periods.map(({ until }) => until.getTime())));
+  return { verdict: judgeTcb(endorsements, quote.qeReport), validUntil };
 }
 
 /** Whether the report's data is the SHA-256 of `message`, then zeros. */

@@ -61,13 +61,7 @@ export async function verifyEvidence(
   { nonce, exporter }: ChannelBinding,
   policy: TrustPolicy,
 ): Promise<VerifiedEnclave> {
-  const { report, root, ownHosts, verdict } = await verifyPlatform(evidence, policy).catch((error: unknown) => {
-    throw error instanceof Flaw ? refusal(error.reason, error.nextStep) : error;
-  });
-  if (!(await reportCommitsTo(report, transcript("tfaas/1 claims", evidence.claims)))) {
-    throw refusal("its claims are not the ones that its quote covers");
-  }
-  const claims = parseClaims(evidence.claims);
+  const { claims, attestation, root, ownHosts } = await verifyClaims(evidence, policy, new Date());
   const binding = transcript("tfaas/1 channel binding", nonce, exporter);
   if (!(await verifySignature(claims.nodeKey, evidence.channelSignature, binding))) {
     throw refusal(
@@ -75,6 +69,21 @@ export async function verifyEvidence(
       "Reach the host directly, or through a proxy that passes TCP on unchanged.",
     );
   }
+  const history = await approvedHistory(attestation, claims.approvals);
+  checkRealm(policy, ownHosts, attestation, history);
+  return { attestation, root, isOwnHost: ownHosts.length > 0, history };
+}
+
+/** What an accepted platform vouches for at the time `at`. Whether to trust that realm and runtime is still open. */
+export async function verifyClaims(evidence: Evidence, policy: TrustPolicy, at: Date) {
+  const platform = await verifyPlatform(evidence, policy, at).catch((error: unknown) => {
+    throw error instanceof Flaw ? refusal(error.reason, error.nextStep) : error;
+  });
+  const { report, root, ownHosts, verdict, validUntil } = platform;
+  if (!(await reportCommitsTo(report, transcript("tfaas/1 claims", evidence.claims)))) {
+    throw refusal("its claims are not the ones that its quote covers");
+  }
+  const claims = parseClaims(evidence.claims);
 
   // Whoever holds a development root writes its verdicts, so none of them may read as Intel's.
   const isHardware = root === INTEL_ROOT;
@@ -90,12 +99,10 @@ export async function verifyEvidence(
     epoch: claims.epoch,
     caCertificate: claims.caCertificate,
   });
-  const history = await approvedHistory(attestation, claims.approvals);
-  checkRealm(policy, ownHosts, attestation, history);
-  return { attestation, root, isOwnHost: ownHosts.length > 0, history };
+  return { claims, attestation, root, ownHosts, validUntil };
 }
 
-async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy) {
+async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy, at: Date) {
   const quote = parseQuote(bytes);
   const root = await rootOf(quote.pckChain);
   // First, so that no collateral is read under a stranger's root.
@@ -106,9 +113,9 @@ async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: Tr
       "It has yet to fetch some. Try again, or have its operator read the host's log and check --pccs.",
     );
   }
-  const verdict = await appraise(quote, collateral, new Date());
+  const { verdict, validUntil } = await appraise(quote, collateral, at);
   checkTcbAccepted(verdict, policy.acceptTcb);
-  return { report: quote.report, root, ownHosts, verdict };
+  return { report: quote.report, root, ownHosts, verdict, validUntil };
 }
 
 function parseClaims(bytes: Uint8Array): Claims {

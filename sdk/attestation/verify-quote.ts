@@ -63,7 +63,7 @@ export async function verifyQuote(
     if ((await rootOf(parsed.pckChain)) !== INTEL_ROOT) {
       throw new Flaw("the quote is not under Intel's root", "It is emulated or forged.");
     }
-    const verdict = await appraise(parsed, parsedCollateral, at);
+    const { verdict } = await appraise(parsed, parsedCollateral, at);
     checkTcbAccepted(verdict, accepted);
     const { mrenclave, mrsigner, isvProdId, isvSvn, reportData } = parsed.report;
     return { mrenclave, mrsigner, isvProdId, isvSvn, debug: false, reportData: toHex(reportData), ...verdict };

@@ -2,9 +2,11 @@
 import { run } from "./program.js";
 
 // A reader that leaves early, such as `head`, is no failure of ours.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
-});
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
 
 // Not process.exit(), which would cut short what is still being written to a pipe.
 void run(process.argv.slice(2)).then((status) => (process.exitCode = status));

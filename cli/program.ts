@@ -1,31 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import { packageVersion } from "../shared/package-root.js";
-import { addAttest } from "./commands/attest.js";
-import { addBuild } from "./commands/build.js";
-import { addDelete } from "./commands/delete.js";
-import { addDeploy } from "./commands/deploy.js";
-import { addDoctor } from "./commands/doctor.js";
-import { addDomainAdd } from "./commands/domain-add.js";
-import { addDomainDelete } from "./commands/domain-delete.js";
-import { addDomainList } from "./commands/domain-list.js";
-import { addHostAllow } from "./commands/host-allow.js";
-import { addHostApprove } from "./commands/host-approve.js";
-import { addHostBackup } from "./commands/host-backup.js";
-import { addHostDeny } from "./commands/host-deny.js";
-import { addHostInit } from "./commands/host-init.js";
-import { addHostRestore } from "./commands/host-restore.js";
-import { addHostStart } from "./commands/host-start.js";
-import { addHostStatus } from "./commands/host-status.js";
-import { addHostStop } from "./commands/host-stop.js";
-import { addHostUpgrade } from "./commands/host-upgrade.js";
-import { addInvoke } from "./commands/invoke.js";
-import { addList } from "./commands/list.js";
-import { addLock } from "./commands/lock.js";
-import { addMeasure } from "./commands/measure.js";
-import { addVerifyQuote } from "./commands/verify-quote.js";
-import { addWhoami } from "./commands/whoami.js";
+import { COMMAND_GROUPS } from "./commands.js";
 import { note, printJson } from "./output.js";
+import { paint, styled, usesColour } from "./style.js";
 import { examples, UsageError } from "./usage.js";
 
 const EXIT_FAILED = 1;
@@ -33,56 +11,67 @@ const EXIT_WRONG_USAGE = 2;
 
 /** Runs one command line, and gives its exit status. */
 export async function run(args: string[]): Promise<number> {
+  const [first, ...rest] = args;
+  if (first === "help") return run([...rest, "--help"]);
+  const words = args.filter((arg) => !arg.startsWith("-"));
+  let path = "tfaas";
   try {
-    await createProgram().parseAsync(args, { from: "user" });
+    const program = await createProgram((name) => name === words[0]);
+    const meant = findCommand(program, words);
+    path = ["tfaas", ...words.slice(0, meant.depth)].join(" ");
+    // Given --help, the parser would pass over a mistyped command without a word.
+    const isMistyped = meant.command.commands.length > 0 && words.length > meant.depth;
+    await program.parseAsync(isMistyped ? args.filter((arg) => arg !== "--help" && arg !== "-h") : args, {
+      from: "user",
+    });
     return 0;
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
-    const error = asTfaasError(thrown);
+    const error = asTfaasError(thrown, path);
     const { code, message, requestId } = error;
+    const reference = `(${code}${requestId ? `, request ${requestId}` : ""})`;
     // From the raw arguments, as they may be what failed to parse.
     if (args.includes("--json")) printJson({ error: { code, message, requestId } });
-    else note(`error: ${message}\n  (${code}${requestId ? `, request ${requestId}` : ""})`);
+    else note([styled("red", "error:"), ` ${message}\n  `, styled("dim", reference)]);
     return error instanceof UsageError ? EXIT_WRONG_USAGE : EXIT_FAILED;
   }
 }
 
-function createProgram(): Command {
+/** The parser. A command that is not needed has only its line in the help. */
+export async function createProgram(isNeeded: (name: string) => boolean): Promise<Command> {
   const program = new Command("tfaas")
     .description("Serverless JavaScript for machines that nobody has to trust.")
-    .version(packageVersion)
+    .version(packageVersion, "-V, --version", "print the version")
     .option("--json", "print one JSON value on stdout, for failures too")
+    .helpOption("-h, --help", "show the usage, with an example")
+    .helpCommand(false)
     .addHelpText("after", examples("tfaas deploy handler.ts", `tfaas invoke handler --data '{"income":52000}'`))
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: () => undefined })
+    .configureHelp({ showGlobalOptions: true, styleTitle: (title) => paint("bold", title) })
+    .configureOutput({
+      outputError: () => undefined,
+      getOutHasColors: () => usesColour(process.stdout),
+      getErrHasColors: () => usesColour(process.stderr),
+    })
     .exitOverride();
-  for (const add of [addDeploy, addInvoke, addBuild, addAttest, addLock, addList, addDelete, addWhoami]) add(program);
-  for (const add of [addDoctor, addMeasure]) add(program);
-
-  const domain = program
-    .command("domain")
-    .description("serve functions under your own names")
-    .addHelpText("after", examples("tfaas domain add app.example.com app"));
-  for (const add of [addDomainAdd, addDomainList, addDomainDelete]) add(domain);
-
-  const verify = program
-    .command("verify")
-    .description("check evidence, offline")
-    .addHelpText("after", examples("tfaas verify quote quote.bin --collateral collateral.json"));
-  addVerifyQuote(verify);
-
-  const host = program
-    .command("host")
-    .description("run a host on this machine")
-    .addHelpText("after", examples("tfaas host status"));
-  for (const add of [addHostInit, addHostStart, addHostStatus, addHostStop, addHostAllow, addHostDeny]) add(host);
-  for (const add of [addHostApprove, addHostUpgrade, addHostBackup, addHostRestore]) add(host);
+  for (const [heading, entries] of Object.entries(COMMAND_GROUPS)) {
+    program.commandsGroup(heading);
+    for (const [name, summary, load] of entries) {
+      if (isNeeded(name)) (await load())(program);
+      else program.command(name).summary(summary);
+    }
+  }
   return program;
 }
 
-function asTfaasError(thrown: unknown): TfaasError {
+/** The command that the leading words name, and how many of them that takes. */
+function findCommand(command: Command, words: string[], depth = 0): { command: Command; depth: number } {
+  const next = command.commands.find((each) => each.name() === words[depth]);
+  return next ? findCommand(next, words, depth + 1) : { command, depth };
+}
+
+function asTfaasError(thrown: unknown, path: string): TfaasError {
   if (thrown instanceof TfaasError) return thrown;
   if (!(thrown instanceof CommanderError)) return new TfaasError("UNAVAILABLE", reasonOf(thrown), { cause: thrown });
   const reason = thrown.code === "commander.help" ? "no command was given" : thrown.message.replace(/^error: /, "");
-  return new UsageError(`${reason}\nAdd --help to see the usage.`);
+  return new UsageError(`${reason}\n"${path} --help" shows the usage.`);
 }

@@ -1,0 +1,36 @@
+// The commands, as `tfaas --help` lists them. Only the one that is run is loaded, so that each starts quickly.
+import type { Command } from "commander";
+
+type Adder = (program: Command) => void;
+
+/** A name, a few words on what it does, and the function that adds it to the program. */
+type Entry = [name: string, summary: string, load: () => Promise<Adder>];
+
+// prettier-ignore
+export const COMMAND_GROUPS: Record<string, Entry[]> = {
+  "Write:": [
+    ["build", "build functions and print their hashes", async () => (await import("./commands/build.js")).addBuild],
+  ],
+  "Deploy:": [
+    ["deploy", "build functions and deploy them", async () => (await import("./commands/deploy.js")).addDeploy],
+    ["list", "list your functions", async () => (await import("./commands/list.js")).addList],
+    ["delete", "delete a function", async () => (await import("./commands/delete.js")).addDelete],
+    ["domain", "serve functions under your own names", async () => (await import("./commands/domain.js")).addDomain],
+  ],
+  "Call:": [
+    ["invoke", "call a function", async () => (await import("./commands/invoke.js")).addInvoke],
+    ["attest", "show what a host can prove", async () => (await import("./commands/attest.js")).addAttest],
+    ["lock", "pin a host and functions in tfaas.lock", async () => (await import("./commands/lock.js")).addLock],
+  ],
+  "Control access:": [
+    ["whoami", "show your provider id and key", async () => (await import("./commands/whoami.js")).addWhoami],
+  ],
+  "Operate:": [
+    ["host", "run a host on this machine", async () => (await import("./commands/host.js")).addHost],
+    ["doctor", "say what this machine lacks", async () => (await import("./commands/doctor.js")).addDoctor],
+  ],
+  "Audit:": [
+    ["measure", "measure this package's enclave", async () => (await import("./commands/measure.js")).addMeasure],
+    ["verify", "check evidence, offline", async () => (await import("./commands/verify.js")).addVerify],
+  ],
+};

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { bundle } from "../bundler/index.js";
+import { checkNameOption } from "../bundler/entry/name.js";
 import { TfaasError } from "../sdk/errors.js";
-import { note } from "./output.js";
-import { UsageError } from "./usage.js";
+import { warn, withProgress } from "./output.js";
+import { checkUsage, UsageError } from "./usage.js";
 
 export type Built = Awaited<ReturnType<typeof bundle>>;
 
@@ -15,7 +16,9 @@ export interface BundleOptions {
 export function addBundleArguments(command: Command, files = "<file...>"): Command {
   return command
     .argument(files, "a handler, in TypeScript or JavaScript")
-    .option("--name <name>", "the function's name (default: from its config, or its file's name)")
+    .option("--name <name>", "the function's name (default: from its config, or its file's name)", (name) =>
+      checkUsage(() => checkNameOption(name)),
+    )
     .option("--public", "let anyone call it");
 }
 
@@ -23,15 +26,15 @@ export async function bundleAll(files: string[], options: BundleOptions): Promis
   if (options.name !== undefined && files.length > 1) {
     throw new UsageError("--name names one function. Give one file, or set each name in its file's config.");
   }
-  if (files.length === 0) return [];
-  // Here, so that no other command pays for loading webpack.
-  const bundler = await import("../bundler/index.js");
   const fileOf = new Map<string, string>();
   const bundles: Built[] = [];
   for (const file of files) {
-    note(`Building ${file}`);
-    const built = await bundler.bundle(file, { name: options.name, public: options.public });
-    for (const warning of built.warnings) note(`warning: ${warning}`);
+    const built = await withProgress(`Building ${file}`, async () => {
+      // Here, so that no other command pays for loading webpack.
+      const bundler = await import("../bundler/index.js");
+      return bundler.bundle(file, { name: options.name, public: options.public });
+    });
+    for (const warning of built.warnings) warn(warning);
     const rival = fileOf.get(built.name);
     if (rival !== undefined) {
       const message = `${rival} and ${file} are both named "${built.name}". Set another name in the config of one.`;

@@ -7,7 +7,9 @@ import type { Client, NamedCouncil, TcbStatus } from "../sdk/index.js";
 import { parseFunctionId, parseMeasurement } from "../sdk/protocol/names.js";
 import { findTarget, namedHost, NoDefaultHost, type Target } from "../sdk/target.js";
 import { acceptTcbOption } from "./accept-tcb.js";
-import { note } from "./output.js";
+import { note, whileWaiting } from "./output.js";
+import { styled } from "./style.js";
+import { withNearestName } from "./suggestions.js";
 import { checkUsage, collectList, UsageError, wholeNumber } from "./usage.js";
 
 export interface ConnectionOptions {
@@ -64,7 +66,17 @@ export function targetOf({ host }: ConnectionOptions): Target {
 /** Runs `work` with an attested client, and starts the local host first if that is the one meant. */
 export async function withClient<T>(options: ConnectionOptions, work: (client: Client) => Promise<T>): Promise<T> {
   const { client } = await attestTarget(targetOf(options), options);
-  return work(client).finally(() => client.close());
+  return useAndClose(client, work);
+}
+
+export async function useAndClose<T>(client: Client, work: (client: Client) => Promise<T>): Promise<T> {
+  try {
+    return await work(client);
+  } catch (error) {
+    throw await withNearestName(error, client);
+  } finally {
+    await client.close();
+  }
 }
 
 /** For a command that needs more than `withClient` gives. It must close the client. */
@@ -76,17 +88,17 @@ export async function attestTarget(
   const { measurement: measurements, acceptTcb, insecureEmulated } = options;
   if ("dataDir" in target) await startLocalHost(target.dataDir);
   const trust = { measurements, council: councilOf(options), acceptTcb, insecureEmulated };
-  const session = await openSession(target, trust, acceptance);
+  const session = await whileWaiting("Attesting the host", () => openSession(target, trust, acceptance));
   const { host, attestation } = session.client;
   const pinned = target.pinned ? `, pinned in ${target.pinned.source}` : "";
-  note(`host ${host} (${"dataDir" in target ? "local, " : ""}${attestation.mode}${pinned})`);
+  note(styled("dim", `host ${host} (${"dataDir" in target ? "local, " : ""}${attestation.mode}${pinned})`));
   return session;
 }
 
 async function startLocalHost(dataDir: string): Promise<void> {
   // A bad key should fail the command before it leaves a host running.
   if (hostStatus(dataDir) === undefined) await loadProviderKey();
-  const { launched } = await startHost({ dataDir });
+  const { launched } = await whileWaiting("Starting the local host", () => startHost({ dataDir }));
   if (launched) note(`Started the local host in ${dataDir}. "tfaas host stop" stops it.`);
 }
 

@@ -39,14 +39,18 @@ export function warn(text: string): void {
 }
 
 let isSpinning = false;
+const canSpin = () => process.stderr.isTTY && process.env["TERM"] !== "dumb" && !isSpinning;
 
 /** Says what the command is waiting for: on a terminal with a spinner, which leaves no trace, and elsewhere in a line. */
-export async function withProgress<T>(label: string, work: () => Promise<T>): Promise<T> {
+export function withProgress<T>(label: string, work: () => Promise<T>): Promise<T> {
+  if (!canSpin()) note(label);
+  return whileWaiting(label, work);
+}
+
+/** The spinner alone, for a step that is usually quick, and so not worth a line in a log. */
+export async function whileWaiting<T>(label: string, work: () => Promise<T>): Promise<T> {
+  if (!canSpin()) return work();
   const { stderr } = process;
-  if (!stderr.isTTY || process.env["TERM"] === "dumb" || isSpinning) {
-    note(label);
-    return work();
-  }
   const startedMs = Date.now();
   const draw = () => {
     const elapsedMs = Date.now() - startedMs;

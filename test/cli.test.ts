@@ -32,7 +32,9 @@ it("attests a host and a function, and writes the CA", async () => {
   const { value } = await json("attest", "echo", "--ca", "realm.pem");
   expect(value).toMatchObject({ ...attestation, function: { hash: HASH, manifest: { public: false } } });
   expect(readFileSync(join(host.sandbox.dir, "realm.pem"), "utf8")).toBe(caCertificate);
-  expect((await host.sandbox.tfaas(["attest"])).stdout).toMatch(/^mode +emulated: the operator can read/);
+  expect((await host.sandbox.tfaas(["attest"])).stdout).toMatch(
+    /^This host is emulated: whoever runs the machine can read/,
+  );
 });
 
 it("takes its host from --host before TFAAS_HOST", async () => {

@@ -18,12 +18,14 @@ export function chooseName(
   file: string,
   project: Project,
 ): string {
-  if (option !== undefined && !isValidName(option)) {
-    const example = toName(option) || "my-function";
-    const message = `"${option}" cannot be a function's name. Use ${NAME_RULE}, such as "${example}".`;
-    throw new TfaasError("BAD_INPUT", escapeControls(message));
-  }
-  return option ?? configured ?? defaultName(file, project);
+  return option === undefined ? (configured ?? defaultName(file, project)) : checkNameOption(option);
+}
+
+export function checkNameOption(name: string): string {
+  if (isValidName(name)) return name;
+  const example = toName(name) || "my-function";
+  const message = `"${name}" cannot be a function's name. Use ${NAME_RULE}, such as "${example}".`;
+  throw new TfaasError("BAD_INPUT", escapeControls(message));
 }
 
 function defaultName(file: string, project: Project): string {

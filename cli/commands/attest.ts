@@ -2,50 +2,59 @@ import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { reasonOf } from "../../sdk/errors.js";
 import { TfaasError, type Attestation, type FunctionDescription } from "../../sdk/index.js";
-import { connectedCommand, functionArgument, targetOf, withClient, type ConnectionOptions } from "../connection.js";
-import { note, printResult, table } from "../output.js";
+import { plainReport } from "../attest-report.js";
+import {
+  attestTarget,
+  connectedCommand,
+  functionArgument,
+  targetOf,
+  useAndClose,
+  type ConnectionOptions,
+} from "../connection.js";
+import { printResult, table, warn } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addAttest(program: Command): void {
   connectedCommand(program, "attest")
-    .description("verify a host's enclave, and show what it proves")
-    .argument("[function]", "also show this function's manifest", functionArgument)
+    .description("verify a host's enclave, and say what that proves and what it does not")
+    .argument("[function]", "also report on this function", functionArgument)
     .option("--ca <file>", "write the realm's CA certificate there, for HTTPS callers")
     .addHelpText("after", examples("tfaas attest", "tfaas attest score --ca realm.pem"))
     .action(attest);
 }
 
 async function attest(nameOrId: string | undefined, options: ConnectionOptions & { ca?: string }, command: Command) {
-  await withClient(options, async (client) => {
-    const described = nameOrId === undefined ? undefined : await client.describe(nameOrId);
-    if (described) warnIfUnpinned(described, options);
-    const { caCertificate, ...enclave } = client.attestation;
-    if (options.ca !== undefined) await writeCa(options.ca, caCertificate);
-    printResult(
-      command,
-      {
-        ...enclave,
-        host: client.host,
-        function: described && { ...described, dataLeavesBy: exitsOf(described.manifest) },
-      },
-      table([...enclaveRows(client.attestation), ...(described ? functionRows(described) : [])]),
-    );
+  const target = targetOf(options);
+  const { client, isOwnHost } = await attestTarget(target, options);
+  const described = await useAndClose(client, async () =>
+    nameOrId === undefined ? undefined : client.describe(nameOrId),
+  );
+  const pinnedHashes = described && target.pinned?.functions[described.id];
+  // No failure, since this command is how a caller looks at the version that it has been refused.
+  if (described && pinnedHashes?.includes(described.hash) === false) {
+    warn(`${described.id} is ${described.hash}, but the lock pins ${pinnedHashes.join(" or ")}.`);
+  }
+  const { host, attestation } = client;
+  const { caCertificate, ...enclave } = attestation;
+  if (options.ca !== undefined) await writeCa(options.ca, caCertificate);
+  const report = plainReport({
+    attestation,
+    isOwnHost,
+    namedMeasurements: options.measurement ?? [],
+    isRealmPinned: target.pinned !== undefined,
+    function: described && { ...described, pinnedHashes },
   });
-}
-
-// No failure, since this command is how a caller looks at the version that it has been refused.
-function warnIfUnpinned({ id, hash }: FunctionDescription, options: ConnectionOptions): void {
-  const pinned = targetOf(options).pinned?.functions[id];
-  if (pinned?.includes(hash) === false) note(`warning: ${id} is ${hash}, but the lock pins ${pinned.join(" or ")}.`);
+  printResult(
+    command,
+    { ...enclave, host, function: described && { ...described, dataLeavesBy: exitsOf(described.manifest) } },
+    [report, "\n\n", table([...enclaveRows(attestation), ...(described ? functionRows(described) : [])])],
+  );
 }
 
 function enclaveRows(attestation: Attestation): string[][] {
   const { mode, engine, measurement, realm, council, tenants, tcbStatus, advisoryIds } = attestation;
   return [
-    [
-      "mode",
-      mode === "sgx" ? "sgx: Intel vouches for the CPU" : `${mode}: the operator can read and change everything`,
-    ],
+    ["mode", mode],
     ["engine", engine],
     ["measurement", measurement],
     ["realm", realm],
@@ -69,7 +78,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],
-    ["data leaves by", exitsOf(manifest).join("; ")],
+    ...exitsOf(manifest).map((exit, index) => [index === 0 ? "data leaves by" : "", exit]),
   ];
 }
 

@@ -5,7 +5,8 @@ import { tenancyWarning } from "../../sdk/protocol/tenancy.js";
 import { addBundleArguments, bundleAll, type Built, type BundleOptions } from "../bundles.js";
 import { attestTarget, connectedCommand, targetOf, type ConnectionOptions } from "../connection.js";
 import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
-import { note, printResult } from "../output.js";
+import { printResult, warn, whileWaiting } from "../output.js";
+import { styled } from "../style.js";
 import { examples } from "../usage.js";
 
 type DeployOptions = BundleOptions & ConnectionOptions & LockingOptions;
@@ -32,19 +33,20 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
     await client.close();
   }
   if (isRemote && !options.locked) await recordInLock(client, result.functions);
-  const lines = result.functions.map(({ name, id, hash, url }) =>
-    [`Deployed ${name}`, `  id    ${id}`, `  hash  ${hash}`, `  url   ${url}`].join("\n"),
-  );
-  printResult(command, result, [...lines, `The CA for HTTPS callers is in ${result.ca}`].join("\n"));
+  const lines = result.functions.map(({ name, id, hash, url }) => [
+    styled("green", `Deployed ${name}`),
+    `\n  id    ${id}\n  hash  ${hash}\n  url   ${url}\n`,
+  ]);
+  printResult(command, result, [lines, `The CA for HTTPS callers is in ${result.ca}`]);
 }
 
 async function deployBundles(client: Client, bundles: Built[]): Promise<{ functions: Deployment[]; ca: string }> {
   // First, so that no failure is reported after the deploy has happened.
   const ca = saveRealmCa(client.attestation);
-  const functions = await client.deploy(bundles);
+  const functions = await whileWaiting("Deploying", () => client.deploy(bundles));
   for (const { manifest } of bundles) {
     const warning = tenancyWarning(manifest, client.attestation.tenants);
-    if (warning) note(`warning: ${warning}`);
+    if (warning) warn(warning);
   }
   return { functions, ca };
 }

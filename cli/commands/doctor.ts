@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { diagnose, type Diagnosis } from "../../sdk/host/doctor/index.js";
 import { dataDirCommand, type DataDirOptions } from "../local-host.js";
-import { printResult, table } from "../output.js";
+import { printResult, table, whileWaiting } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addDoctor(program: Command): void {
@@ -9,7 +9,7 @@ export function addDoctor(program: Command): void {
     .description("say what this machine lacks for each mode of a host, and how to get it")
     .addHelpText("after", examples("tfaas doctor", "tfaas doctor --data-dir /srv/tfaas --json"))
     .action(async ({ dataDir }: DataDirOptions, command: Command) => {
-      const diagnosis = await diagnose(dataDir);
+      const diagnosis = await whileWaiting("Checking this machine", () => diagnose(dataDir));
       printResult(command, diagnosis, describe(diagnosis));
     });
 }

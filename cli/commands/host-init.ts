@@ -3,7 +3,7 @@ import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import { NO_COUNCIL } from "../../sdk/host/terms.js";
 import { dataDirCommand, memoryOption, modeOption, tlsNameOption, type DataDirOptions } from "../local-host.js";
-import { printResult } from "../output.js";
+import { printResult, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
 import { examples, UsageError } from "../usage.js";
 
@@ -36,7 +36,9 @@ async function init(options: InitOptions, command: Command): Promise<void> {
       "A realm's council is fixed for good, so it must be explicit. Add --no-council, or --council and --threshold.",
     );
   }
-  const { mode } = await initRealm({ dataDir, mode: options.mode, memoryMb, tlsNames, ...terms });
+  const { mode } = await whileWaiting("Making the realm", () =>
+    initRealm({ dataDir, mode: options.mode, memoryMb, tlsNames, ...terms }),
+  );
   const { council = NO_COUNCIL, tenant: tenants = "anyone" } = terms;
   const who = council.threshold > 0 ? `a council of ${council.threshold} of ${council.keys.length}` : "no council";
   const text = `Made a realm for ${tenants}, with ${who}, in ${dataDir} (${mode}). "tfaas host start" serves it.`;

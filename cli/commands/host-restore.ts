@@ -5,7 +5,7 @@ import { TfaasError } from "../../sdk/errors.js";
 import { restoreHost } from "../../sdk/host/move.js";
 import { confirmLoss } from "../confirm.js";
 import { dataDirCommand, type DataDirOptions } from "../local-host.js";
-import { printResult } from "../output.js";
+import { printResult, withProgress } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addHostRestore(host: Command): void {
@@ -23,6 +23,8 @@ async function restore(name: string, options: DataDirOptions & { yes?: boolean }
     throw new TfaasError("BAD_INPUT", `There is no file ${file}. Name one that "tfaas host backup" wrote.`);
   }
   if (!options.yes) await confirmLoss(`This undoes every change in ${options.dataDir} that the backup lacks.`);
-  const { realm, epoch } = await restoreHost(options.dataDir, file);
+  const { realm, epoch } = await withProgress("Checking and restoring the backup", () =>
+    restoreHost(options.dataDir, file),
+  );
   printResult(command, { restored: file, realm, epoch }, `Restored realm ${realm} from ${file}.`);
 }

@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import type { Command } from "commander";
 import { formatAddress, isLoopback, parseAddress, type Address } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
@@ -16,7 +17,7 @@ import {
   tlsNameOption,
   type DataDirOptions,
 } from "../local-host.js";
-import { note } from "../output.js";
+import { note, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
 import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
@@ -39,7 +40,7 @@ export function addHostStart(host: Command): void {
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
-    .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collect)
+    .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collectRange)
     .addOption(pccsOption("default: Intel's service, on hardware"))
     .option("--join <host>", "first get that host's realm, into an empty data folder", parsePeer);
   addTermsOptions(command, "with --join: ")
@@ -56,7 +57,9 @@ async function start(options: StartOptions, command: Command): Promise<void> {
     );
   }
   await joinIfAsked(options);
-  const { status, launched } = await startHost({ ...options, tlsNames, attached: foreground });
+  const begin = () => startHost({ ...options, tlsNames, attached: foreground });
+  // In the foreground, the host's log has the terminal.
+  const { status, launched } = await (foreground ? begin() : whileWaiting("Starting the host", begin));
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
@@ -73,7 +76,9 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
       `--council and --tenant say what to expect of --join. To make a realm, use "tfaas host init".`,
     );
   }
-  const isNew = await joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms });
+  const isNew = await whileWaiting("Joining the realm", () =>
+    joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms }),
+  );
   note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
 }
 
@@ -106,4 +111,11 @@ function parsePeer(text: string): Address {
 
 function parseListen(text: string): Address {
   return checkUsage(() => parseListenAddress(text));
+}
+
+function collectRange(cidr: string, earlier?: string[]): string[] {
+  const [, address = "", bits = "0"] = /^([^/%]+)(?:\/(\d+))?$/.exec(cidr) ?? [];
+  const version = isIP(address);
+  if (version !== 0 && Number(bits) <= (version === 4 ? 32 : 128)) return collect(cidr, earlier);
+  throw new UsageError(`--allow-egress takes a range such as 10.0.0.0/8 or fd00::/8, not ${JSON.stringify(cidr)}.`);
 }

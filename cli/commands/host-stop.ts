@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { stopHost } from "../../sdk/host/stop.js";
 import { dataDirCommand, type DataDirOptions } from "../local-host.js";
-import { printResult } from "../output.js";
+import { printResult, whileWaiting } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addHostStop(host: Command): void {
@@ -12,6 +12,6 @@ export function addHostStop(host: Command): void {
 }
 
 async function stop({ dataDir }: DataDirOptions, command: Command): Promise<void> {
-  const stopped = await stopHost(dataDir);
+  const stopped = await whileWaiting("Waiting for calls in flight", () => stopHost(dataDir));
   printResult(command, { stopped }, stopped ? `Stopped the host in ${dataDir}` : `No host was running in ${dataDir}`);
 }

@@ -5,7 +5,7 @@ import { readIfPresent } from "../../sdk/home/files.js";
 import { upgradeHost } from "../../sdk/host/move.js";
 import { APPROVAL_PREFIX, parseApproval } from "../../sdk/protocol/approvals.js";
 import { dataDirCommand, memoryOption, pccsOption, type DataDirOptions } from "../local-host.js";
-import { printResult } from "../output.js";
+import { printResult, withProgress } from "../output.js";
 import { examples } from "../usage.js";
 
 interface UpgradeOptions extends DataDirOptions {
@@ -25,7 +25,9 @@ export function addHostUpgrade(host: Command): void {
 
 async function upgrade(given: string[], options: UpgradeOptions, command: Command): Promise<void> {
   const approvals = await Promise.all(given.map(readApproval));
-  const { realm, epoch, measurement } = await upgradeHost({ ...options, approvals });
+  const { realm, epoch, measurement } = await withProgress("Moving the realm to the new runtime", () =>
+    upgradeHost({ ...options, approvals }),
+  );
   const text =
     `Realm ${realm} is now on runtime ${measurement}, in epoch ${epoch}.\n` +
     `Earlier backups and the realm's other nodes are of the old epoch. Take a new backup, and join those nodes again.`;

@@ -3,7 +3,7 @@ import { isBytes } from "../../sdk/protocol/bytes.js";
 import { parseHashPin } from "../../sdk/protocol/names.js";
 import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { readData } from "../data.js";
-import { printJson } from "../output.js";
+import { printJson, whileWaiting } from "../output.js";
 import { checkUsage, examples } from "../usage.js";
 
 interface InvokeOptions extends ConnectionOptions {
@@ -28,7 +28,9 @@ async function invoke(nameOrId: string, options: InvokeOptions): Promise<void> {
   const { data, hash } = options;
   if (hash !== undefined) checkUsage(() => parseHashPin(hash));
   const input = data === undefined ? undefined : await readData(data);
-  const output = await withClient(options, (client) => client.call(nameOrId, input, { hash }));
+  const output = await withClient(options, (client) =>
+    whileWaiting(`Calling ${nameOrId}`, () => client.call(nameOrId, input, { hash })),
+  );
   // The values of a generator can each be bytes.
   printJson(Array.isArray(output) ? output.map(printable) : printable(output));
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { shipped } from "../../generated/release.js";
 import { TfaasError } from "../../sdk/errors.js";
 import { differenceFromShipped, measureEmulated, measureHardware, type Measurements } from "../../sdk/host/measure.js";
-import { note, printResult, table } from "../output.js";
+import { note, printResult, table, warn, whileWaiting } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addMeasure(program: Command): void {
@@ -18,7 +18,7 @@ async function measure(_options: unknown, command: Command): Promise<void> {
   const hardware = emulated === null ? null : await ifPossible("No MRENCLAVE is computed here.", measureHardware);
   const local = { emulated, hardware };
   const difference = differenceFromShipped(local, shipped);
-  if (difference !== undefined) note(`warning: ${difference}`);
+  if (difference !== undefined) warn(difference);
   else if (shipped.hardware === null) note("This release ships no MRENCLAVE, as it was built without Gramine.");
   const matchesShipped = emulated === null ? null : difference === undefined;
   printResult(command, { ...local, shipped, matchesShipped }, describe(local));
@@ -26,7 +26,7 @@ async function measure(_options: unknown, command: Command): Promise<void> {
 
 async function ifPossible<T>(otherwise: string, take: () => T | Promise<T>): Promise<T | null> {
   try {
-    return await take();
+    return await whileWaiting("Measuring the enclave", async () => take());
   } catch (error) {
     if (!(error instanceof TfaasError)) throw error;
     note(`${otherwise} ${error.message}`);

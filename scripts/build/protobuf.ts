@@ -10,7 +10,7 @@ const clientSchemas = ["manifest", "attestation", "tcb", "channel", "host"].map(
 
 /** Writes generated/tfaas/: the messages that clients use. CMake generates the C++ ones. */
 export async function generateMessages(): Promise<void> {
-  const inputs = [...clientSchemas.map((schema) => inRepo(schema)), inRepo("package-lock.json"), __filename];
+  const inputs = [...listFiles(inRepo("proto/tfaas")), inRepo("package-lock.json"), __filename];
   const outputs = () => listFiles(inRepo("generated/tfaas"));
   await unlessCurrent({ name: "protobuf", inputs, outputs }, async () => {
     progress("generating protobuf messages");
@@ -33,7 +33,7 @@ export async function generateMessages(): Promise<void> {
 async function runBuf(out: string): Promise<void> {
   const local = [process.execPath, inRepo("node_modules/@bufbuild/protoc-gen-es/bin/protoc-gen-es")];
   const template = JSON.stringify({ version: "v2", plugins: [{ local, out, opt: "target=ts,import_extension=js" }] });
-  const paths = clientSchemas.flatMap((schema) => ["--path", schema]);
+  const paths = [...clientSchemas.flatMap((schema) => ["--path", schema]), "--include-imports"];
   const buf = inRepo("node_modules/@bufbuild/buf/bin/buf");
   await capture(process.execPath, [buf, "generate", "proto", "--template", template, ...paths], { cwd: inRepo() });
 }

@@ -1,8 +1,34 @@
-import { chmodSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import {
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { reasonOf, TfaasError } from "../errors.js";
 
-export const localDataDir = (): string => resolve(".tfaas");
+const LOCAL_NAME = ".tfaas";
+const PROJECT_MARKS = ["package.json", ".git"];
+
+/** The local host's folder: the nearest `.tfaas` in the project, or else a new one in the working directory. */
+export function localDataDir(): string {
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, LOCAL_NAME))) return join(folder, LOCAL_NAME);
+    const isTop = PROJECT_MARKS.some((mark) => existsSync(join(folder, mark))) || dirname(folder) === folder;
+    if (isTop || !mayBeProject(dirname(folder))) return resolve(LOCAL_NAME);
+  }
+}
+
+// A home folder holds many projects. In a folder such as /tmp, or another user's, a stranger could leave a host.
+function mayBeProject(folder: string): boolean {
+  const { uid, mode } = statSync(folder);
+  return folder !== homedir() && uid === process.getuid?.() && !(mode & constants.S_IWOTH);
+}
 
 /** Makes the folder if need be, and gives its one true path. */
 export function prepareDataFolder(dataDir: string): string {

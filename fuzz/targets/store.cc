@@ -53,8 +53,7 @@ class Trial {
 
   void restart() {
     tree_.emplace(records_, Records::kRegistryPlace, [this](const Tree::Version& head) { head_ = head; });
-    // Only a client's checkpoint can show that a new run was given an old store.
-    if (is_tampered_) current_ = 0;
+    has_run_seen_a_version_ = false;
   }
 
   void scan(ByteView bytes) {
@@ -95,7 +94,10 @@ class Trial {
     Result<std::optional<Bytes>> stored = host_.finish(tree_->get(kVersionKey));
     if (!succeeded(stored)) return false;
     const size_t version = std::stoul(stored->value_or("0"));
-    require(extends(version, current_), "a tree only moves forwards");
+    // Only a client's checkpoint can show that a run was given an old store for its first read.
+    const bool may_be_any = is_tampered_ && !has_run_seen_a_version_;
+    require(may_be_any || extends(version, current_), "a tree only moves forwards");
+    has_run_seen_a_version_ = true;
     current_ = version;
     versions_[current_].checkpoint = head_;
     return true;
@@ -163,6 +165,7 @@ class Trial {
   std::optional<std::pair<proto::Blob, Bytes>> blob_;
   Contents saved_;
   bool is_tampered_ = false;
+  bool has_run_seen_a_version_ = false;
   std::vector<Version> versions_{Version()};
   size_t current_ = 0;
 };
@@ -186,6 +189,7 @@ std::vector<Bytes> make_seeds() {
       few + step(kSave) + many + lost + step(kRollBack) + step(kScan) + few,
       few + step(kSave) + lost + step(kBringBack) + step(kFailWrite) + few + step(kRestart) + few,
       few + step(kSave) + few + step(kScan) + step(kRollBack) + step(kRestart) + few + few + step(kPresent, "\2"),
+      few + step(kSave) + few + step(kRestart) + step(kRollBack) + few,
       step(kBlob, "blob") + many + step(kSwap, "\1\2") + step(kRestart) + step(kScan) + step(kDrop, "\3"),
       few + step(kFlip, "\1\1\1") + step(kReplace, "\2\x08\x01\x1a\x01x"),
   };

@@ -43,6 +43,7 @@ export function encodeManifest(
       (a, b) => compareText(a.host, b.host) || a.port - b.port || Number(a.isPlain) - Number(b.isPlain),
     ),
     caCerts: [...new Set(config.caCerts)].sort(compareText),
+    calls: [...config.calls].sort((a, b) => compareText(a.name, b.name) || compareText(a.provider, b.provider)),
     freshContext: config.freshContext,
     tenancy: TENANCIES.indexOf(config.tenancy),
   });

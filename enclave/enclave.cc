@@ -93,13 +93,15 @@ void Enclave::supervise(Time now) {
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
   retirement_->supervise(now);
-  if (!retirement_->is_over() || scheduler_.has_calls()) return;
+  usage_->supervise(now);
+  if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
   flush();
   if (!link_.has_unsent()) std::_Exit(EXIT_SUCCESS);
 }
 
 Time Enclave::next_alarm() const {
-  return std::min(connections_.next_alarm(), retirement_ ? retirement_->next_alarm() : Time::max());
+  if (!retirement_) return connections_.next_alarm();
+  return std::min({connections_.next_alarm(), retirement_->next_alarm(), usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -119,6 +121,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
   giver_->admit(start.admission());
   giver_->describe_realm();
+  usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "boundary/link.h"
+#include "enclave/accounting/usage_reporter.h"
 #include "enclave/arrival.h"
 #include "enclave/channel/server.h"
 #include "enclave/collateral_intake.h"
@@ -57,6 +58,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   std::unique_ptr<Registry> registry_;
   std::unique_ptr<Attester> attester_;
   std::unique_ptr<Giver> giver_;
+  std::unique_ptr<UsageReporter> usage_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Retirement> retirement_;
 };

@@ -81,8 +81,7 @@ bool EnclaveRun::on_message(std::string_view serialized) {
   } else if (message.has_connect()) {
     sockets_.connect(message.connect());
   } else if (message.has_store_request()) {
-    store_gate_.submit(std::move(*message.mutable_store_request()));
-    if (waits_for_store()) events_.on_change();
+    on_store_request(std::move(*message.mutable_store_request()));
   } else if (message.has_quote() && held_start_) {
     on_quote(message.quote());
   } else if (message.has_collateral_refusal()) {
@@ -145,14 +144,25 @@ void EnclaveRun::on_overdue() {
   kill();
 }
 
+void EnclaveRun::on_store_request(proto::StoreRequest request) {
+  if (request.has_keep_usage() || request.has_get_usage())
+    return services_.usage_queue.submit(services_.usage, std::move(request), reply_sender());
+  store_gate_.submit(std::move(request));
+  if (waits_for_store()) events_.on_change();
+}
+
 void EnclaveRun::send_to_store(proto::StoreRequest request) {
   // Moving a large store takes as long as it takes.
   if (!is_ready_) deadline_.start(kStartLimitMs);
-  services_.store.submit(state_, std::move(request), [asker = weak_from_this()](proto::StoreReply reply) {
+  services_.store.submit(state_, std::move(request), reply_sender());
+}
+
+StoreQueue::Callback EnclaveRun::reply_sender() {
+  return [asker = weak_from_this()](proto::StoreReply reply) {
     proto::HostMessage message;
     *message.mutable_store_reply() = std::move(reply);
     if (const auto run = asker.lock()) run->process_.send(message);
-  });
+  };
 }
 
 }  // namespace tfaas::host

@@ -61,7 +61,9 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   void on_ready();
   void on_released();
   void on_overdue();
+  void on_store_request(proto::StoreRequest request);
   void send_to_store(proto::StoreRequest request);
+  StoreQueue::Callback reply_sender();
 
   Services& services_;
   std::shared_ptr<State> state_;

@@ -148,7 +148,7 @@ void Host::stop() {
 
 void Host::finish_stopping() {
   if (supervisor_.run_count() > 0 || !services_.closing_sockets.are_delivered()) return stop_timer_.start(kPollMs);
-  services_.store.after_pending([this] { uv_stop(&services_.loop); });
+  services_.store.after_pending([this] { services_.usage_queue.after_pending([this] { uv_stop(&services_.loop); }); });
 }
 
 // This waits for nothing, not even the disk: what was acknowledged survives any end.

@@ -24,6 +24,9 @@ struct Services {
   // The current one. Runs that drain may have another.
   std::shared_ptr<State> state = open_current_state(folder.path(), options.ignores_store);
   StoreQueue store{loop, log, counters};
+  UsageFolder usage{folder.path() / "usage"};
+  // Of its own, so that no function waits to load while reports go to disk.
+  StoreQueue usage_queue{loop, log, counters};
   SocketBudget socket_budget = SocketBudget::within(options.max_descriptors);
   ClosingSockets closing_sockets{loop};
   HoldBacks hold_backs{};

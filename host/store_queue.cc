@@ -20,6 +20,11 @@ void StoreQueue::submit(std::shared_ptr<State> state, proto::StoreRequest reques
   start_batch();
 }
 
+void StoreQueue::submit(UsageFolder& usage, proto::StoreRequest request, Callback on_reply) {
+  waiting_.push_back({.request = std::move(request), .on_reply = std::move(on_reply), .usage = &usage});
+  start_batch();
+}
+
 void StoreQueue::after_pending(const std::function<void()>& callback) {
   waiting_.push_back({.on_reply = [callback](const proto::StoreReply&) { callback(); }});
   start_batch();
@@ -53,9 +58,13 @@ void StoreQueue::carry_out(Job& job) {
   const proto::StoreRequest& request = job.request;
   proto::StoreReply& reply = job.reply;
   reply.set_id(request.id());
-  if (!job.store) return reply.set_error("an upgrade or a restore is under way");
+  if (!job.store && job.usage == nullptr) return reply.set_error("an upgrade or a restore is under way");
   try {
-    if (request.has_get()) {
+    if (request.has_keep_usage()) {
+      job.usage->keep(request.keep_usage(), reply);
+    } else if (request.has_get_usage()) {
+      job.usage->get(request.get_usage(), reply);
+    } else if (request.has_get()) {
       std::optional<std::string> value = job.store->get(request.get());
       // The enclave writes no record this long, and would take such a message for a broken ring.
       if (value && value->size() > boundary::kMaxHostMessageBytes / 2) throw StoreDamaged("a record is too long");

@@ -10,6 +10,7 @@
 #include "host/counters.h"
 #include "host/log.h"
 #include "host/state.h"
+#include "host/usage_folder.h"
 #include "tfaas/boundary.pb.h"
 
 namespace tfaas::host {
@@ -21,6 +22,7 @@ class StoreQueue {
   StoreQueue(uv_loop_t& loop, const Log& log, Counters& counters);
 
   void submit(std::shared_ptr<State> state, proto::StoreRequest request, Callback on_reply);
+  void submit(UsageFolder& usage, proto::StoreRequest request, Callback on_reply);
   // Calls back once all earlier requests are done.
   void after_pending(const std::function<void()>& callback);
 
@@ -33,6 +35,8 @@ class StoreQueue {
     Callback on_reply;
     proto::StoreReply reply;
     std::string failure;  // For the log.
+    // In place of a store.
+    UsageFolder* usage = nullptr;
   };
 
   void start_batch();

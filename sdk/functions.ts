@@ -60,6 +60,8 @@ export interface FunctionDescription {
     egress: string[];
     /** The further roots that its `fetch` trusts, in PEM. */
     caCerts: string[];
+    /** What its `ctx.call` may reach. With no hash, that is whatever code has the id at the time. */
+    calls: { id: string; hash: string | null }[];
     freshContext: boolean;
     tenancy: "shared" | "provider" | "dedicated";
     /** The npm packages with code in the bundle. */

@@ -21,6 +21,8 @@ export interface Config {
   egress?: readonly string[];
   /** Further roots for `fetch`, as PEM certificates. */
   caCerts?: readonly string[];
+  /** Functions that `ctx.call` may reach: a name or id, which `@sha256:...` after it pins to one version. */
+  calls?: readonly string[];
   /** Whether each call gets new globals, so that none sees what another left. Default: calls share them. */
   freshContext?: boolean;
   /** `"provider"` runs only in a realm made for its provider, `"dedicated"` in one made for it. Default: `"shared"`. */
@@ -40,4 +42,8 @@ export interface Context {
   readonly signal: AbortSignal;
   /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */
   waitUntil(promise: Promise<unknown>): void;
+  /** Calls a function that `calls` lists, inside the enclave. It fails as `client.call` does, with a `code`. */
+  call<Output = unknown>(nameOrId: string, input?: unknown): Promise<Output>;
+  /** Books this call's usage under a label of at most 128 bytes. The operator sees only a keyed hash of it. */
+  tag(text: string): void;
 }

@@ -1,6 +1,7 @@
 // The `config` export: its keys, their ranges and their defaults.
 import { closest, distance } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
+import { readCalls, type Callee } from "./calls.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
@@ -15,6 +16,7 @@ export interface Config {
   vars: ReadonlyMap<string, string>;
   egress: readonly EgressRule[];
   caCerts: readonly string[];
+  calls: readonly Callee[];
   freshContext: boolean;
   tenancy: Tenancy;
 }
@@ -28,6 +30,7 @@ const DEFAULTS: Config = {
   vars: new Map(),
   egress: [],
   caCerts: [],
+  calls: [],
   freshContext: false,
   tenancy: "shared",
 };
@@ -41,12 +44,13 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   vars: readVars,
   egress: readEgress,
   caCerts: readCaCerts,
+  calls: readCalls,
   freshContext: readBoolean,
   tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt secrets calls kvScope kv crons record".split(" ");
+const NOT_OFFERED = "jwt secrets kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;

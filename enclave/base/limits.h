@@ -14,7 +14,9 @@ inline constexpr size_t kMaxBundleBytes = 32 * kMiB;
 inline constexpr size_t kMaxManifestBytes = 256 * kKiB;
 inline constexpr size_t kMaxDeployBytes = 128 * kMiB;
 inline constexpr size_t kMaxWaitingCalls = 1024;  // For each function.
-inline constexpr size_t kMaxOpenFetches = 256;    // For each instance. enclave/api/serve/outbound.ts queues the rest.
+inline constexpr size_t kMaxCallDepth = 16;       // Of calls that functions make, one within another.
+// For each instance, with its calls of other functions. enclave/api/serve/outgoing.ts queues the rest.
+inline constexpr size_t kMaxOpenFetches = 256;
 // How far a stream may run ahead of its reader.
 inline constexpr size_t kStreamWindowBytes = 256 * kKiB;
 

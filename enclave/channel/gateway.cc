@@ -1,6 +1,7 @@
 #include "enclave/channel/gateway.h"
 
 #include "enclave/base/limits.h"
+#include "enclave/channel/hop.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/scheduler/failures.h"
 
@@ -26,7 +27,8 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
 
 CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
-  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength));
+  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
+ static_cast<Switchboard*>(this));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }
@@ -43,6 +45,8 @@ void Gateway::admit(const CallRef& call, const CallRequest& request) {
     finish_admission(scheduler_, *call, request, *function);
   });
 }
+
+std::shared_ptr<Exchange> Gateway::new_hop(CallRef parent) { return std::make_shared<Hop>(*this, std::move(parent)); }
 
 void Gateway::submit(CallRef call) {
   if (!call->is_awaited()) return;

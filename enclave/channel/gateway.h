@@ -24,7 +24,7 @@ struct CallRequest {
   std::optional<Caller> caller;
 };
 
-class Gateway {
+class Gateway : private Switchboard {
  public:
   Gateway(Registry& registry, Scheduler& scheduler) : registry_(registry), scheduler_(scheduler) {}
 
@@ -37,6 +37,8 @@ class Gateway {
   [[nodiscard]] Registry& registry() const { return registry_; }
 
  private:
+  std::shared_ptr<Exchange> new_hop(CallRef parent) override;
+
   Registry& registry_;
   Scheduler& scheduler_;
   // Request ids are random, as a counter would show one tenant the others' traffic.

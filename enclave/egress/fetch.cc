@@ -83,6 +83,10 @@ bool Fetch::on_response_body(ByteView bytes) {
   return !is_input_full();
 }
 
+void Fetch::on_traffic(size_t bytes_in, size_t bytes_out) {
+  if (payer) payer->count_traffic(bytes_in, bytes_out);
+}
+
 void Fetch::on_response_end(bool is_reusable) {
   if (is_reusable) pool_.give_back(destination_, client_);
   client_.reset();

@@ -25,6 +25,7 @@ class Fetch : public Exchange, private Http1Client::Listener {
   void on_response(const std::string& reason, const ResponseHead& head) override;
   bool on_response_body(ByteView bytes) override;
   void on_request_room() override { make_room(); }
+  void on_traffic(size_t bytes_in, size_t bytes_out) override;
   void on_response_end(bool is_reusable) override;
   void on_failure(const std::string& reason, bool was_stale) override;
 

@@ -22,8 +22,8 @@ void Http1Client::send(RequestHead head, Bytes body, bool body_streams, Listener
   }
   std::string text = head.method + " " + head.target + " HTTP/1.1\r\n";
   append_header_fields(text, head.headers);
-  transport_.send(std::move(text));
-  if (!body_streams) transport_.send(std::move(body));
+  transmit(std::move(text));
+  if (!body_streams) transmit(std::move(body));
 }
 
 void Http1Client::send_chunk(ByteView bytes) {
@@ -31,17 +31,22 @@ void Http1Client::send_chunk(ByteView bytes) {
   if (unsent_body_bytes_) {
     if (bytes.size() > *unsent_body_bytes_) return refuse_body();
     *unsent_body_bytes_ -= bytes.size();
-    transport_.send(Bytes(bytes));
+    transmit(Bytes(bytes));
   } else if (!bytes.empty()) {
-    transport_.send(to_http_chunk(bytes));
+    transmit(to_http_chunk(bytes));
   }
   if (transport_.has_room()) on_room();
 }
 
 void Http1Client::end_body() {
   if (!std::exchange(is_body_open_, false)) return;
-  if (!unsent_body_bytes_) return transport_.send(to_http_chunk(""));
+  if (!unsent_body_bytes_) return transmit(to_http_chunk(""));
   if (*unsent_body_bytes_ > 0) refuse_body();
+}
+
+void Http1Client::transmit(Bytes bytes) {
+  if (listener_ != nullptr) listener_->on_traffic(0, bytes.size());
+  transport_.send(std::move(bytes));
 }
 
 void Http1Client::refuse_body() {
@@ -58,6 +63,7 @@ void Http1Client::close() {
 size_t Http1Client::receive(ByteView plaintext) {
   if (plaintext.empty()) return 0;
   has_reply_begun_ = true;
+  if (listener_ != nullptr) listener_->on_traffic(plaintext.size(), 0);
   // Bytes that no request asked for would pass for the next one's reply.
   Result<size_t> taken_bytes = listener_ != nullptr ? parser_.parse(plaintext) : size_t{0};
   if (!taken_bytes) fail(taken_bytes.failure().message);

@@ -15,7 +15,9 @@ class Http1Client : public Session, private Http1Parser::Delegate {
     // False asks for no more until resume().
     virtual bool on_response_body(ByteView bytes) = 0;
     virtual void on_request_room() = 0;
-    // One of these two is the last call. The first says whether the connection can take another request.
+    // All of HTTP's bytes, heads and framing too, and none of TLS's.
+    virtual void on_traffic(size_t /*bytes_in*/, size_t /*bytes_out*/) {}
+        // One of these two is the last call. The first says whether the connection can take another request.
     virtual void on_response_end(bool is_reusable) = 0;
     virtual void on_failure(const std::string& reason, bool was_stale) = 0;
   };
@@ -41,6 +43,7 @@ class Http1Client : public Session, private Http1Parser::Delegate {
   void on_body(ByteView bytes) override;
   Http1Parser::Next on_message_end() override;
   [[nodiscard]] bool is_interim() const { return parser_.status() < 200; }
+  void transmit(Bytes bytes);
   void refuse_body();
   void fail(const std::string& reason);
 

@@ -1,7 +1,7 @@
 // All that a function can observe is an event, and all that it can cause is an effect.
 // enclave/api/core/protocol.ts is the other side.
 //
-// Most are about an exchange: a call, which has an odd id, or a fetch, which has an even one. Its input
+// Most are about an exchange: a call, which has an odd id, or a fetch or a hop, which has an even one. Its input
 // moves only when the function asks, and its output one chunk at a time, so neither can pile up.
 #pragma once
 
@@ -47,6 +47,11 @@ enum class EffectKind : uint8_t {
   kFetch,   // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and
             // headers; data: the body.
   kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
+  // Begins a hop. number: its call; text: the function, as `calls` has it; data: the input. One event ends it:
+  // - kResponse. data: the output, or a stream's values if text is "values".
+  // - kAbort. text: lines of the error's code and the request id; data: the message; number: 1 if it may have run.
+  kInvoke,
+  kTag,  // data: what to book the call's usage under.
 };
 
 // A function can forge any of these, so none may reach further than its own exchanges.

@@ -25,11 +25,16 @@ Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, s
   unbound_evidence_.set_quote(platform.quote(report_data_for(kClaimsLabel, unbound_evidence_.claims())));
 }
 
-proto::Evidence Attester::evidence_for(ByteView nonce, ByteView exporter) const {
+proto::Evidence Attester::evidence() const {
   proto::Evidence evidence = unbound_evidence_;
   if (platform_.collateral()) *evidence.mutable_collateral() = *platform_.collateral();
-  evidence.set_channel_signature(node_key_.sign(channel_binding(nonce, exporter)));
   return evidence;
+}
+
+proto::Evidence Attester::evidence_for(ByteView nonce, ByteView exporter) const {
+  proto::Evidence bound = evidence();
+  bound.set_channel_signature(sign(channel_binding(nonce, exporter)));
+  return bound;
 }
 
 }  // namespace tfaas

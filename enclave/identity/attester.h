@@ -21,6 +21,10 @@ class Attester {
   Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine);
 
   [[nodiscard]] proto::Evidence evidence_for(ByteView nonce, ByteView exporter) const;
+  // For what the node key signs to be checked later, on no channel.
+  [[nodiscard]] proto::Evidence evidence() const;
+  [[nodiscard]] bool has_collateral() const { return platform_.collateral().has_value(); }
+  [[nodiscard]] Bytes sign(ByteView transcript) const { return node_key_.sign(transcript); }
   [[nodiscard]] const Bytes& quote() const { return unbound_evidence_.quote(); }
   [[nodiscard]] const proto::Claims& claims() const { return claims_; }
   [[nodiscard]] const std::string& realm() const { return claims_.realm(); }

@@ -42,6 +42,8 @@ ThreadCpuClock::ThreadCpuClock() : ThreadCpuClock(find_cpu_clock()) {}
 ThreadCpuClock::ThreadCpuClock(std::optional<clockid_t> id) : id_(id), stopwatch_(steady_ns()) { own_cpu_clock = this; }
 ThreadCpuClock::~ThreadCpuClock() { own_cpu_clock = nullptr; }
 
+bool ThreadCpuClock::is_wall_time() { return !find_cpu_clock(); }
+
 ThreadCpuClock::Resting::Resting() {
   if (own_cpu_clock != nullptr && !own_cpu_clock->id_) own_cpu_clock->stopwatch_ = ~own_cpu_clock->used().count();
 }

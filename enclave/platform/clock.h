@@ -50,6 +50,8 @@ class ThreadCpuClock {
   ~ThreadCpuClock();
 
   [[nodiscard]] Duration used() const;
+  // True under Gramine.
+  static bool is_wall_time();
 
  private:
   std::optional<clockid_t> id_;

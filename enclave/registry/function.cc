@@ -15,6 +15,7 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   const auto is_out_of_order = [](const auto& left, const auto& right) { return left.name() >= right.name(); };
   return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
          std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
+         std::ranges::all_of(manifest.calls(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
          proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
 }

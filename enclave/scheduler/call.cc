@@ -19,6 +19,8 @@ void Call::admit(FunctionRef admitted, Caller admitted_as) {
 
 void Call::finish(Result<Value> result) {
   drop_input();
+  if (result && responder_ != nullptr) count_output(result->bytes.size());
+  bill.close();
   if (Responder* waiting = std::exchange(responder_, nullptr)) waiting->on_result(*this, std::move(result));
 }
 
@@ -30,6 +32,20 @@ void Call::abandon() {
 void Call::stop(const Failure& failure) {
   finish(failure);
   abandon();
+}
+
+void Call::cut_short() {
+  is_cut_short_ = true;
+  stir();
+}
+
+// What passes between two functions never meets the network.
+void Call::on_input_added(size_t size_bytes) {
+  if (depth == 0) bill.count_traffic(size_bytes, 0);
+}
+
+void Call::count_output(size_t size_bytes) {
+  if (depth == 0) bill.count_traffic(0, size_bytes);
 }
 
 std::optional<Failure> Call::check_input() const {
@@ -58,6 +74,8 @@ void Call::apply(Effect& effect) {
     case EffectKind::kForget:
       lingers_ = effect.kind == EffectKind::kLinger;
       return;
+    case EffectKind::kTag:
+      return bill.set_tag(std::move(effect.data));
     case EffectKind::kStartStream:
       return start_stream(effect);
     case EffectKind::kEnd:
@@ -92,6 +110,7 @@ void Call::start_stream(const Effect& effect) {
 void Call::write(Effect& chunk) {
   if (responder_ == nullptr || !is_streaming_) return;
   if (chunk.is_too_large) return stop(output_too_large());
+  count_output(chunk.data.size());
   responder_->on_chunk(*this, {std::move(chunk.data), chunk.data_is_text});
 }
 

@@ -35,15 +35,29 @@ class Responder {
   virtual void on_result(Call& call, Result<Value> result) = 0;
 };
 
+// How a function calls others.
+class Switchboard {
+ public:
+  virtual ~Switchboard() = default;
+  // A refusal too comes as an event of the exchange, as it does if `parent` is null. Destroying it cancels it.
+  virtual std::shared_ptr<Exchange> new_hop(std::shared_ptr<Call> parent) = 0;
+};
+
 class Call : public Exchange {
  public:
-  Call(Responder& responder, uint32_t stream, std::string request_id)
-      : stream(stream), request_id(std::move(request_id)), responder_(&responder) {}
+  Call(Responder& responder, uint32_t stream, std::string request_id, Switchboard* switchboard = nullptr)
+      : stream(stream), request_id(std::move(request_id)), switchboard(switchboard), responder_(&responder) {}
 
   void admit(FunctionRef admitted, Caller admitted_as);
   void finish(Result<Value> result);
   // The responder will hear no more of it, and the function is told.
   void abandon();
+  // Both of the above.
+  void stop(const Failure& failure);
+  // For one that was stopped: it ends as at its deadline, once its instance is between two events.
+  void cut_short();
+  [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
+  [[nodiscard]] bool may_call_others() const { return is_awaited() || lingers_; }
   [[nodiscard]] bool is_awaited() const { return responder_ != nullptr; }
   [[nodiscard]] bool is_streaming() const { return is_streaming_; }
 
@@ -56,6 +70,8 @@ class Call : public Exchange {
 
   const uint32_t stream;  // The responder's own name for the call.
   const std::string request_id;
+  Switchboard* const switchboard;
+  size_t depth = 0;  // How many functions stand between it and a caller from outside.
   enum class Input : uint8_t { kBytes, kJson, kValues };
   Input input = Input::kBytes;
   std::optional<RequestHead> request;  // For a call that is an HTTP request.
@@ -64,8 +80,11 @@ class Call : public Exchange {
   FunctionRef function;
   Caller caller;
   Duration cpu_used{};
+  Bill bill;
 
  private:
+  void on_input_added(size_t size_bytes) override;
+  void count_output(size_t size_bytes);
   void on_input_wanted(size_t taken_bytes) override;
   void on_input_too_large() override;
   void on_no_room() override;
@@ -73,12 +92,12 @@ class Call : public Exchange {
   void start_stream(const engine::Effect& effect);
   Result<Value> result_of(engine::Effect& effect);
   Result<> read_response_head(const engine::Effect& effect);
-  void stop(const Failure& failure);
 
   Responder* responder_;
   bool is_streaming_ = false;
   bool has_result_ = false;  // From the function.
   bool lingers_ = false;
+  bool is_cut_short_ = false;
 };
 
 inline Duration timeout_of(const Function& function) {

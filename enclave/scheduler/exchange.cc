@@ -25,6 +25,7 @@ void Exchange::add_input(ByteView bytes) {
   const size_t needed_bytes = own_bytes_ + input_.size() + bytes.size();
   if (needed_bytes > reservation_.size_bytes() && !reservation_.resize(needed_bytes)) return on_no_room();
   input_ += bytes;
+  on_input_added(bytes.size());
   if (wanted_ == Wanted::kSome) stir();
 }
 

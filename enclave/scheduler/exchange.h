@@ -1,10 +1,11 @@
-// A request and its reply, between a function and the network: a call that came in, or a fetch that went out.
+// A request and its reply, between a function and the network: a call that came in, or a fetch or hop that went out.
 // "Input" flows to the function, and "output" from it. Runs under the enclave's lock.
 #pragma once
 
 #include <functional>
 #include <optional>
 
+#include "enclave/accounting/bill.h"
 #include "enclave/base/limits.h"
 #include "enclave/engine/events.h"
 #include "enclave/platform/clock.h"
@@ -37,12 +38,17 @@ class Exchange {
   virtual void apply(engine::Effect& effect);
   // Fails it, as its function's allowance is used up.
   virtual void on_no_room() = 0;
+  // The call that it was opened for has ended, or has lost its caller.
+  virtual void on_call_end(bool /*is_out_of_time*/) {}
   // True once neither side has any more use for it.
   [[nodiscard]] virtual bool is_done() const = 0;
 
   Time deadline;
+  // For one that the function opened.
+  std::shared_ptr<Bill> payer;
 
  protected:
+  virtual void on_input_added(size_t /*size_bytes*/) {}
   virtual void on_input_wanted(size_t taken_bytes) = 0;
   virtual void on_input_too_large() = 0;
   virtual void write(engine::Effect& chunk) = 0;
@@ -50,6 +56,8 @@ class Exchange {
   // The input goes with the event if all of it is there.
   engine::Event with_whole_input(engine::Event event);
   [[nodiscard]] ByteView buffered_input() const { return input_; }
+  // Reserves this much beside its own bytes, while it has no input. False if there is no room.
+  [[nodiscard]] bool hold(size_t size_bytes) { return reservation_.resize(own_bytes_ + size_bytes); }
   void drop_input();
   void abort(std::string reason, bool can_retry = false);
   void stir() const;

@@ -13,15 +13,13 @@ using engine::EventKind;
 // 2200-01-01: past any deadline, and within what Time can hold.
 constexpr double kLatestWakeMs = 7'258'118'400'000;
 
-constexpr size_t kMaxCallsPerInstance = 256;
 // A fetch's connection, with its TLS state and its buffers.
 constexpr size_t kFetchBytes = 128 * kKiB;
+constexpr size_t kHopBytes = kKiB;
 
 }  // namespace
 
-bool Instance::is_full() const {
-  return started_.size() >= (function_->manifest.fresh_context() ? 1 : kMaxCallsPerInstance);
-}
+bool Instance::is_full() const { return started_.size() >= waiting_.calls_per_instance; }
 
 bool Instance::has_own_step(Time now) const {
   const bool has_news = !expired_.empty() && expired_.front().call;
@@ -31,7 +29,7 @@ bool Instance::has_own_step(Time now) const {
 Time Instance::next_alarm(Time now) const {
   Time alarm = egress_ ? egress_->next_expiry().value_or(Time::max()) : Time::max();
   if (!started_.empty()) alarm = std::min(alarm, started_.begin()->second->deadline);
-  if (!fetches_.empty()) alarm = std::min(alarm, fetches_.begin()->second.exchange->deadline);
+  if (!outgoing_.empty()) alarm = std::min(alarm, outgoing_.begin()->second.exchange->deadline);
   if (has_calls() && wake_at_ && *wake_at_ > now) alarm = std::min(alarm, *wake_at_);
   return alarm;
 }
@@ -59,7 +57,7 @@ std::optional<Instance::Step> Instance::take_step(Time now) {
 
 std::optional<Instance::Step> Instance::start_call(Time now) {
   if (is_full() || !waiting_.can_start(now)) return std::nullopt;
-  const CallRef call = waiting_.pop();
+  const CallRef call = waiting_.start();
   attach(*call, (2 * call_count_++) + 1);
   started_[call->id()] = call;
   return Step{call->start(), call};
@@ -79,11 +77,13 @@ std::optional<Instance::Step> Instance::continue_exchange() {
     std::optional<engine::Event> event;
     uint64_t call = id;
     if (const auto started = started_.find(id); started != started_.end()) {
+      if (started->second->is_cut_short()) return Step{{.kind = EventKind::kExpire, .id = id}, end_call(id, true)};
       event = started->second->take_event();
-    } else if (const auto fetch = fetches_.find(id); fetch != fetches_.end()) {
+      if (event && event->kind == EventKind::kAbort) tell_outgoing(id, false);
+    } else if (const auto fetch = outgoing_.find(id); fetch != outgoing_.end()) {
       call = fetch->second.call;
       event = fetch->second.exchange->take_event();
-      if (fetch->second.exchange->is_done()) fetches_.erase(fetch);
+      if (fetch->second.exchange->is_done()) outgoing_.erase(fetch);
     }
     if (!event) continue;
     if (std::ranges::find(stirred_, id) == stirred_.end()) stirred_.push_back(id);
@@ -106,48 +106,69 @@ void Instance::attach(Exchange& exchange, uint64_t id) {
   });
 }
 
-void Instance::apply(engine::Effect& effect, Time now) {
+void Instance::apply(engine::Effect& effect, const CallRef& account, Time now) {
   if (effect.kind == EffectKind::kWakeAt) {
     wake_call_ = effect.id;
     wake_at_.reset();
     if (effect.number >= 0 && effect.number < kLatestWakeMs) {
       wake_at_ = Time(std::chrono::milliseconds(static_cast<int64_t>(effect.number)));
     }
-  } else if (effect.kind == EffectKind::kFetch) {
-    start_fetch(effect, now);
+  } else if (effect.kind == EffectKind::kFetch || effect.kind == EffectKind::kInvoke) {
+    start_outgoing(effect, account, now);
   } else if (const auto call = started_.find(effect.id); call != started_.end()) {
     call->second->apply(effect);
-    if (call->second->is_done()) started_.extract(call).mapped()->detach();
-  } else if (const auto fetch = fetches_.find(effect.id); fetch != fetches_.end()) {
+    if (call->second->is_done()) end_call(effect.id, false);
+  } else if (const auto fetch = outgoing_.find(effect.id); fetch != outgoing_.end()) {
     fetch->second.exchange->apply(effect);
-    if (effect.kind == EffectKind::kForget) fetches_.erase(fetch);
+    if (effect.kind == EffectKind::kForget) outgoing_.erase(fetch);
   }
 }
 
-void Instance::start_fetch(engine::Effect& effect, Time now) {
-  // The API keeps to both rules, so only a forged effect is dropped here.
-  if (effect.id % 2 != 0 || effect.id <= last_fetch_id_ || fetches_.size() >= kMaxOpenFetches) return;
-  last_fetch_id_ = effect.id;
-  if (!egress_) egress_ = network_.open_egress(function_);
+void Instance::start_outgoing(engine::Effect& effect, const CallRef& account, Time now) {
+  // The API keeps to these rules, so only a forged effect is dropped here.
+  if (effect.id % 2 != 0 || effect.id <= last_outgoing_id_ || outgoing_.size() >= kMaxOpenFetches) return;
+  const bool is_fetch = effect.kind == EffectKind::kFetch;
+  if (!is_fetch && account->switchboard == nullptr) return;
+  last_outgoing_id_ = effect.id;
   const bool has_call = effect.number > 0 && effect.number < static_cast<double>(2 * call_count_);
-  const std::shared_ptr<Exchange> exchange = egress_->new_fetch();
+  const uint64_t call_id = has_call ? static_cast<uint64_t>(effect.number) : 0;
+  const auto started = started_.find(call_id);
+  const CallRef call = started != started_.end() ? started->second : nullptr;
+
+  if (is_fetch && !egress_) egress_ = network_.open_egress(function_);
+  const std::shared_ptr<Exchange> exchange = is_fetch ? egress_->new_fetch() : account->switchboard->new_hop(call);
+  const CallRef& payer = call ? call : account;
+  if (is_fetch) exchange->payer = {payer, &payer->bill};
   exchange->deadline = now + timeout_of(*function_);
-  fetches_[effect.id] = {exchange, has_call ? static_cast<uint64_t>(effect.number) : 0};
+  outgoing_[effect.id] = {exchange, call_id};
   attach(*exchange, effect.id);
-  if (exchange->reserve(allowance_, kFetchBytes)) return exchange->apply(effect);
+  if (exchange->reserve(allowance_, is_fetch ? kFetchBytes : kHopBytes)) return exchange->apply(effect);
   exchange->on_no_room();
+}
+
+CallRef Instance::end_call(uint64_t id, bool is_out_of_time) {
+  CallRef call = std::move(started_.extract(id).mapped());
+  call->detach();
+  waiting_.on_end();
+  tell_outgoing(id, is_out_of_time);
+  return call;
+}
+
+void Instance::tell_outgoing(uint64_t call, bool is_out_of_time) {
+  for (const auto& [id, outgoing] : outgoing_) {
+    if (outgoing.call == call) outgoing.exchange->on_call_end(is_out_of_time);
+  }
 }
 
 void Instance::expire(Time now) {
   while (!started_.empty() && started_.begin()->second->deadline <= now) {
-    const CallRef call = started_.extract(started_.begin()).mapped();
-    call->detach();
+    const CallRef call = end_call(started_.begin()->first, true);
     call->finish(timed_out(*call, true));
     expired_.push_front({{.kind = EventKind::kExpire, .id = call->id()}, call});
   }
-  for (; !fetches_.empty() && fetches_.begin()->second.exchange->deadline <= now; fetches_.erase(fetches_.begin())) {
+  for (; !outgoing_.empty() && outgoing_.begin()->second.exchange->deadline <= now; outgoing_.erase(outgoing_.begin())) {
     expired_.push_back({{.kind = EventKind::kAbort,
-                         .id = fetches_.begin()->first,
+                         .id = outgoing_.begin()->first,
                          .text = "it took longer than the function's timeoutMs"}});
   }
   if (egress_) egress_->expire(now);
@@ -155,8 +176,12 @@ void Instance::expire(Time now) {
 
 // A waiting call can be charged for an old timer, but is not to blame for it, and waits on.
 void Instance::end(const Call* culprit, const Failure& failure) {
+  // All first, as one may be another's callee, and stir this instance as it ends.
+  for (const auto& [id, call] : started_) call->detach();
+  for (const auto& [id, outgoing] : outgoing_) outgoing.exchange->detach();
   for (const auto& [id, call] : std::exchange(started_, {})) {
-    call->detach();
+    waiting_.on_end();
+    tell_outgoing(id, failure.code == proto::ERROR_CODE_TIMEOUT);
     call->finish(culprit == nullptr || culprit == call.get() ? failure : instance_ended());
   }
   forget_context();
@@ -164,8 +189,8 @@ void Instance::end(const Call* culprit, const Failure& failure) {
 }
 
 void Instance::forget_context() {
-  fetches_.clear();
-  last_fetch_id_ = 0;
+  outgoing_.clear();
+  last_outgoing_id_ = 0;
   stirred_.clear();
   expired_.clear();
   wake_at_.reset();

@@ -1,4 +1,4 @@
-// One sandbox's calls, fetches and timers: which event comes next, and whom each effect is for.
+// One sandbox's calls, fetches, hops and timers: which event comes next, and whom each effect is for.
 // Runs under the enclave's lock, and never runs JavaScript itself.
 //
 // A function runs only on a call's account. With none in flight its timers and fetches wait, and it costs nothing.
@@ -35,7 +35,8 @@ class Instance {
   [[nodiscard]] Time next_alarm(Time now) const;
 
   std::optional<Step> take_step(Time now);
-  void apply(engine::Effect& effect, Time now);
+  // `account` is that of the step that had the effect.
+  void apply(engine::Effect& effect, const CallRef& account, Time now);
   void expire(Time now);
 
   // Its sandbox is ending. The culprit gets the failure, or all of its calls do if there is none.
@@ -45,7 +46,8 @@ class Instance {
   std::function<void()> on_stirred;
 
  private:
-  struct Fetch {
+  // A fetch or a hop.
+  struct Outgoing {
     std::shared_ptr<Exchange> exchange;
     uint64_t call;
   };
@@ -57,7 +59,9 @@ class Instance {
   std::optional<Step> continue_exchange();
   [[nodiscard]] CallRef account_of(uint64_t call) const;
   void attach(Exchange& exchange, uint64_t id);
-  void start_fetch(engine::Effect& effect, Time now);
+  void start_outgoing(engine::Effect& effect, const CallRef& account, Time now);
+  CallRef end_call(uint64_t id, bool is_out_of_time);
+  void tell_outgoing(uint64_t call, bool is_out_of_time);
 
   FunctionRef function_;
   CallQueue& waiting_;
@@ -65,10 +69,10 @@ class Instance {
   Network& network_;
   std::unique_ptr<Egress> egress_;  // From the first fetch.
   uint64_t call_count_ = 0;
-  uint64_t last_fetch_id_ = 0;
+  uint64_t last_outgoing_id_ = 0;
   // All have the same timeout, so each of these is also in order of deadline.
   std::map<uint64_t, CallRef> started_;
-  std::map<uint64_t, Fetch> fetches_;
+  std::map<uint64_t, Outgoing> outgoing_;
 
   std::deque<uint64_t> stirred_;  // Exchanges that may have an event.
   std::deque<Step> expired_;      // The sandbox has yet to hear of these.

@@ -39,7 +39,7 @@ class InstanceTest : public testing::Test, public Responder, public Network {
     return call->id();
   }
 
-  void emit(engine::Effect effect) { instance.apply(effect, now); }
+  void emit(engine::Effect effect) { instance.apply(effect, std::make_shared<Call>(*this, 0, "account"), now); }
 
   std::unique_ptr<Egress> open_egress(FunctionRef) override { return nullptr; }
   void on_admitted(Call&) override {}

@@ -7,8 +7,6 @@
 namespace tfaas {
 namespace {
 
-constexpr size_t kMaxInstancesPerFunction = 64;
-
 Time idle_end_of(const Slot& slot) {
   const bool is_first = slot.pool->slots.front().get() == &slot;
   return slot.pool->is_retired ? slot.last_used : slot.last_used + std::chrono::seconds(is_first ? 30 : 5);
@@ -17,7 +15,7 @@ Time idle_end_of(const Slot& slot) {
 Time next_alarm_of(const Pool& pool, Time now) {
   Time alarm = Time::max();
   if (pool.waiting.size() > 0) {
-    alarm = pool.waiting.front()->deadline;
+    alarm = pool.waiting.next_deadline();
     for (const Time time : {pool.waiting.held_until, pool.pressure.window_end()}) {
       if (time > now) alarm = std::min(alarm, time);
     }
@@ -32,8 +30,8 @@ Time next_alarm_of(const Pool& pool, Time now) {
 }  // namespace
 
 // Never closes a slot, so a slot's own exchanges may call it.
-void Scheduler::plan(const PoolRef& pool, Time now) {
-  if (!assign_work(*pool, now) && should_grow(*pool, now)) add_slot(pool, now);
+void Scheduler::plan(const PoolRef& pool, bool is_served, Time now) {
+  if (!is_served && should_grow(*pool, now)) add_slot(pool, now);
   const Time alarm = next_alarm_of(*pool, now);
   // An alarm that is too early is harmless, so a stream of quick calls never touches it.
   if (!pool->alarm || alarm < (*pool->alarm)->first) set_alarm(pool, alarm);
@@ -42,11 +40,11 @@ void Scheduler::plan(const PoolRef& pool, Time now) {
 // Puts a pool and its slots wherever their state says that they belong. It may drop the caller's reference.
 void Scheduler::review(PoolRef pool, Time now) {  // NOLINT(performance-unnecessary-value-param)
   // First, so that a slot which is about to have work is not idle.
-  assign_work(*pool, now);
+  const bool is_served = assign_work(*pool, now);
   for (size_t i = pool->slots.size(); i-- > 0;) {
     if (pool->slots[i]->is_idle() && idle_end_of(*pool->slots[i]) <= now) close_slot(*pool->slots[i]);
   }
-  plan(pool, now);
+  plan(pool, is_served, now);
   if (!pool->slots.empty() || pool->waiting.size() > 0 || pool->stopping_count > 0) return;
 
   set_alarm(pool, Time::max());
@@ -69,7 +67,7 @@ bool Scheduler::assign_work(Pool& pool, Time now) {
 }
 
 bool Scheduler::should_grow(Pool& pool, Time now) const {
-  if (pool.slots.size() >= kMaxInstancesPerFunction || pool.stopping_count > 0) return false;
+  if (pool.slots.size() >= pool.waiting.max_instances() || pool.stopping_count > 0) return false;
   const auto is_busy = [](const SlotRef& slot) { return slot->state != Slot::State::kResting; };
   const auto busy_count = static_cast<size_t>(std::ranges::count_if(pool.slots, is_busy));
   // There is none, or all are full of calls that wait for something else.
@@ -84,7 +82,10 @@ bool Scheduler::should_grow(Pool& pool, Time now) const {
 void Scheduler::add_slot(const PoolRef& pool, Time now) {
   const SlotRef& slot = pool->slots.emplace_back(std::make_shared<Slot>(pool, network_));
   slot->last_used = now;
-  slot->instance.on_stirred = [this, &stirred = *slot] { plan(stirred.pool, clock_.now()); };
+  slot->instance.on_stirred = [this, &stirred = *slot] {
+    const Time stirred_at = clock_.now();
+    plan(stirred.pool, assign_work(*stirred.pool, stirred_at), stirred_at);
+  };
   residents_.add(*slot);
   make_ready(slot);
 }

@@ -34,7 +34,9 @@ void Scheduler::start(const proto::Start& start, Bytes tag_key) {
 Result<> Scheduler::admit(Call& call, const FunctionRef& function, size_t input_bytes) {
   const PoolRef& pool = pool_of(function);
   totals_.set_calls_total(totals_.calls_total() + 1);
-  std::optional<Failure> refusal = refusal_by(*pool, clock_.now());
+  const Time now = clock_.now();
+  call.bill.open(ledger_, function, now);
+  std::optional<Failure> refusal = refusal_by(*pool, call, now);
   if (!refusal && !call.reserve(pool->allowance, kCallBytes + head_bytes_of(call), input_bytes)) {
     totals_.set_overloaded_total(totals_.overloaded_total() + 1);
     refusal = overloaded();
@@ -46,18 +48,18 @@ void Scheduler::submit(CallRef call) {
   const PoolRef& pool = pool_of(call->function);
   const Time now = clock_.now();
   // Again, as its input may have been long on the way.
-  if (const std::optional<Failure> refusal = refusal_by(*pool, now)) return call->finish(*refusal);
+  if (const std::optional<Failure> refusal = refusal_by(*pool, *call, now)) return call->finish(*refusal);
   call->deadline = now + timeout_of(*pool->function);
   pool->waiting.push(std::move(call));
   pool->pressure.on_request();
   review(pool, now);
 }
 
-std::optional<Failure> Scheduler::refusal_by(Pool& pool, Time now) {
+std::optional<Failure> Scheduler::refusal_by(Pool& pool, const Call& call, Time now) {
   const Duration hold = pool.waiting.held_until - now;
   if (hold > std::min<Duration>(kLongestWaitForHold, timeout_of(*pool.function) / 2))
     return held_back(hold, pool.is_suspended);
-  if (!pool.waiting.is_full()) return std::nullopt;
+  if (!pool.waiting.is_full(call.depth)) return std::nullopt;
   totals_.set_overloaded_total(totals_.overloaded_total() + 1);
   return overloaded();
 }
@@ -69,6 +71,7 @@ const PoolRef& Scheduler::pool_of(const FunctionRef& function) {
   if (!provider) provider = std::make_shared<Provider>(std::make_shared<Allowance>(SIZE_MAX, allowance_));
   pool = std::make_shared<Pool>(function, hold_backs_.tag_of(*function), provider,
                                 std::make_shared<Allowance>(kMaxWaitingBytesPerFunction, provider->allowance));
+  if (function->manifest.fresh_context()) pool->waiting.calls_per_instance = 1;
   const HoldBacks::Hold hold = hold_backs_.find(pool->tag);
   pool->waiting.held_until = hold.until;
   pool->is_suspended = hold.is_suspended;

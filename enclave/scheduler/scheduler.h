@@ -58,6 +58,7 @@ class Scheduler {
   // Does nothing, and says so, unless an instance holds more than this.
   bool end_instance_larger_than(size_t size_bytes);
 
+  [[nodiscard]] Ledger& ledger() { return ledger_; }
   [[nodiscard]] bool has_calls() const;
   [[nodiscard]] proto::Stats stats() const;
 
@@ -68,10 +69,10 @@ class Scheduler {
   }
 
   const PoolRef& pool_of(const FunctionRef& function);
-  std::optional<Failure> refusal_by(Pool& pool, Time now);
+  std::optional<Failure> refusal_by(Pool& pool, const Call& call, Time now);
   void hold_back(const PoolRef& pool, Time now);
 
-  void plan(const PoolRef& pool, Time now);
+  void plan(const PoolRef& pool, bool is_served, Time now);
   void review(PoolRef pool, Time now);
   bool assign_work(Pool& pool, Time now);
   bool should_grow(Pool& pool, Time now) const;
@@ -87,6 +88,7 @@ class Scheduler {
   void enforce_limits(Run& run, Time now);
   void watch_ended(Run& run, Time now);
 
+  Ledger ledger_;  // First, as calls book to it when they go.
   engine::Engine& engine_;
   Network& network_;
   Clock& clock_;

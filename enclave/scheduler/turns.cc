@@ -83,12 +83,14 @@ void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::u
   enforce_limits(run, now);
   if (run.is_ended()) return;
   run.call.cpu_used += run.cpu_used;
-  for (engine::Effect& effect : effects) slot->instance.apply(effect, now);
+  for (engine::Effect& effect : effects) slot->instance.apply(effect, step.call, now);
 }
 
 // Callers get their answers at once, however long the engine takes to stop.
 void Scheduler::enforce_limits(Run& run, Time now) {
-  run.slot->pool->charge(run.cpu_used - std::exchange(run.cpu_charged, run.cpu_used), now);
+  const Duration uncharged = run.cpu_used - std::exchange(run.cpu_charged, run.cpu_used);
+  run.slot->pool->charge(uncharged, now);
+  run.call.bill.charge(uncharged, run.slot->sandbox->memory_bytes());
   const std::optional<Failure> breach = run.is_ended() ? std::nullopt : run.breach(now);
   if (!breach) return;
   if (breach->code == proto::ERROR_CODE_CPU_LIMIT) totals_.set_cpu_limits_total(totals_.cpu_limits_total() + 1);

@@ -38,6 +38,24 @@ Task<Result<>> HostStore::save_sealed_realm(Bytes sealed) {
   return write(std::move(request));
 }
 
+Task<Result<proto::StoreReply>> HostStore::keep_usage(proto::KeepUsage usage) {
+  proto::StoreRequest request;
+  *request.mutable_keep_usage() = std::move(usage);
+  return ask(std::move(request));
+}
+
+Task<Result<proto::StoreReply>> HostStore::get_usage(proto::GetUsage usage) {
+  proto::StoreRequest request;
+  *request.mutable_get_usage() = std::move(usage);
+  return ask(std::move(request));
+}
+
+Task<Result<proto::StoreReply>> HostStore::ask(proto::StoreRequest request) {
+  proto::StoreReply reply = co_await send(std::move(request));
+  if (!reply.error().empty()) co_return store_failure(reply);
+  co_return reply;
+}
+
 Task<Result<>> HostStore::write(proto::StoreRequest request) {
   const proto::StoreReply reply = co_await send(std::move(request));
   if (!reply.error().empty()) co_return store_failure(reply);

@@ -23,11 +23,14 @@ class HostStore {
   Task<Result<std::optional<Bytes>>> get(Bytes name, Shelf shelf = Shelf::kOwn);
   Task<Result<>> commit(proto::Commit commit);
   Task<Result<>> save_sealed_realm(Bytes sealed);
+  Task<Result<proto::StoreReply>> keep_usage(proto::KeepUsage usage);
+  Task<Result<proto::StoreReply>> get_usage(proto::GetUsage usage);
 
   void on_reply(proto::StoreReply reply);
 
  private:
   Task<proto::StoreReply> send(proto::StoreRequest request);
+  Task<Result<proto::StoreReply>> ask(proto::StoreRequest request);
   Task<Result<>> write(proto::StoreRequest request);
 
   HostLink& host_;

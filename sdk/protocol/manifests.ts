@@ -68,6 +68,10 @@ export async function openManifest(
       vars: Object.fromEntries(manifest.vars.map(({ name, value }) => [name, value])),
       egress: manifest.egress.map(formatEgressRule),
       caCerts: manifest.caCerts,
+      calls: manifest.calls.map(({ provider, name, hash: pin }) => ({
+        id: `${provider || id.provider}/${name}`,
+        hash: pin.length > 0 ? formatHash(pin) : null,
+      })),
       freshContext: manifest.freshContext,
       tenancy: tenancyOf(manifest),
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),

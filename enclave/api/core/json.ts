@@ -22,7 +22,7 @@ export function decodeInput(data: Data): unknown {
   }
 }
 
-export function encodeOutput(output: unknown): Data {
+export function encodeOutput(output: unknown, what = "the handler's output"): Data {
   if (output instanceof Uint8Array) return output;
   // JSON would make it {}.
   if (output instanceof ArrayBuffer) return new Uint8Array(output);
@@ -30,7 +30,7 @@ export function encodeOutput(output: unknown): Data {
     // JSON has no `undefined`; as in an array, it becomes null.
     return (stringify as (value: unknown) => string | undefined)(output) ?? "null";
   } catch (error) {
-    if (error instanceof TypeError) error.message = `the handler's output is not JSON: ${error.message}`;
+    if (error instanceof TypeError) error.message = `${what} is not JSON: ${error.message}`;
     throw error;
   }
 }

@@ -23,6 +23,8 @@ export enum EffectKind {
   Forget,
   Fetch,
   WakeAt,
+  Invoke,
+  Tag,
 }
 
 export type Data = string | Uint8Array;

@@ -6,6 +6,7 @@ import { currentScope } from "../core/scope.js";
 import { type AbortSignal, onAbort } from "../web/events/abort.js";
 import type { URL } from "../web/url/url.js";
 import { type HeaderPair, parseHead, parseHeaders, toHeaderLines } from "./head-lines.js";
+import { closeOutgoing, isOutgoingFull, openOutgoing, outgoingRoom } from "./outgoing.js";
 import { pump } from "./pump.js";
 
 export interface OutboundRequest {
@@ -23,16 +24,10 @@ export interface OutboundReply {
   body: Uint8Array | ByteSource;
 }
 
-// As kMaxOpenFetches in enclave/base/limits.h.
-const maxOpen = 256;
-const queued: (() => void)[] = [];
-let openCount = 0;
-let lastId = 0;
-
 export async function sendOutbound(request: OutboundRequest): Promise<OutboundReply> {
   const canRepeat = !isSource(request.body) && !["POST", "PATCH"].includes(request.method);
   for (;;) {
-    while (openCount >= maxOpen) await new Promise<void>((resolve) => queued.push(resolve));
+    while (isOutgoingFull()) await outgoingRoom();
     request.signal.throwIfAborted();
     const outbound = new Outbound(request);
     try {
@@ -58,8 +53,7 @@ class Outbound extends Exchange {
   #isBeingRead = false;
 
   constructor({ method, url, headers, body, signal }: OutboundRequest) {
-    super((lastId += 2));
-    openCount++;
+    super(openOutgoing());
     this.#origin = url.origin;
     this.#stopWatching = [
       onAbort(signal, () => {
@@ -123,12 +117,11 @@ class Outbound extends Exchange {
   }
 
   #stop(reason: unknown): void {
-    if (!exchanges.delete(this.id)) return;
+    if (!exchanges.has(this.id)) return;
+    closeOutgoing(this.id);
     natives.emit(EffectKind.Forget, this.id, 0, "");
     for (const stop of this.#stopWatching) stop();
     if (!this.#hasReply) this.reply.reject(reason);
     this.break(reason);
-    openCount--;
-    queued.shift()?.();
   }
 }

@@ -71,3 +71,15 @@ export async function* readValues(call: Call): AsyncGenerator {
     yield prefix.getUint8(0) === 0 ? decodeInput(decodeUtf8(bytes)) : bytes;
   }
 }
+
+/** The same form, all at once, as the enclave wrote it. */
+export function splitValues(bytes: Uint8Array): unknown[] {
+  const view = new DataView(bytes.buffer, bytes.byteOffset);
+  const values: unknown[] = [];
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = start + 5 + view.getUint32(start + 1);
+    const value = bytes.slice(start + 5, end);
+    values.push(bytes[start] === 0 ? decodeInput(decodeUtf8(value)) : value);
+  }
+  return values;
+}

@@ -18,10 +18,12 @@ void exit_with_reason(boundary::Link& link, const std::string& reason) {
   std::_Exit(EXIT_FAILURE);
 }
 
-Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity)
+Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity,
+                 EgressRoute egress_route)
     : link_(link),
       platform_(platform),
       engine_(engine),
+      network_(connections_, clock_, egress_route),
       scheduler_(engine, network_, *this, clock_, count_cores(), capacity) {}
 
 void Enclave::drain() {

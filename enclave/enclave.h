@@ -21,7 +21,8 @@ namespace tfaas {
 
 class Enclave : public Frontend, private HostLink, private boundary::Receiver {
  public:
-  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity);
+  Enclave(boundary::Link& link, Platform& platform, engine::Engine& engine, const Capacity& capacity,
+          EgressRoute egress_route);
 
   [[noreturn]] void run() { ThreadPool(*this, scheduler_, clock_).run(); }
 
@@ -48,7 +49,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   RealmSeal seal_{platform_, runtime_of(platform_.quote("")).measurement};
   Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
-  OutboundNetwork network_{connections_, clock_};
+  OutboundNetwork network_;
   Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 

@@ -30,7 +30,7 @@ void ignore_machine_settings() {
   try {
     const std::unique_ptr<Platform> platform = launch.open_platform();
     const std::unique_ptr<engine::Engine> engine = engine::start_engine(launch.capacity);
-    Enclave enclave(*link, *platform, *engine, launch.capacity);
+    Enclave enclave(*link, *platform, *engine, launch.capacity, launch.egress_route);
     platform->confine();
     enclave.run();
   } catch (const std::exception& error) {

@@ -14,7 +14,7 @@ constexpr uint64_t kEarlyTimeoutMs = 2'000;
 
 Dialer::Dialer(uv_loop_t& loop, const EgressPolicy& policy, const std::string& host, uint32_t port, Callback on_done)
     : loop_(loop),
-      policy_(policy),
+      policy_(&policy),
       on_done_(std::move(on_done)),
       lookup_(new uv_getaddrinfo_t{}),
       timer_(loop, this, uv_timer_init) {
@@ -31,6 +31,12 @@ Dialer::Dialer(uv_loop_t& loop, const EgressPolicy& policy, const std::string& h
   give_up_after(has_begun ? kTimeoutMs : 0);
 }
 
+Dialer::Dialer(uv_loop_t& loop, const Address& address, Callback on_done)
+    : loop_(loop), on_done_(std::move(on_done)), addresses_{address}, timer_(loop, this, uv_timer_init) {
+  // That moves on to the first address, from the loop.
+  give_up_after(0);
+}
+
 Dialer::~Dialer() {
   if (lookup_ == nullptr) return;
   lookup_->data = nullptr;
@@ -43,7 +49,7 @@ void Dialer::on_resolved(int status, const addrinfo* answers) {
   for (; answers != nullptr; answers = answers->ai_next) {
     sockaddr_storage storage{};
     std::memcpy(&storage, answers->ai_addr, answers->ai_addrlen);
-    if (policy_.allows(Address(storage))) addresses_.emplace_back(storage);
+    if (policy_->allows(Address(storage))) addresses_.emplace_back(storage);
   }
   // The address itself stays unsaid, as it would map the operator's network.
   dial_next("it refuses loopback, private and link-local addresses unless it is started with --allow-egress");

@@ -20,6 +20,8 @@ class Dialer {
   using Callback = std::function<void(Tcp tcp, const std::string& failure)>;
 
   Dialer(uv_loop_t& loop, const EgressPolicy& policy, const std::string& host, uint32_t port, Callback on_done);
+  // To an address of the operator's own choice, so with no lookup and no policy.
+  Dialer(uv_loop_t& loop, const Address& address, Callback on_done);
   Dialer(const Dialer&) = delete;
   Dialer& operator=(const Dialer&) = delete;
   ~Dialer();
@@ -31,7 +33,7 @@ class Dialer {
   void finish(Tcp tcp, const std::string& failure);
 
   uv_loop_t& loop_;
-  const EgressPolicy& policy_;
+  const EgressPolicy* policy_ = nullptr;
   Callback on_done_;
   uv_getaddrinfo_t* lookup_ = nullptr;  // It frees itself, as it may outlive this object.
   std::deque<Address> addresses_;

@@ -1,5 +1,8 @@
 #include "host/host.h"
 
+#include <sys/wait.h>
+
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
@@ -38,6 +41,7 @@ void Host::run() {
   signals_.emplace_back(loop, SIGHUP, [this] { supervisor_.replace(); });
   signals_.emplace_back(loop, SIGUSR1, [this] { reload_admission(); });
   signals_.emplace_back(loop, SIGUSR2, [this] { take_orders(); });
+  if (services_.options.is_disposable) hold_lifeline();
   if (services_.options.listen) {
     listen();
   } else if (std::filesystem::exists(services_.state->folder.sealed_realm())) {
@@ -156,6 +160,22 @@ void Host::exit_at_once(std::string_view reason) {
   services_.log.error(reason);
   supervisor_.kill();
   std::_Exit(EXIT_FAILURE);
+}
+
+void Host::hold_lifeline() {
+  if (std::filesystem::exists(services_.state->folder.sealed_realm()))
+    throw std::runtime_error(services_.folder.path().string() + " has a realm, which --disposable would remove.");
+  lifeline_.emplace(services_.loop, [this] { dispose(); });
+}
+
+void Host::dispose() {
+  supervisor_.kill();
+  // Once it is reaped, an enclave writes no more files.
+  while (wait(nullptr) > 0 || errno == EINTR) continue;
+  // The store's thread may make one last file meanwhile.
+  std::error_code error;
+  for (int tries = 0; tries < 3; ++tries) std::filesystem::remove_all(services_.folder.path(), error);
+  std::_Exit(error ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 std::string Host::render(const proto::Stats* stats) const {

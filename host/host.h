@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "host/lifeline.h"
 #include "host/listener.h"
 #include "host/metrics_server.h"
 #include "host/services.h"
@@ -38,6 +39,8 @@ class Host : private MetricsServer::Source {
   void stop();
   void finish_stopping();
   [[noreturn]] void exit_at_once(std::string_view reason);
+  void hold_lifeline();
+  [[noreturn]] void dispose();
 
   [[nodiscard]] bool is_ready() const override { return supervisor_.serving() != nullptr; }
   void ask_for_stats() override { supervisor_.serving()->ask_for_stats(); }
@@ -48,6 +51,7 @@ class Host : private MetricsServer::Source {
   std::optional<Listener> listener_;
   std::optional<MetricsServer> metrics_;
   std::list<SignalWatcher> signals_;
+  std::optional<Lifeline> lifeline_;
   Timer accept_timer_;
   Timer stop_timer_;
   Timer stop_deadline_;

@@ -19,7 +19,7 @@ constexpr const char* kUsage =
     "[--tenant ID] | --backup FILE) [--metrics ADDR:PORT] "
     "[--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
     "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
-    "[--fetcher WORD]...; "
+    "[--fetcher WORD]... [--disposable yes] [--insecure-mock-fetch ADDR:PORT]; "
     "`tfaas host start` runs this for you";
 
 // Pairs of a name and a value.
@@ -103,6 +103,10 @@ Options parse_options(std::span<char*> arguments) {
                   .fetcher = given.take_all("--fetcher")};
   if (is_init) take_council(given, options);
   options.backup = given.take("--backup").value_or("");
+  options.fetch_mock = given.take_address("--insecure-mock-fetch");
+  options.is_disposable = given.take("--disposable") == "yes";
+  if (options.fetch_mock && (options.mode != "emulated" || !options.fetch_mock->is_loopback()))
+    throw std::invalid_argument("--insecure-mock-fetch takes a loopback address, and only in the mode emulated");
   const int tasks = (is_init ? 1 : 0) + (options.listen ? 1 : 0) + (options.backup.empty() ? 0 : 1);
   if (!given.are_all_taken() || options.data_dir.empty() || tasks != 1) {
     throw std::invalid_argument(kUsage);

@@ -40,6 +40,10 @@ struct Options {
   std::vector<std::string> fetcher;
   // Set for a run that only writes a backup, beside any host that serves.
   std::filesystem::path backup;
+  // A test's mock, which gets every outbound connection.
+  std::optional<Address> fetch_mock;
+  // When stdin closes, the host ends at once and removes its data folder.
+  bool is_disposable = false;
 };
 
 // Takes what the arguments leave out from the machine. Throws on wrong usage.

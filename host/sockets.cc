@@ -116,8 +116,10 @@ void Sockets::connect(const proto::Connect& request) {
     if (!failure.empty()) report_closed(id, failure);
     dialers_.erase(id);
   };
-  dialers_[id] = std::make_unique<Dialer>(services_.loop, services_.options.egress_policy, request.host(),
-                                          request.port(), on_done);
+  const Options& options = services_.options;
+  dialers_[id] = options.fetch_mock ? std::make_unique<Dialer>(services_.loop, *options.fetch_mock, on_done)
+                                    : std::make_unique<Dialer>(services_.loop, options.egress_policy, request.host(),
+                                                               request.port(), on_done);
 }
 
 void Sockets::adopt(uint64_t connection, Tcp tcp, Allowance::Slot slot) {

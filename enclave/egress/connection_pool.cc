@@ -14,14 +14,16 @@ constexpr size_t kMaxIdleConnections = 64;
 
 std::unique_ptr<Egress> OutboundNetwork::open_egress(FunctionRef function) {
   if (!tls_) tls_ = std::make_unique<ClientTls>();
-  return std::make_unique<ConnectionPool>(std::move(function), connections_, *tls_, clock_);
+  return std::make_unique<ConnectionPool>(std::move(function), connections_, *tls_, clock_, route_);
 }
 
-ConnectionPool::ConnectionPool(FunctionRef function, Connections& connections, const ClientTls& tls, Clock& clock)
+ConnectionPool::ConnectionPool(FunctionRef function, Connections& connections, const ClientTls& tls, Clock& clock,
+                               EgressRoute route)
     : function_(std::move(function)),
       connections_(connections),
       tls_(tls),
       clock_(clock),
+      route_(route),
       roots_(tls.roots_for(function_->manifest)) {}
 
 std::shared_ptr<Exchange> ConnectionPool::new_fetch() { return std::make_shared<Fetch>(*this); }
@@ -35,7 +37,7 @@ std::shared_ptr<Http1Client> ConnectionPool::take(const Destination& destination
     if (client && !client->is_closed()) return client;
   }
   std::unique_ptr<Cipher> cipher = std::make_unique<PlainCipher>();
-  if (!destination.is_plain) cipher = tls_.connect(destination, roots_, clock_.now());
+  if (!destination.is_plain && !is_mocked()) cipher = tls_.connect(destination, roots_, clock_.now());
   Connection& connection =
       connections_.connect(destination.host_without_brackets(), destination.port, std::move(cipher));
   auto client = std::make_shared<Http1Client>(connection);

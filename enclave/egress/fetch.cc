@@ -41,6 +41,8 @@ void Fetch::start(Effect& effect) {
   remove_headers(*headers, {"host"});
   head.headers = std::move(*headers);
   head.headers.emplace(head.headers.begin(), "host", destination_.authority());
+  if (pool_.is_mocked())
+    head.target.insert(0, (destination_.is_plain ? "http://" : "https://") + destination_.authority());
   client_ = client;
   client->send(std::move(head), std::move(effect.data), body_streams, *this);
 }

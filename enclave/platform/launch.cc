@@ -15,8 +15,11 @@ namespace tfaas {
 Launch Launch::parse(std::span<char*> arguments) {
   const std::string_view mode = arguments.empty() ? "" : arguments[0];
   if (mode == "emulated" && arguments.size() == 2) return {Mode::kEmulated, arguments[1], {}};
+  if (mode == "emulated" && arguments.size() == 3 && std::string_view(arguments[2]) == "insecure-mock-fetch")
+    return {Mode::kEmulated, arguments[1], {}, EgressRoute::kInsecureMock};
   if ((mode != "gramine" && mode != "sgx") || arguments.size() != 4) {
-    throw std::invalid_argument("usage: tfaas-enclave (emulated DATA_DIR | gramine|sgx MEMORY_MB THREADS ADDRESS_GB)");
+    throw std::invalid_argument(
+        "usage: tfaas-enclave (emulated DATA_DIR [insecure-mock-fetch] | gramine|sgx MEMORY_MB THREADS ADDRESS_GB)");
   }
   const Capacity capacity{.memory_bytes = std::stoul(arguments[1]) * kMiB,
                           .threads = std::stoul(arguments[2]),

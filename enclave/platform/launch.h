@@ -8,6 +8,7 @@
 
 #include "boundary/mapping.h"
 #include "enclave/platform/capacity.h"
+#include "enclave/platform/egress_route.h"
 #include "enclave/platform/platform.h"
 
 namespace tfaas {
@@ -25,6 +26,7 @@ struct Launch {
   Mode mode;
   std::filesystem::path data_dir;  // For an emulated CPU's files.
   Capacity capacity;
+  EgressRoute egress_route = EgressRoute::kDirect;
 };
 
 }  // namespace tfaas

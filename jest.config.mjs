@@ -6,6 +6,7 @@ export default {
   moduleNameMapper: {
     "^tfaas$": "<rootDir>/sdk/index.ts",
     "^tfaas/bundler$": "<rootDir>/bundler/index.ts",
+    "^tfaas/testing$": "<rootDir>/testing/index.ts",
     // Source imports "./x.js" and means "./x.ts".
     "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1.ts"],
   },

@@ -1,11 +1,4 @@
-import { readConfig } from "./entry/config.js";
-import { readExports } from "./entry/exports.js";
-import { checkHandler } from "./entry/handler.js";
-import { chooseName } from "./entry/name.js";
-import { link } from "./link/link.js";
-import { encodeManifest, hashOf } from "./manifest.js";
-import { buildFailed, describeProblem, ProblemError } from "./problem.js";
-import { Sources } from "./source/sources.js";
+import { build } from "./build.js";
 
 /**
  * Settings that take the place of those in the function's `config`. Both are part of the hash.
@@ -44,23 +37,6 @@ export interface Bundle {
  * @example
  * const { hash } = await bundle("src/score.ts");
  */
-export async function bundle(file: string, options: BundleOptions = {}): Promise<Bundle> {
-  try {
-    const sources = new Sources(file);
-    const exported = readExports(sources);
-    const config = readConfig(exported.named.get("config"));
-    const name = chooseName(options.name, config.name, file, sources.project);
-    const entryFooter = checkHandler(exported);
-    const nodeEnv = config.vars.get("NODE_ENV") ?? "production";
-    const linked = await link(sources, { entryFooter, nodeEnv });
-
-    const code = new TextEncoder().encode(linked.code);
-    const sourceMap = new TextEncoder().encode(linked.sourceMap);
-    const settings = { ...config, name, public: options.public ?? config.public };
-    const manifest = encodeManifest(settings, code, sourceMap, linked.packages);
-    const warnings = linked.warnings.map(describeProblem);
-    return { name, hash: hashOf(manifest), manifest, code, sourceMap, warnings };
-  } catch (error) {
-    throw error instanceof ProblemError ? buildFailed([error.problem]) : error;
-  }
+export function bundle(file: string, options: BundleOptions = {}): Promise<Bundle> {
+  return build(file, options, new Set());
 }

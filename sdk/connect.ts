@@ -3,6 +3,7 @@ import { shippedMeasurements } from "./attestation/shipped.js";
 import { parseAcceptTcb } from "./attestation/tcb-policy.js";
 import type { TcbStatus } from "./attestation/tcb.js";
 import { formatAddress, isLoopback } from "./channel/address.js";
+import { Checkpoints } from "./channel/checkpoints.js";
 import type { Destination } from "./channel/handshake.js";
 import { Link } from "./channel/link.js";
 import { Client } from "./client.js";
@@ -91,7 +92,7 @@ export async function openSession(
     const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
-  const link = await Link.open(locate, key, acceptsRollback);
+  const link = await Link.open(locate, key, new Checkpoints(acceptsRollback));
   return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
 }
 

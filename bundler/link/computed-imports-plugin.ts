@@ -1,7 +1,7 @@
 // Imports whose name is computed. One that stays in a named folder, as import(`./locales/${name}.json`)
 // does, bundles the files that match. Any other bundles nothing, and so finds only Node's own modules.
 import { statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Compiler } from "webpack";
 import { portablePath } from "../source/project.js";
 import { isRelative } from "../source/resolver.js";
@@ -53,7 +53,11 @@ export function computedImportsPlugin(modules: Modules) {
         const resource = urlOf("folder", placeholder);
         modules.folders.set(resource, placeholder);
         const resolveDependencies: typeof data.resolveDependencies = (fileSystem, options, done) => {
-          const include = { test: (path: string) => isImportable(portablePath(folder, path)) } as RegExp;
+          const test = (path: string) => {
+            modules.sources.inputs.add(dirname(path) + sep);
+            return isImportable(portablePath(folder, path));
+          };
+          const include = { test } as RegExp;
           factory.resolveDependencies(fileSystem, { ...options, resource: folder, include }, (error, found) => {
             for (const dependency of found ?? []) Object.assign(dependency, { _context: resource });
             done(error, found);
@@ -65,11 +69,12 @@ export function computedImportsPlugin(modules: Modules) {
   };
 }
 
-function findFolder({ files }: Modules, { context, request, regExp }: ContextRequest): string | undefined {
+function findFolder({ files, sources }: Modules, { context, request, regExp }: ContextRequest): string | undefined {
   const importer = files.get(context)?.file;
   // "./" + name would sweep up a whole project, with whatever else lies in it.
   if (!importer || !regExp || !isRelative(request) || /^\.\.?$/.test(basename(request))) return undefined;
   const folder = join(dirname(importer.path), request);
+  sources.inputs.add(resolve(folder) + sep);
   return statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? folder : undefined;
 }
 

@@ -30,7 +30,10 @@ export async function link(sources: Sources, options: LinkOptions): Promise<Link
 
   const differing = findDifferingCopies(sources, [...modules.files.values()]);
   if (differing.size > 0) {
-    return link(new Sources(sources.entry.path, new Set([...sources.keptApart, ...differing])), options);
+    return link(
+      new Sources(sources.entry.path, sources.inputs, new Set([...sources.keptApart, ...differing])),
+      options,
+    );
   }
 
   const { errors, warnings } = diagnose(compilation, modules);

@@ -44,6 +44,7 @@ export class Project {
   constructor(
     entryPath: string,
     private readonly keptApart: ReadonlySet<string>,
+    readonly inputs: Set<string>,
   ) {
     this.root = this.scopeOf(dirname(entryPath))?.directory ?? dirname(entryPath);
   }
@@ -65,6 +66,7 @@ export class Project {
 
   private findScope(directory: string): Scope | undefined {
     const path = join(directory, "package.json");
+    this.inputs.add(path);
     if (existsSync(path)) {
       return { directory, json: { ...(parseJson(decodeText(readBytes(path, path)), path) as object) } };
     }

@@ -82,7 +82,9 @@ export class Resolver {
   private attempt(importer: SourceFile, request: string, kind: ImportKind, platform: Platform): Attempt {
     const resolver = this.resolverFor(kind, platform, importer.installed);
     try {
-      const found = resolver.resolveSync({}, dirname(importer.path), request);
+      const { inputs } = this.project;
+      const tracking = { fileDependencies: inputs, missingDependencies: inputs };
+      const found = resolver.resolveSync({}, dirname(importer.path), request, tracking);
       // The resolver escapes "#" in a path, to tell it from a fragment.
       return { found: found && found.replaceAll("\0#", "#") };
     } catch (error) {

@@ -1,6 +1,6 @@
 // The one view of the disk that a build has: what an import means, and what a file holds.
 import { realpathSync, statSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { dirname, extname, resolve } from "node:path";
 import { originalPositionFor, TraceMap, LEAST_UPPER_BOUND } from "@jridgewell/trace-mapping";
 import { fail, type Place } from "../problem.js";
 import { bytesModule, wasmModule } from "./binary-modules.js";
@@ -40,14 +40,17 @@ export class Sources {
   readonly resolver: Resolver;
   private readonly loaded = new Map<string, Loaded>();
 
+  /** @param inputs Gets each path that the build reads, or looks for in vain. `folder/` stands for all its entries. */
   constructor(
     entryFile: string,
+    readonly inputs: Set<string>,
     readonly keptApart: ReadonlySet<string> = new Set(),
   ) {
+    inputs.add(resolve(entryFile));
     const path = locateEntry(entryFile);
-    this.project = new Project(path, keptApart);
+    this.project = new Project(path, keptApart, inputs);
     this.entry = this.project.identify(path);
-    this.tsconfigs = new Tsconfigs(this.project.root);
+    this.tsconfigs = new Tsconfigs(this.project.root, inputs);
     this.resolver = new Resolver(this.project, this.tsconfigs);
   }
 
@@ -70,6 +73,7 @@ export class Sources {
   }
 
   private read(file: SourceFile, format: Format): Loaded {
+    this.inputs.add(file.path);
     const bytes = readBytes(file.path, file.label);
     if (format === "wasm") return { type: "javascript/auto", code: wasmModule(bytes, file.label) };
     if (format === "bytes") return { type: "javascript/auto", code: bytesModule(bytes) };

@@ -1,6 +1,7 @@
 // Finds the tsconfig.json that governs a file.
-import { dirname } from "node:path";
-import { createPathsMatcher, findTsconfig, parseTsconfig, type TsConfigJson } from "get-tsconfig";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { createPathsMatcher, parseTsconfig, type TsConfigJson } from "get-tsconfig";
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
 import { fail, messageOf, ProblemError } from "../problem.js";
 import { portablePath, type SourceFile } from "./project.js";
@@ -17,20 +18,30 @@ const NO_TSCONFIG: Tsconfig = { options: {}, candidatesFor: () => [] };
 export class Tsconfigs {
   private readonly byDirectory = new Map<string, Tsconfig>();
 
-  constructor(private readonly projectRoot: string) {}
+  constructor(
+    private readonly projectRoot: string,
+    private readonly inputs: Set<string>,
+  ) {}
 
   for(file: SourceFile): Tsconfig {
     if (file.installed) return NO_TSCONFIG;
     const directory = dirname(file.path);
-    const tsconfig = this.byDirectory.get(directory) ?? this.read(findTsconfig(directory));
+    const tsconfig = this.byDirectory.get(directory) ?? this.read(this.find(directory));
     this.byDirectory.set(directory, tsconfig);
     return tsconfig;
+  }
+
+  private find(directory: string): string | undefined {
+    const path = join(directory, "tsconfig.json");
+    this.inputs.add(path);
+    if (existsSync(path)) return path;
+    return dirname(directory) === directory ? undefined : this.find(dirname(directory));
   }
 
   private read(path: string | undefined): Tsconfig {
     if (path === undefined) return NO_TSCONFIG;
     const file = portablePath(this.projectRoot, path);
-    const files = new CheckedFiles(this.projectRoot);
+    const files = new CheckedFiles(this.projectRoot, this.inputs);
     try {
       const config = parseTsconfig(path, files);
       const matcher = createPathsMatcher({ path, config });
@@ -50,13 +61,20 @@ class CheckedFiles extends Map<string, string> {
   /** Kept, as get-tsconfig replaces what a read throws with an error of its own. */
   error: ProblemError | undefined;
 
-  constructor(private readonly projectRoot: string) {
+  constructor(
+    private readonly projectRoot: string,
+    private readonly inputs: Set<string>,
+  ) {
     super();
   }
 
   override get(key: string): string | undefined {
+    // It also asks before it looks for a file.
+    const sought = /^existsSync:(.*)$/s.exec(key)?.[1];
+    if (sought !== undefined) this.inputs.add(resolve(sought));
     const path = /^readFileSync:(.*):utf8$/s.exec(key)?.[1];
     if (path === undefined) return super.get(key);
+    this.inputs.add(resolve(path));
     const file = portablePath(this.projectRoot, path);
     const text = decodeText(readBytes(path, file));
     const errors: ParseError[] = [];

@@ -5,8 +5,8 @@ import { inRepo } from "../lib/paths.js";
 import { progress } from "../lib/processes.js";
 import { unlessCurrent } from "../lib/stamps.js";
 
-const shippedFolders = ["sdk", "cli", "bundler", "shared", "generated"];
-const entryFolders = ["sdk", "bundler"];
+const shippedFolders = ["sdk", "cli", "bundler", "testing", "shared", "generated"];
+const entryFolders = ["sdk", "bundler", "testing"];
 
 /** Compiles the package into dist/, with declarations. Types are checked by `npm run lint`, not here. */
 export async function compileTypeScript(): Promise<void> {

@@ -13,12 +13,14 @@ import { TransportError } from "./transport-error.js";
 // On a host where others deploy all the time, a caller must not wait for the disk at each reply.
 const SAVE_DELAY_MS = 200;
 
+type Folder = Pick<CheckpointFolder, keyof CheckpointFolder>;
+
 /** For one realm. */
 export class Checkpoints {
   readonly #latest = new Map<string, Checkpoint>();
   /** Those that may still be on disk, although a later one extends them. */
   readonly #superseded = new Set<string>();
-  #folder: CheckpointFolder | undefined;
+  #folder: Folder | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
   /** The latest that this user had seen, as of the last handshake. */
   #epoch = 0;
@@ -27,6 +29,13 @@ export class Checkpoints {
   /** With `acceptsRollback`, the first enclave that is attested is taken as it is, and what was stored is forgotten. */
   constructor(acceptsRollback = false) {
     this.#acceptsRollback = acceptsRollback;
+  }
+
+  /** For a realm that will not outlive its client. */
+  static inMemory(): Checkpoints {
+    const checkpoints = new Checkpoints();
+    checkpoints.#folder = { read: () => [], readEpoch: () => 0, update() {}, addEpoch() {}, forget() {} };
+    return checkpoints;
   }
 
   /** An old runtime may be a broken one, which would say yes to any checkpoint. So the client checks this itself. */
@@ -76,7 +85,7 @@ export class Checkpoints {
     this.#superseded.clear();
   }
 
-  #folderOf({ attestation, root }: VerifiedEnclave): CheckpointFolder {
+  #folderOf({ attestation, root }: VerifiedEnclave): Folder {
     if (this.#folder) return this.#folder;
     const folder = new CheckpointFolder(attestation.realm, root);
     if (this.#acceptsRollback) folder.forget();

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TfaasError } from "../errors.js";
 import type { ProviderKey } from "../protocol/provider-key.js";
 import { CallScope, onAbort, unlessAborted } from "./cancellation.js";
-import { Checkpoints } from "./checkpoints.js";
+import type { Checkpoints } from "./checkpoints.js";
 import type { Connection } from "./connection.js";
 import type { Answer, Request } from "./exchange.js";
 import { openChannel, type Channel, type Destination, type HandshakeOptions } from "./handshake.js";
@@ -35,9 +35,9 @@ export class Link {
     this.#channel = this.#track(channel);
   }
 
-  static async open(locate: Locate, key: ProviderKey, acceptsRollback = false): Promise<Link> {
+  static async open(locate: Locate, key: ProviderKey, checkpoints: Checkpoints): Promise<Link> {
     const { signal } = new AbortController();
-    const identity = { key, checkpoints: new Checkpoints(acceptsRollback) };
+    const identity = { key, checkpoints };
     return new Link(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));
   }
 

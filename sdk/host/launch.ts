@@ -20,6 +20,8 @@ export interface LaunchOptions extends ModeOptions {
   isAttached?: boolean | undefined;
   /** It logs to a file, and ends with this process. */
   isTemporary?: boolean | undefined;
+  /** It ends, and removes its folder, when its stdin closes. So it never outlives this process. */
+  isDisposable?: boolean;
   /** How the message of a failure begins. */
   failure?: string;
   /** For a host that joins: takes its application to the realm, and gives the grant. */
@@ -32,9 +34,13 @@ export async function launch(
   args: string[],
   options: LaunchOptions = {},
 ): Promise<HostProcess | undefined> {
-  const { isAttached = false, failure = "The host did not start" } = options;
+  const { isAttached = false, isDisposable = false, failure = "The host did not start" } = options;
   const program = nativeProgram("tfaas-host");
-  const allArgs = [...args, ...(await modeArguments(dataDir, options))];
+  const allArgs = [
+    ...args,
+    ...(isDisposable ? ["--disposable", "yes"] : []),
+    ...(await modeArguments(dataDir, options)),
+  ];
   const logPath = join(dataDir, "host.log");
   const log = isAttached ? undefined : openSync(logPath, "a", 0o600);
   const logStart = log === undefined ? 0 : fstatSync(log).size;
@@ -44,7 +50,7 @@ export async function launch(
     env: {},
     // Even when attached, or Ctrl-C would reach it twice: from the terminal, and through this process.
     detached: true,
-    stdio: [options.carry ? "pipe" : "ignore", "pipe", log ?? "inherit"],
+    stdio: [options.carry || isDisposable ? "pipe" : "ignore", "pipe", log ?? "inherit"],
   });
   if (log !== undefined) closeSync(log);
   const ended = endOf(child);
@@ -59,7 +65,10 @@ export async function launch(
   if (child.exitCode === EXIT_FOLDER_BUSY) return undefined;
   const logged = isAttached ? "" : readFileSync(logPath).subarray(logStart).toString().trim().slice(-2_000);
   const reason = report?.error ?? `it ended before it was ready (${ending ?? "stopped"}). ${logged}`;
-  throw new TfaasError("UNAVAILABLE", `${failure}: ${reason.trim()}${isAttached ? "" : `\nIts log is ${logPath}`}`);
+  throw new TfaasError(
+    "UNAVAILABLE",
+    `${failure}: ${reason.trim()}${isAttached || isDisposable ? "" : `\nIts log is ${logPath}`}`,
+  );
 }
 
 function endOf(child: ChildProcess): HostProcess["ended"] {

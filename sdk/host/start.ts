@@ -97,7 +97,7 @@ function checkMode(options: StartOptions): void {
   }
 }
 
-function fingerprintOf(pem: string): string {
+export function fingerprintOf(pem: string): string {
   return new X509Certificate(pem).fingerprint256.replaceAll(":", "").toLowerCase();
 }
 

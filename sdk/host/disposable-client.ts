@@ -1,0 +1,27 @@
+import { parseAcceptTcb } from "../attestation/tcb-policy.js";
+import { shippedMeasurements } from "../attestation/shipped.js";
+import type { TrustPolicy } from "../attestation/policy.js";
+import { parseAddress } from "../channel/address.js";
+import { Checkpoints } from "../channel/checkpoints.js";
+import { Link } from "../channel/link.js";
+import { Client } from "../client.js";
+import { generateKeyLine, parseKeyLine } from "../protocol/provider-key.js";
+import type { DisposableHost } from "./disposable.js";
+import { fingerprintOf } from "./start.js";
+
+/** Connects as a new provider, trusts this one host, and writes nothing to disk. */
+export async function connectToDisposable({ address, root, measurement }: DisposableHost): Promise<Client> {
+  const key = await parseKeyLine(await generateKeyLine(), "A new key");
+  const policy: TrustPolicy = {
+    ownHosts: [{ root: fingerprintOf(root), measurement }],
+    insecureEmulated: false,
+    shippedMeasurements,
+    measurements: undefined,
+    council: undefined,
+    acceptTcb: parseAcceptTcb(undefined),
+    pin: undefined,
+    realm: undefined,
+  };
+  const link = await Link.open(() => ({ address: parseAddress(address), policy }), key, Checkpoints.inMemory());
+  return new Client(link, key, {});
+}

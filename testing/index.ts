@@ -1,0 +1,3 @@
+export { startEmulator, type DeployOptions, type Emulator, type EmulatorOptions } from "./emulator.js";
+export type { FetchMock } from "./mock-network.js";
+export type { TestFunction } from "./test-function.js";

@@ -1,0 +1,41 @@
+import type { Client } from "../sdk/client.js";
+import type { Deployment } from "../sdk/functions.js";
+import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "../sdk/remote-function.js";
+import type { MockNetwork } from "./mock-network.js";
+import { withOwnJson } from "./own-realm.js";
+
+/**
+ * A function in an emulator. Call it as you would call the deployed one.
+ *
+ * @example
+ * const run: TestFunction<typeof score> = await emulator.deploy<typeof score>("./score.ts");
+ * expect(await run({ income: 52_000 })).toEqual({ approved: true });
+ */
+export type TestFunction<Handler = UntypedHandler> = RemoteFunction<
+  Handler extends AnyHandler ? Handler : UntypedHandler
+> &
+  Deployment & {
+    /** Its owner: `emulator.client`, unless its secrets differ from an earlier deploy's. */
+    client: Client;
+    /** `client.fetch` for this function. */
+    fetch(path?: string, init?: FetchOptions): Promise<Response>;
+  };
+
+export type UntypedHandler = (input: unknown) => unknown;
+
+export function testFunction(client: Client, deployment: Deployment, network: MockNetwork): TestFunction {
+  const { name, ...identity } = deployment;
+  // Pinned, so that it never runs the code of a later deploy.
+  const { hash } = deployment;
+  const remote = client.function(name, { hash });
+  const run = (input: unknown, options?: CallOptions) => network.explain(() => remote(input, options));
+  const fetch = async (path?: string, init?: FetchOptions) =>
+    withOwnJson(await network.explain(() => client.fetch(name, path, { hash, ...init })));
+  const stream = (input: unknown, options?: CallOptions) => {
+    const values = remote.stream(input, options);
+    const next = values.next.bind(values);
+    return Object.assign(values, { next: () => network.explain(next) });
+  };
+  Object.defineProperty(run, "name", { value: name });
+  return Object.assign(run, identity, { client, fetch, stream });
+}

@@ -11,7 +11,7 @@ export interface Findings {
   /** Those of --measurement. */
   namedMeasurements: readonly string[];
   isRealmPinned: boolean;
-  function?: Pick<FunctionDescription, "name" | "hash"> & { pinnedHashes: readonly string[] | undefined };
+  function?: Pick<FunctionDescription, "name" | "hash" | "manifest"> & { pinnedHashes: readonly string[] | undefined };
 }
 
 /** One sentence, and whether it counts for the host or against it. */
@@ -79,10 +79,18 @@ function functionPoints({ function: described }: Findings): Point[] {
   if (!described) return [[false, 'Anything about a function. "tfaas attest <name>" reports on one.']];
   const { name, hash, pinnedHashes } = described;
   const signed: Point = [true, `The provider of ${name} signed the hash below, which fixes its code and config.`];
-  const conduct: Point = [false, 'What that code does. Read its source, and compare the hash from "tfaas build".'];
-  if (pinnedHashes?.includes(hash)) return [signed, [true, "That hash is one that tfaas.lock pins."], conduct];
+  const conduct: Point[] = [
+    [false, 'What that code does. Read its source, and compare the hash from "tfaas build".'],
+    ...described.manifest.calls.map(
+      ({ id, hash: pin }): Point =>
+        pin
+          ? [false, `What ${id} does, which it calls. Its code is pinned: attest that too.`]
+          : [false, `Which code runs as ${id}. It calls that with no pin, so it can change at any time.`],
+    ),
+  ];
+  if (pinnedHashes?.includes(hash)) return [signed, [true, "That hash is one that tfaas.lock pins."], ...conduct];
   const unpinned = pinnedHashes
     ? "That it is the code that you expect: tfaas.lock pins another hash."
     : "That it will stay so. Its provider can deploy other code, so call it with --hash.";
-  return [signed, conduct, [false, unpinned]];
+  return [signed, ...conduct, [false, unpinned]];
 }

@@ -44,7 +44,7 @@ export function pastTrustOf(options: ConnectionOptions): PastTrust {
   return findPastTrust({ host: options.host, ...trustOf(options) });
 }
 
-function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
+export function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
   return (
     command
       .optionsGroup(heading)

@@ -129,7 +129,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
   server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
-                                     std::bind_front(&Giver::grant_through, giver_.get()));
+                                     RealmRequests{std::bind_front(&Giver::grant_through, giver_.get()),
+ std::bind_front(&UsageReporter::read, usage_.get())});
 
   proto::EnclaveMessage message;
   message.mutable_ready();

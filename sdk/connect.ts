@@ -70,6 +70,7 @@ export interface Acceptance {
 
 export interface Session {
   client: Client;
+  link: Link;
   isOwnHost: boolean;
 }
 
@@ -89,7 +90,7 @@ export async function openSession(
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
   const link = await Link.open(locate, key, new Checkpoints(acceptsRollback));
-  return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
+  return { client: new Client(link, key, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };
 }
 
 /** The parts of a policy that depend on neither a host nor a lock. */

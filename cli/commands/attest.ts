@@ -75,6 +75,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
     ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
     ["egress", list(manifest.egress)],
+    ["calls", list(manifest.calls.map(({ id: callee, hash: pin }) => `${callee}@${pin ?? "any code"}`))],
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],
@@ -83,9 +84,10 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
 }
 
 // A function has no state, and no network but `fetch`, so these are all.
-function exitsOf({ egress }: FunctionDescription["manifest"]): string[] {
+function exitsOf({ egress, calls }: FunctionDescription["manifest"]): string[] {
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
-  return ["its output, to the caller", "what it throws, to its provider", ...fetches];
+  const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
+  return ["its output, to the caller", "what it throws, to its provider", ...fetches, ...hops];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

@@ -10,6 +10,7 @@ import { addHostStart } from "./host-start.js";
 import { addHostStatus } from "./host-status.js";
 import { addHostStop } from "./host-stop.js";
 import { addHostUpgrade } from "./host-upgrade.js";
+import { addHostUsage } from "./host-usage.js";
 
 export function addHost(program: Command): void {
   const host = program
@@ -17,5 +18,5 @@ export function addHost(program: Command): void {
     .description("run a host on this machine")
     .addHelpText("after", examples("tfaas host status"));
   for (const add of [addHostInit, addHostStart, addHostStatus, addHostStop, addHostAllow, addHostDeny]) add(host);
-  for (const add of [addHostApprove, addHostUpgrade, addHostBackup, addHostRestore]) add(host);
+  for (const add of [addHostApprove, addHostUpgrade, addHostBackup, addHostRestore, addHostUsage]) add(host);
 }

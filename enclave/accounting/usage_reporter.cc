@@ -145,23 +145,24 @@ Task<Result<>> UsageReporter::report_batch(std::string provider, Ledger::Rows ba
   co_return Failure{proto::ERROR_CODE_UNAVAILABLE, "The host would not keep a usage report. Tell its operator."};
 }
 
-Task<Result<UsageReporter::Page>> UsageReporter::read(std::string provider, uint64_t after_sequence) {
-  Page page;
+Task<Result<ManagementReply>> UsageReporter::read(std::string provider, uint64_t after_sequence) {
+  ManagementReply page;
+  proto::UsageKeys& keys = *page.header.mutable_usage_keys();
   take_batches(clock_.now());
   // Anyone can make a key, and so a provider. Only those who have had calls take up memory.
   if (chains_.contains(provider)) {
     if (auto reported = co_await report(provider); !reported) co_return reported.failure();
-    page.keys.set_last_batch(chains_[provider].last_batch);
+    keys.set_last_batch(chains_[provider].last_batch);
   }
-  page.keys.set_node_key(attester_.claims().node_key());
-  for (const Bytes& secret : master_secrets_) page.keys.add_label_keys(usage_label_key(secret, provider));
+  keys.set_node_key(attester_.claims().node_key());
+  for (const Bytes& secret : master_secrets_) keys.add_label_keys(usage_label_key(secret, provider));
 
   proto::GetUsage request;
   request.set_provider(provider);
   request.set_after_sequence(after_sequence);
   auto reply = co_await store_.get_usage(std::move(request));
   if (!reply) co_return reply.failure();
-  page.reports = std::move(*reply->mutable_value());
+  page.payload = std::move(*reply->mutable_value());
   co_return page;
 }
 

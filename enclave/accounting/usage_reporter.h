@@ -9,19 +9,14 @@
 
 #include "enclave/accounting/usage_report.h"
 #include "enclave/base/task_mutex.h"
+#include "enclave/channel/management.h"
 #include "enclave/storage/host_store.h"
-#include "tfaas/usage.pb.h"
 
 namespace tfaas {
 
 class UsageReporter {
  public:
   static constexpr std::chrono::seconds kInterval{2};
-
-  struct Page {
-    proto::UsageKeys keys;
-    Bytes reports;  // A UsagePage.
-  };
 
   UsageReporter(Ledger& ledger, HostStore& store, Clock& clock, const Attester& attester,
                 const proto::RealmSecrets& realm);
@@ -32,7 +27,7 @@ class UsageReporter {
   bool finish();
 
   // With all calls that have ended by now.
-  Task<Result<Page>> read(std::string provider, uint64_t after_sequence);
+  Task<Result<ManagementReply>> read(std::string provider, uint64_t after_sequence);
 
  private:
   struct Chain {

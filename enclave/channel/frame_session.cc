@@ -1,6 +1,5 @@
 #include "enclave/channel/frame_session.h"
 
-#include "enclave/channel/management.h"
 #include "enclave/identity/provider.h"
 
 namespace tfaas {
@@ -11,11 +10,11 @@ constexpr size_t kNonceBytes = 32;
 }  // namespace
 
 FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry,
-                           Gateway& gateway, GrantRealm grant_realm)
+                           Gateway& gateway, RealmRequests realm_requests)
     : transport_(transport),
       exporter_(std::move(exporter)),
       attester_(attester),
-      grant_realm_(std::move(grant_realm)),
+      realm_requests_(std::move(realm_requests)),
       registry_(registry),
       writer_(transport, registry),
       calls_(writer_, gateway, [this] { stop_waiting(); }) {}
@@ -98,7 +97,9 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
   wait();
-  manage(&registry_, provider_, header, std::exchange(management_payload_, std::nullopt).value())
+  Bytes payload = std::exchange(management_payload_, std::nullopt).value();
+  (header.has_read_usage() ? realm_requests_.read_usage(provider_, header.read_usage().after_sequence())
+                           : manage(&registry_, provider_, header, std::move(payload)))
       .then([session = weak_from_this(), id = header.id()](Result<ManagementReply> result) {
         const auto self = session.lock();
         if (!self) return;
@@ -127,7 +128,7 @@ void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {
 }
 
 void FrameSession::hand_over(uint32_t id, ByteView application) {
-  Result<Bytes> grant = grant_realm_(provider_, application);
+  Result<Bytes> grant = realm_requests_.grant_realm(provider_, application);
   // Judging an application takes milliseconds, so a connection gets one refusal.
   if (!grant) return give_up(grant.failure());
   proto::ServerFrame frame;

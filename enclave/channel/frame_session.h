@@ -9,18 +9,24 @@
 #include "enclave/channel/frame_reader.h"
 #include "enclave/channel/frame_writer.h"
 #include "enclave/channel/gateway.h"
+#include "enclave/channel/management.h"
 #include "enclave/channel/session.h"
 #include "enclave/identity/attester.h"
 
 namespace tfaas {
 
-// As Giver::grant_through.
-using GrantRealm = std::function<Result<Bytes>(const std::string& provider, ByteView application)>;
+// The requests that need the realm's secrets.
+struct RealmRequests {
+  // As Giver::grant_through.
+  std::function<Result<Bytes>(const std::string& provider, ByteView application)> grant_realm;
+  // As UsageReporter::read.
+  std::function<Task<Result<ManagementReply>>(std::string provider, uint64_t after_sequence)> read_usage;
+};
 
 class FrameSession : public Session, public std::enable_shared_from_this<FrameSession> {
  public:
   FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry, Gateway& gateway,
-               GrantRealm grant_realm);
+               RealmRequests realm_requests);
 
   size_t receive(ByteView plaintext) override;
   void on_room() override { close_if_drained(); }
@@ -47,7 +53,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   Transport& transport_;
   Bytes exporter_;
   const Attester& attester_;
-  GrantRealm grant_realm_;
+  RealmRequests realm_requests_;
   Registry& registry_;
   FrameWriter writer_;
   FrameCalls calls_;

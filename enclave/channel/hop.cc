@@ -57,7 +57,7 @@ Result<CallRequest> Hop::request_for(const engine::Effect& effect) const {
 
 void Hop::apply(engine::Effect& effect) {
   if (effect.kind != engine::EffectKind::kInvoke || callee_) return;
-  const Result<CallRequest> request = request_for(effect);
+  Result<CallRequest> request = request_for(effect);
   if (!request) return fail(request.failure());
   // Held here too, as the input waits outside any sandbox while the callee loads.
   if (!hold(effect.data.size())) return fail(overloaded());
@@ -65,7 +65,7 @@ void Hop::apply(engine::Effect& effect) {
   callee_->depth = parent_->depth + 1;
   callee_->input = effect.data_is_text ? Call::Input::kJson : Call::Input::kBytes;
   callee_input_ = std::move(effect.data);
-  gateway_.admit(callee_, *request);
+  gateway_.admit(callee_, std::move(*request));
 }
 
 void Hop::on_admitted(Call& call) {

@@ -6,11 +6,11 @@
 namespace tfaas {
 
 Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
-               Scheduler& scheduler, GrantRealm grant_realm)
+               Scheduler& scheduler, RealmRequests realm_requests)
     : connections_(connections),
       tls_(std::move(tls)),
       attester_(attester),
-      grant_realm_(std::move(grant_realm)),
+      realm_requests_(std::move(realm_requests)),
       registry_(registry),
       gateway_(registry, scheduler) {}
 
@@ -26,7 +26,7 @@ void Server::accept(uint64_t connection) {
 std::shared_ptr<Session> Server::open_session(Transport& transport, const CallerTls& tls) {
   if (tls.protocol() == "h2") return std::make_shared<Http2Session>(transport, gateway_, tls.origin());
   if (tls.protocol() != "tfaas/1") return std::make_shared<Http1Session>(transport, gateway_, tls.origin());
-  return std::make_shared<FrameSession>(transport, tls.exporter(), attester_, registry_, gateway_, grant_realm_);
+  return std::make_shared<FrameSession>(transport, tls.exporter(), attester_, registry_, gateway_, realm_requests_);
 }
 
 }  // namespace tfaas

@@ -12,7 +12,7 @@ namespace tfaas {
 class Server {
  public:
   Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler,
-         GrantRealm grant_realm);
+         RealmRequests realm_requests);
 
   void accept(uint64_t connection);
 
@@ -22,7 +22,7 @@ class Server {
   Connections& connections_;
   TlsContext tls_;
   const Attester& attester_;
-  GrantRealm grant_realm_;
+  RealmRequests realm_requests_;
   Registry& registry_;
   Gateway gateway_;
 };

@@ -82,7 +82,7 @@ class SessionTest : public TestRealm {
   }
 
   std::shared_ptr<FrameSession> attested_session() {
-    auto session = std::make_shared<FrameSession>(wire, "exporter", attester, *registry, gateway, nullptr);
+    auto session = std::make_shared<FrameSession>(wire, "exporter", attester, *registry, gateway, RealmRequests());
     EXPECT_EQ(session->waits_for(), Wait::kHandshake);
     proto::ClientFrame frame;
     frame.set_id(1);

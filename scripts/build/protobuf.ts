@@ -6,7 +6,7 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress } from "../lib/processes.js";
 import { unlessCurrent } from "../lib/stamps.js";
 
-const clientSchemas = ["access", "manifest", "attestation", "tcb", "channel", "host"].map(
+const clientSchemas = ["access", "manifest", "attestation", "tcb", "channel", "host", "boundary"].map(
   (name) => `proto/tfaas/${name}.proto`,
 );
 

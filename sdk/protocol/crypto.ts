@@ -10,6 +10,8 @@ type Label =
   | "tfaas/1 provider id"
   | "tfaas/1 provider proof"
   | "tfaas/1 function"
+  | "tfaas/1 usage report"
+  | "tfaas/1 message key"
   | "tfaas/1 approval";
 
 /** The label and the fields, each behind its length. */

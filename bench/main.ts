@@ -5,8 +5,10 @@ import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { density } from "./scenarios/density.js";
 import { gramine } from "./scenarios/gramine.js";
+import { hops } from "./scenarios/hops.js";
 import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
+import { metering } from "./scenarios/metering.js";
 import { neighbours } from "./scenarios/neighbours.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { soak } from "./scenarios/soak.js";
@@ -18,6 +20,8 @@ const scenarios: Record<ScenarioName, Scenario> = {
   latency,
   loading,
   apis,
+  metering,
+  hops,
   density,
   neighbours,
   soak,

@@ -5,6 +5,8 @@ export const scenarioNames = [
   "latency",
   "loading",
   "apis",
+  "metering",
+  "hops",
   "density",
   "neighbours",
   "soak",

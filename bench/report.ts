@@ -12,6 +12,6 @@ export function formatResult({ name, description, metrics }: ScenarioResult): st
 
 function formatRow({ server, median, min, max, samples, ratios }: Row): string {
   const spread = samples.length > 1 ? `(${figure.format(min)} to ${figure.format(max)})` : "(one round)";
-  const comparisons = Object.entries(ratios).map(([peer, ratio]) => `${ratio.toFixed(2)}x ${peer}`);
+  const comparisons = Object.entries(ratios).map(([peer, ratio]) => `${ratio.toFixed(ratio < 0.1 ? 3 : 2)}x ${peer}`);
   return `    ${server.padEnd(12)}${figure.format(median).padStart(9)} ${spread.padEnd(22)}${comparisons.join(", ")}`.trimEnd();
 }

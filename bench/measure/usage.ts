@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 
 // USER_HZ, which is fixed on Linux x64.
 const ticksPerSecond = 100;
@@ -14,6 +14,14 @@ export function cpuSeconds(pids: readonly number[]): number {
       .slice(11, 13);
     return (Number(user) + Number(system)) / ticksPerSecond;
   });
+}
+
+/** The same, far finer than a tick, but only of the threads that are alive. */
+export function liveThreadsCpuNs(pids: readonly number[]): number {
+  const threadsOf = (pid: number) => readdirSync(`/proc/${pid}/task`).map(Number);
+  return sum(pids, (pid) =>
+    sum(threadsOf(pid), (thread) => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"))),
+  );
 }
 
 /** The proportional set size of these processes, which counts a shared page once among its sharers. */

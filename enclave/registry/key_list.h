@@ -1,0 +1,39 @@
+// The rules of a provider's list of keys. access.proto describes the list.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "enclave/base/result.h"
+#include "enclave/identity/key_chain.h"
+
+namespace tfaas {
+
+// A key that one connection, or one request, has proved.
+struct ProviderKey {
+  std::string provider;
+  Bytes public_key;
+  std::string label;
+  bool is_deploy_only = false;
+  KeyChain chain;
+  bool is_revoked = false;
+  std::function<void()> on_revoked;
+};
+
+using KeyRef = std::shared_ptr<ProviderKey>;
+
+Failure key_refused();
+
+// An empty list stands for a provider who has only its first key. This spells that out, given the key.
+void start_key_list(proto::KeyList& list, ByteView first_key);
+// UNAUTHORIZED unless it is in the list, and not revoked.
+Result<ProviderKey> key_in(const proto::KeyList& list, const std::string& provider, ByteView public_key);
+// The grant must be the granter's own.
+Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant,
+                 std::string_view realm, uint64_t now_ms);
+// Gives the key that had the label.
+Result<Bytes> revoke_key_in(proto::KeyList& list, const std::string& label);
+// Whether the first key gives the provider's id, and each other was granted by a full key before it.
+bool is_genuine(const proto::KeyList& list, std::string_view provider, std::string_view realm);
+
+}  // namespace tfaas

@@ -1,0 +1,104 @@
+#include "enclave/identity/provider.h"
+#include "enclave/registry/entries.h"
+#include "enclave/registry/registry.h"
+
+namespace tfaas {
+namespace {
+
+struct StoredKeys {
+  proto::KeysEntry entry;
+  proto::KeyList list;
+};
+
+// `asker` is the key that wants to know. If it is the first, it fills a list that was never stored.
+Task<Result<StoredKeys>> read_keys(Tree* tree, Records* records, std::string provider, Bytes asker) {
+  auto entry = co_await read_value<proto::KeysEntry>(tree, keys_key(provider));
+  if (!entry) co_return entry.failure();
+  auto stored = co_await records->read_blob(entry->keys());
+  if (!stored) co_return stored.failure();
+  auto list = parse_value<proto::KeyList>(*stored);
+  if (!list) co_return list.failure();
+  if (provider_id_of(asker) == provider) start_key_list(*list, asker);
+  co_return StoredKeys{std::move(*entry), std::move(*list)};
+}
+
+}  // namespace
+
+Task<Result<KeyRef>> Registry::find_key(std::string provider, Bytes public_key) {
+  if (!is_provider_id(provider)) co_return key_refused();
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  auto keys = co_await read_keys(&tree_, &records_, provider, public_key);
+  if (!keys) co_return keys.failure();
+  auto key = key_in(keys->list, provider, public_key);
+  if (!key) co_return key.failure();
+
+  if (keys_in_use_.size() == keys_in_use_.capacity()) {
+    std::erase_if(keys_in_use_, [](const auto& held) { return held.expired(); });
+    keys_in_use_.reserve(2 * keys_in_use_.size());
+  }
+  KeyRef found = std::make_shared<ProviderKey>(std::move(*key));
+  keys_in_use_.push_back(found);
+  co_return found;
+}
+
+Task<Result<proto::KeyList>> Registry::list_keys(KeyRef asker) {
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  auto keys = co_await read_keys(&tree_, &records_, asker->provider, asker->public_key);
+  if (!keys) co_return keys.failure();
+  co_return std::move(keys->list);
+}
+
+Task<Result<>> Registry::create_key(KeyRef granter, proto::KeyGrant grant) {
+  if (auto admitted = may_deploy(granter->provider); !admitted) co_return admitted;
+  const Operations::Scope operation(operations_, grant.ByteSizeLong());
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  if (granter->is_revoked) co_return key_refused();
+  auto keys = co_await read_keys(&tree_, &records_, granter->provider, granter->public_key);
+  if (!keys) co_return keys.failure();
+  const auto now_ms = static_cast<uint64_t>(to_unix_ms(clock_.now()));
+  if (auto added = add_key(keys->list, *granter, grant, settings_.realm, now_ms); !added) co_return added;
+  co_return co_await commit_keys(granter->provider, keys->entry, keys->list, Growth::kWithinQuota);
+}
+
+Task<Result<>> Registry::revoke_key(KeyRef asker, std::string label) {
+  if (are_commits_stopped_) co_return misdirected();
+  auto revoked = co_await commit_revocation(std::move(asker), std::move(label));
+  // Whatever the key had begun ends before the reply, so that its owner then sees all that it ever did.
+  co_await operations_.finish_started();
+  co_return revoked;
+}
+
+Task<Result<>> Registry::commit_revocation(KeyRef asker, std::string label) {
+  const Operations::Scope operation(operations_, label.size());
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  if (asker->is_revoked) co_return key_refused();
+  auto keys = co_await read_keys(&tree_, &records_, asker->provider, asker->public_key);
+  if (!keys) co_return keys.failure();
+  auto public_key = revoke_key_in(keys->list, label);
+  if (!public_key) co_return public_key.failure();
+  // Before the commit, as the host may apply one that it reports as failed. Nobody finds the key meanwhile.
+  for (const std::weak_ptr<ProviderKey>& held : keys_in_use_) {
+    const KeyRef key = held.lock();
+    if (!key || key->provider != asker->provider || key->public_key != *public_key) continue;
+    key->is_revoked = true;
+    if (key->on_revoked) key->on_revoked();
+  }
+  co_return co_await commit_keys(asker->provider, keys->entry, keys->list, Growth::kAlways);
+}
+
+Task<Result<>> Registry::commit_keys(const std::string& provider, const proto::KeysEntry& before,
+                                     const proto::KeyList& list, Growth growth) {
+  Records::Batch batch(records_);
+  batch.remove_blob(before.keys());
+  proto::KeysEntry after;
+  *after.mutable_keys() = batch.add_blob(list.SerializeAsString());
+  after.set_size_bytes(list.ByteSizeLong());
+  return commit_counted(provider, {{keys_key(provider), after.SerializeAsString()}}, std::move(batch),
+                        static_cast<int64_t>(after.size_bytes() - before.size_bytes()), growth);
+}
+
+}  // namespace tfaas

@@ -1,0 +1,163 @@
+#include "enclave/access/bearer.h"
+#include "enclave/crypto/symmetric.h"
+#include "enclave/registry/entries.h"
+#include "enclave/registry/registry.h"
+
+namespace tfaas {
+namespace {
+
+constexpr size_t kTokenIdBytes = 8;
+constexpr size_t kMaxTokensPerFunction = 1000;
+constexpr size_t kMaxTokenLabelBytes = 128;
+constexpr uint64_t kMaxTokenLifetimeMs = uint64_t{100} * 365 * 24 * 3600 * 1000;
+// What each counts for in its provider's quota. None takes more.
+constexpr int64_t kTokenQuotaBytes = 512;
+
+// A token's id starts with its function's name, so this is also its function's id and more.
+std::string qualified_token_id(const std::string& function_id, ByteView sha256) {
+  return function_id + "." + to_hex(sha256.substr(0, kTokenIdBytes));
+}
+
+bool has_expired(const proto::Token& token, Time now) {
+  return token.expires_at_ms() != 0 && static_cast<uint64_t>(to_unix_ms(now)) >= token.expires_at_ms();
+}
+
+// Only hashes are compared, so the time that it takes tells nothing of a token.
+Result<Caller> holder_of(const proto::TokenEntry& entry, ByteView sha256, Time now) {
+  if (entry.sha256() != sha256) return bearer_refused();
+  if (has_expired(entry.summary(), now))
+    return unauthorized("This token has expired. Ask the function's owner for a new one.");
+  return Caller{.kind = Caller::Kind::kToken, .id = entry.summary().id(), .label = entry.summary().label()};
+}
+
+Result<> check_token_request(const proto::CreateToken& request) {
+  const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; };
+  if (request.label().size() > kMaxTokenLabelBytes || std::ranges::any_of(request.label(), is_control))
+    return bad_input("A token's label is at most 128 bytes, with no control characters.");
+  if (request.lifetime_ms() > kMaxTokenLifetimeMs)
+    return bad_input("A token expires within 100 years. Leave the expiry out for one that never does.");
+  return Ok{};
+}
+
+Task<Result<std::vector<proto::Token>>> read_tokens_of(Tree* tree, std::string function_id) {
+  std::vector<proto::Token> tokens;
+  for (std::string after;;) {
+    auto page = co_await read_page<proto::TokenEntry>(tree, token_key(function_id + "."), after);
+    if (!page) co_return page.failure();
+    for (const proto::TokenEntry& entry : page->entries) tokens.push_back(entry.summary());
+    if (!page->has_more) co_return tokens;
+    after = tokens.back().id().substr(tokens.back().id().find('.') + 1);
+  }
+}
+
+}  // namespace
+
+std::optional<Caller> Registry::recall_token(const std::string& function_id, std::string_view token) {
+  const Bytes sha256 = crypto::sha256(token);
+  const proto::TokenEntry* entry = known_tokens_.find(qualified_token_id(function_id, sha256));
+  if (entry == nullptr) return std::nullopt;
+  Result<Caller> holder = holder_of(*entry, sha256, clock_.now());
+  return holder ? std::optional(std::move(*holder)) : std::nullopt;
+}
+
+Task<Result<Caller>> Registry::check_token(std::string function_id, std::string token) {
+  const Bytes sha256 = crypto::sha256(std::exchange(token, {}));
+  const std::string id = qualified_token_id(function_id, sha256);
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(id));
+  if (!entry) co_return entry.failure();
+  Result<Caller> holder = holder_of(*entry, sha256, clock_.now());
+  if (holder) known_tokens_.put(id, *entry, kTokenQuotaBytes);
+  co_return holder;
+}
+
+Task<Result<proto::Token>> Registry::create_token(std::string provider, proto::CreateToken request) {
+  if (auto admitted = may_deploy(provider); !admitted) co_return admitted.failure();
+  if (auto valid = check_token_request(request); !valid) co_return valid.failure();
+  const Operations::Scope operation(operations_, request.ByteSizeLong());
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  const std::string function_id = provider + "/" + request.function_name();
+  if (auto function = co_await read_entry(provider, function_id); !function) co_return function.failure();
+  auto others = co_await read_tokens_of(&tree_, function_id);
+  if (!others) co_return others.failure();
+
+  const Time now = clock_.now();
+  Tree::Changes changes;
+  int64_t growth_bytes = kTokenQuotaBytes;
+  if (others->size() >= kMaxTokensPerFunction) {
+    for (const proto::Token& other : *others) {
+      if (has_expired(other, now)) growth_bytes -= drop_token(provider + "/" + other.id(), changes);
+    }
+    if (changes.empty()) co_return too_large("A function has at most 1,000 tokens. Revoke some, or use `config.jwt`.");
+  }
+
+  const std::string token =
+      std::string(kTokenPrefix) + provider + "_" + to_hex(crypto::random_bytes(crypto::kKeyBytes));
+  proto::TokenEntry entry;
+  entry.set_sha256(crypto::sha256(token));
+  const std::string id = qualified_token_id(function_id, entry.sha256());
+  proto::Token& summary = *entry.mutable_summary();
+  summary.set_id(id.substr(provider.size() + 1));
+  summary.set_label(request.label());
+  summary.set_created_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
+  if (request.lifetime_ms() != 0) summary.set_expires_at_ms(summary.created_at_ms() + request.lifetime_ms());
+  changes[token_key(id)] = entry.SerializeAsString();
+  auto committed = co_await commit_counted(provider, std::move(changes), Records::Batch(records_), growth_bytes,
+                                           Growth::kWithinQuota);
+  if (!committed) co_return committed.failure();
+  summary.set_token(token);
+  co_return summary;
+}
+
+Task<Result<proto::TokenList>> Registry::list_tokens(std::string provider, proto::ListTokens request) {
+  const Operations::Scope operation(operations_, request.ByteSizeLong());
+  const auto turn = co_await tree_mutex_;
+  std::string id_prefix;
+  if (!request.function_name().empty()) {
+    auto function = co_await read_entry(provider, provider + "/" + request.function_name());
+    if (!function) co_return function.failure();
+    id_prefix = request.function_name() + ".";
+  }
+  std::string after = request.after_id().substr(std::min(id_prefix.size(), request.after_id().size()));
+  auto found = co_await read_page<proto::TokenEntry>(&tree_, token_key(provider + "/" + id_prefix), std::move(after));
+  if (!found) co_return found.failure();
+  proto::TokenList page;
+  page.set_has_more(found->has_more);
+  for (const proto::TokenEntry& entry : found->entries) *page.add_tokens() = entry.summary();
+  co_return page;
+}
+
+Task<Result<>> Registry::revoke_token(std::string provider, std::string id) {
+  if (are_commits_stopped_) co_return misdirected();
+  const Operations::Scope operation(operations_, id.size());
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(provider + "/" + id));
+  if (!entry) co_return entry.failure();
+  if (!entry->has_summary())
+    co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no token with that id here. See `tfaas token list`."};
+  Tree::Changes changes;
+  const int64_t freed_bytes = drop_token(provider + "/" + id, changes);
+  co_return co_await commit_counted(provider, std::move(changes), Records::Batch(records_), -freed_bytes,
+                                    Growth::kAlways);
+}
+
+Task<Result<>> Registry::drop_tokens(std::string function_id, Tree::Changes* changes, proto::ProviderUsage* usage) {
+  auto tokens = co_await read_tokens_of(&tree_, function_id);
+  if (!tokens) co_return tokens.failure();
+  const std::string prefix = std::string(provider_of(function_id)) + "/";
+  for (const proto::Token& token : *tokens)
+    usage->set_size_bytes(usage->size_bytes() - static_cast<uint64_t>(drop_token(prefix + token.id(), *changes)));
+  co_return Ok{};
+}
+
+// Whoever commits the change has the turn at the tree, so nobody learns the token again before that.
+int64_t Registry::drop_token(const std::string& qualified_id, Tree::Changes& changes) {
+  known_tokens_.erase(qualified_id);
+  changes[token_key(qualified_id)] = std::nullopt;
+  return kTokenQuotaBytes;
+}
+
+}  // namespace tfaas

@@ -20,7 +20,8 @@ endfunction()
 
 compile_folder_with(api --embed-dir=${TFAAS_API_DIR})
 compile_folder_with(dcap --embed-dir=proto)
-target_link_libraries(enclave PUBLIC absl::time protobuf::libupb)
+compile_folder_with(jwt --embed-dir=proto)
+target_link_libraries(enclave PUBLIC absl::strings absl::time protobuf::libupb)
 compile_folder_with(egress --embed-dir=${ROOTS_DIR})
 # No other folder can include V8's headers. V8 is built without RTTI, so its subclasses must be too.
 compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)

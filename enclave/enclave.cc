@@ -32,6 +32,10 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
+  while (key_sets_.has_events()) {
+    key_sets_.advance(clock_.now());
+    connections_.advance();
+  }
   link_.flush();
 }
 
@@ -89,6 +93,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
+  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
@@ -101,7 +106,8 @@ void Enclave::supervise(Time now) {
 }
 
 Time Enclave::next_alarm() const {
-  return std::min(connections_.next_alarm(), retirement_ ? retirement_->next_alarm() : Time::max());
+  return std::min(
+      {connections_.next_alarm(), key_sets_.next_alarm(), retirement_ ? retirement_->next_alarm() : Time::max()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -126,7 +132,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
   server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
-                                     std::bind_front(&Giver::grant_through, giver_.get()));
+                                     std::bind_front(&Giver::grant_through, giver_.get()), jwts_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

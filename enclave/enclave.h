@@ -11,6 +11,7 @@
 #include "enclave/egress/connection_pool.h"
 #include "enclave/identity/giver.h"
 #include "enclave/identity/handover_rule.h"
+#include "enclave/jwt/verifier.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -50,6 +51,8 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_;
+  jwt::KeySets key_sets_{network_};
+  jwt::Verifier jwts_{key_sets_, clock_, [this] { return records_->yield(); }};
   Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 

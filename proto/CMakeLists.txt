@@ -17,4 +17,7 @@ tfaas_messages(host-messages host.proto)
 # For enclave/dcap/, which reads JSON by this schema.
 add_custom_command(OUTPUT tcb.descriptors DEPENDS tfaas/tcb.proto
   COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} --descriptor_set_out=tcb.descriptors tfaas/tcb.proto)
-target_sources(enclave-messages PRIVATE tcb.descriptors)
+# For enclave/jwt/, which reads any JSON.
+add_custom_command(OUTPUT struct.descriptors
+  COMMAND protobuf::protoc --descriptor_set_out=struct.descriptors google/protobuf/struct.proto)
+target_sources(enclave-messages PRIVATE struct.descriptors tcb.descriptors)

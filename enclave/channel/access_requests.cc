@@ -42,7 +42,8 @@ Task<Result<ManagementReply>> manage_access(Registry* registry, Doorkeeper* door
       return access_reply(registry->revoke_key(key, request.revoke_key().label()), done);
     default:
       const proto::Describe& describe = request.describe();
-      const Visitor visitor{.provider = key && describe.token().empty() ? key->provider : "", .bearer = describe.token()};
+      const Visitor visitor{.provider = key && describe.token().empty() ? key->provider : "",
+                            .bearer = describe.token()};
       return access_reply(doorkeeper->check(describe.function_id(), visitor), [](Frame& frame, const Pass& pass) {
         *frame.mutable_function_info()->mutable_signed_manifest() = pass.function->signed_manifest;
       });

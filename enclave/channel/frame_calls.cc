@@ -43,7 +43,7 @@ size_t FrameCalls::held_bytes() const {
   return bytes;
 }
 
-void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes) {
+void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call& request, size_t payload_bytes) {
   incoming_ = gateway_.new_call(*this, id);
   Entry& entry = calls_[id] = {incoming_};
   if (request.input_streams()) streaming_inputs_.insert(id);
@@ -65,11 +65,12 @@ void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Ca
   } else if (request.encoding() == proto::ENCODING_JSON) {
     incoming_->input = Call::Input::kJson;
   }
-  gateway_.admit(incoming_, {.provider = provider,
+  gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
                              .hash = request.hash(),
                              .declared_input_bytes = payload_bytes,
-                             .bearer = request.token()});
+                             .bearer = request.token(),
+                             .key_label = owner != nullptr ? owner->label : ""});
 }
 
 bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {

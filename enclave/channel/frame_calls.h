@@ -19,7 +19,8 @@ class FrameCalls : private Responder {
   [[nodiscard]] bool contains(uint32_t id) const { return calls_.contains(id); }
   [[nodiscard]] bool is_empty() const { return calls_.empty(); }
   [[nodiscard]] size_t held_bytes() const;
-  void begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes);
+  // `owner` is the connection's key, if that is a full one.
+  void begin(uint32_t id, const ProviderKey* owner, const proto::Call& request, size_t payload_bytes);
   // False if the client has broken the protocol.
   [[nodiscard]] bool begin_chunk(uint32_t id, bool is_last, size_t payload_bytes);
   // For the call or chunk last begun. They do nothing after any other frame.

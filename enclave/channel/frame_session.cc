@@ -1,5 +1,6 @@
 #include "enclave/channel/frame_session.h"
 
+#include "enclave/channel/access_requests.h"
 #include "enclave/channel/management.h"
 #include "enclave/identity/provider.h"
 
@@ -17,6 +18,7 @@ FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester&
       attester_(attester),
       grant_realm_(std::move(grant_realm)),
       registry_(registry),
+      doorkeeper_(gateway.doorkeeper()),
       writer_(transport, registry),
       calls_(writer_, gateway, [this] { stop_waiting(); }) {}
 
@@ -80,10 +82,10 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   if (header.has_application()) return hand_over(id, header.application());
   if (header.has_call()) {
     wait();
-    return calls_.begin(id, provider_, header.call(), payload_bytes);
+    return calls_.begin(id, full_key(), header.call(), payload_bytes);
   }
 
-  const Result<> admitted = admit_management(registry_, provider_, header, payload_bytes);
+  const Result<> admitted = admit_management(registry_, key_.get(), header, payload_bytes);
   if (!admitted) return writer_.send(id, failure_frame(admitted.failure()));
   management_payload_.emplace();
 }
@@ -98,13 +100,17 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
   wait();
-  manage(&registry_, provider_, header, std::exchange(management_payload_, std::nullopt).value())
+  is_revoking_ = header.has_revoke_key();
+  Bytes payload = std::exchange(management_payload_, std::nullopt).value();
+  (is_access_request(header) ? manage_access(&registry_, &doorkeeper_, key_, header)
+                             : manage(&registry_, key_, header, std::move(payload)))
       .then([session = weak_from_this(), id = header.id()](Result<ManagementReply> result) {
         const auto self = session.lock();
         if (!self) return;
         self->stop_waiting();
-        if (!result) return self->writer_.send(id, failure_frame(result.failure()));
-        self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (!result) self->writer_.send(id, failure_frame(result.failure()));
+        if (result) self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (std::exchange(self->is_revoking_, false) && self->key_->is_revoked) self->give_up(key_refused());
       });
 }
 
@@ -117,17 +123,33 @@ void FrameSession::attest(uint32_t id, const proto::Attest& request) {
 }
 
 void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {
-  if (!provider_.empty()) return give_up(bad_input("A connection proves one key, once."));
+  if (key_) return give_up(bad_input("A connection proves one key, once."));
   const std::optional<std::string> provider = tfaas::authenticate(proof, attester_.realm(), exporter_);
   if (!provider) return give_up(unauthorized("The key's proof is not for this connection. Check the key."));
-  provider_ = *provider;
-  proto::ServerFrame frame;
-  frame.mutable_done();
-  writer_.send(id, std::move(frame));
+  wait();
+  registry_.find_key(*provider, proof.public_key()).then([session = weak_from_this(), id](Result<KeyRef> key) {
+    const auto self = session.lock();
+    if (!self) return;
+    if (!key) return self->give_up(key.failure());
+    self->stop_waiting();
+    proto::ServerFrame frame;
+    frame.mutable_done();
+    self->writer_.send(id, std::move(frame));
+    self->adopt(std::move(*key));
+  });
+}
+
+// A revocation ends the connection, and with it the key's calls and streams.
+void FrameSession::adopt(KeyRef key) {
+  key_ = std::move(key);
+  key_->on_revoked = [session = weak_from_this()] {
+    if (const auto self = session.lock(); self && !self->is_revoking_) self->give_up(key_refused());
+  };
+  if (key_->is_revoked) give_up(key_refused());
 }
 
 void FrameSession::hand_over(uint32_t id, ByteView application) {
-  Result<Bytes> grant = grant_realm_(provider_, application);
+  Result<Bytes> grant = grant_realm_(full_key() != nullptr ? key_->provider : "", application);
   // Judging an application takes milliseconds, so a connection gets one refusal.
   if (!grant) return give_up(grant.failure());
   proto::ServerFrame frame;

@@ -38,6 +38,9 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   void on_frame_end(const proto::ClientFrame& header);
   void attest(uint32_t id, const proto::Attest& request);
   void authenticate(uint32_t id, const proto::Authenticate& proof);
+  void adopt(KeyRef key);
+  // Null unless the connection has proved a full key.
+  [[nodiscard]] const ProviderKey* full_key() const { return key_ && !key_->is_deploy_only ? key_.get() : nullptr; }
   void hand_over(uint32_t id, ByteView application);
 
   void wait();
@@ -49,13 +52,16 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   const Attester& attester_;
   GrantRealm grant_realm_;
   Registry& registry_;
+  Doorkeeper& doorkeeper_;
   FrameWriter writer_;
   FrameCalls calls_;
 
   FrameReader reader_;
   State state_ = State::kUnattested;
   bool is_refusing_ = false;
-  std::string provider_;
+  KeyRef key_;
+  // A key that revokes itself gets its answer before the connection ends.
+  bool is_revoking_ = false;
   // While the payload of an admitted request that is not a call arrives.
   std::optional<Bytes> management_payload_;
 };

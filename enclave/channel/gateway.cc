@@ -9,7 +9,29 @@ namespace {
 
 constexpr size_t kRequestIdLength = 32;
 
-void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& request, FunctionRef function) {
+// RFC 6750, 2.1. Empty if there is none, or if the caller needs none.
+std::string_view bearer_in_head(const Call& call, const CallRequest& request) {
+  constexpr std::string_view kScheme = "bearer ";
+  if (!call.request || request.caller || !request.signer.empty() || !request.bearer.empty()) return {};
+  std::string_view value = find_header(call.request->headers, "authorization");
+  if (value.empty() || to_lower_case(value.substr(0, kScheme.size())) != kScheme) return {};
+  if (is_owner(request.provider, request.function_id)) return {};
+  value.remove_prefix(std::min(value.find_first_not_of(' ', kScheme.size()), value.size()));
+  return value;
+}
+
+Caller caller_of(Call& call, CallRequest& request, Pass& pass) {
+  if (pass.caller) {
+    if (!bearer_in_head(call, request).empty()) remove_headers(call.request->headers, {"authorization"});
+    return std::move(*pass.caller);
+  }
+  if (request.caller) return std::move(*request.caller);
+  if (!is_owner(request.provider, request.function_id)) return {};
+  return {.kind = Caller::Kind::kOwner, .id = std::move(request.provider), .label = std::move(request.key_label)};
+}
+
+void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pass& pass) {
+  const FunctionRef& function = pass.function;
   if (!request.hash.empty() && request.hash != function->hash) {
     return call.finish(function_changed(function->id, function->hash));
   }
@@ -17,9 +39,7 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
   if (!call.is_awaited()) return;
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
-  const Caller owner{.kind = Caller::Kind::kOwner, .id = request.provider};
-  Caller caller = request.caller.value_or(is_owner(request.provider, function->id) ? owner : Caller());
-  call.admit(std::move(function), std::move(caller));
+  call.admit(std::move(pass.function), caller_of(call, request, pass));
 }
 
 }  // namespace
@@ -31,17 +51,23 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
   return call;
 }
 
-void Gateway::admit(const CallRef& call, const CallRequest& request) {
+void Gateway::admit(const CallRef& call, CallRequest request) {
   if (call->request && !is_well_formed(*call->request)) {
     return call->finish(bad_input("The request's method, path or headers are not valid HTTP."));
   }
-  if (FunctionRef function = registry_.find_loaded(request.provider, request.function_id)) {
-    return finish_admission(scheduler_, *call, request, std::move(function));
+  // Whoever shows a token is judged by it, so that an owner who tries one out learns the truth.
+  if (!request.bearer.empty()) request.provider.clear();
+  const std::string_view bearer =
+      request.bearer.empty() ? bearer_in_head(*call, request) : std::string_view(request.bearer);
+  if (request.signer.empty()) {
+    std::optional<Pass> pass = doorkeeper_.recall(request.function_id, request.provider, bearer);
+    if (pass) return finish_admission(scheduler_, *call, request, *pass);
   }
-  registry_.find(request.provider, request.function_id).then([this, call, request](Result<FunctionRef> function) {
-    if (!function) return call->finish(function.failure());
-    finish_admission(scheduler_, *call, request, *function);
-  });
+  doorkeeper_.check(request.function_id, {request.provider, std::string(bearer), request.signer})
+      .then([this, call, request](Result<Pass> pass) mutable {
+        if (!pass) return call->finish(pass.failure());
+        finish_admission(scheduler_, *call, request, *pass);
+      });
 }
 
 void Gateway::submit(CallRef call) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "enclave/channel/doorkeeper.h"
 #include "enclave/registry/registry.h"
 #include "enclave/scheduler/scheduler.h"
 
@@ -19,26 +20,29 @@ struct CallRequest {
   // In place of `provider`: a public key that has signed this very request. The call is the owner's if that is a full
   // key of the function's provider, and has not been revoked.
   Bytes signer;
-  // Who it is, where the enclave knows more than `provider`: a function, a cron, or the owner with its key's label.
-  // `provider` still decides what it may call.
+  // Who it is, for a call that starts inside the enclave. `provider` still decides what it may call.
   std::optional<Caller> caller;
+  std::string key_label;  // Of the key that proved `provider`.
 };
 
 class Gateway {
  public:
-  Gateway(Registry& registry, Scheduler& scheduler) : registry_(registry), scheduler_(scheduler) {}
+  Gateway(Registry& registry, Scheduler& scheduler, JwtVerifier* jwts = nullptr)
+      : registry_(registry), scheduler_(scheduler), doorkeeper_(registry, jwts) {}
 
   CallRef new_call(Responder& responder, uint32_t stream);
-  // The responder gets on_admitted() or a failure: at once, if the function is loaded.
-  void admit(const CallRef& call, const CallRequest& request);
+  // The responder gets on_admitted() or a failure: at once, if the function is loaded and the caller known.
+  void admit(const CallRef& call, CallRequest request);
   // Does nothing for a call that has had its result.
   void submit(CallRef call);
 
   [[nodiscard]] Registry& registry() const { return registry_; }
+  [[nodiscard]] Doorkeeper& doorkeeper() { return doorkeeper_; }
 
  private:
   Registry& registry_;
   Scheduler& scheduler_;
+  Doorkeeper doorkeeper_;
   // Request ids are random, as a counter would show one tenant the others' traffic.
   std::string random_hex_;
 };

@@ -1,25 +1,28 @@
 #include "enclave/channel/management.h"
 
 #include "enclave/base/limits.h"
+#include "enclave/channel/rights.h"
 
 namespace tfaas {
 
-Result<> admit_management(const Registry& registry, const std::string& provider, const proto::ClientFrame& request,
+Result<> admit_management(const Registry& registry, const ProviderKey* key, const proto::ClientFrame& request,
                           size_t payload_bytes) {
-  if (provider.empty() && !request.has_describe() && !request.has_present())
-    return unauthorized("This needs a provider's key. Connect with one.");
+  if (auto allowed = check_rights(key, request); !allowed) return allowed;
   if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
   if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
-  return registry.may_deploy(provider);
+  return registry.may_deploy(key->provider);
 }
 
-Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request,
-                                     Bytes payload) {
+Task<Result<ManagementReply>> manage(Registry* registry, KeyRef key, proto::ClientFrame request, Bytes payload) {
+  const std::string provider = key ? key->provider : "";
   ManagementReply reply;
   reply.header.mutable_done();
   if (request.has_deploy()) {
     proto::Bundles bundles;
     if (!bundles.ParseFromString(std::exchange(payload, {}))) co_return bad_input("The deploy's payload is malformed.");
+    // So only the connection's own key can have signed them.
+    for (proto::Bundle& bundle : *bundles.mutable_bundles())
+      *bundle.mutable_signed_manifest()->mutable_key_chain() = key->chain;
     auto deployed = co_await registry->deploy(provider, std::move(bundles));
     if (!deployed) co_return deployed.failure();
   } else if (request.has_delete_function()) {
@@ -29,10 +32,6 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
     auto page = co_await registry->list(provider, request.list_functions().after_name());
     if (!page) co_return page.failure();
     *reply.header.mutable_function_list() = std::move(*page);
-  } else if (request.has_describe()) {
-    auto function = co_await registry->find(provider, request.describe().function_id());
-    if (!function) co_return function.failure();
-    *reply.header.mutable_function_info()->mutable_signed_manifest() = (*function)->signed_manifest;
   } else if (request.has_present()) {
     auto checked = co_await registry->check(request.present());
     if (!checked) co_return checked.failure();

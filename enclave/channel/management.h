@@ -11,11 +11,10 @@ struct ManagementReply {
 };
 
 // Whether to buffer the payload of a request that is not a call.
-Result<> admit_management(const Registry& registry, const std::string& provider, const proto::ClientFrame& request,
+Result<> admit_management(const Registry& registry, const ProviderKey* key, const proto::ClientFrame& request,
                           size_t payload_bytes);
 
 // Carries out an admitted request.
-Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, proto::ClientFrame request,
-                                     Bytes payload);
+Task<Result<ManagementReply>> manage(Registry* registry, KeyRef key, proto::ClientFrame request, Bytes payload);
 
 }  // namespace tfaas

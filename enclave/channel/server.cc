@@ -6,13 +6,13 @@
 namespace tfaas {
 
 Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
-               Scheduler& scheduler, GrantRealm grant_realm)
+               Scheduler& scheduler, GrantRealm grant_realm, JwtVerifier& jwts)
     : connections_(connections),
       tls_(std::move(tls)),
       attester_(attester),
       grant_realm_(std::move(grant_realm)),
       registry_(registry),
-      gateway_(registry, scheduler) {}
+      gateway_(registry, scheduler, &jwts) {}
 
 void Server::accept(uint64_t connection) {
   auto cipher =

@@ -12,7 +12,7 @@ namespace tfaas {
 class Server {
  public:
   Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler,
-         GrantRealm grant_realm);
+         GrantRealm grant_realm, JwtVerifier& jwts);
 
   void accept(uint64_t connection);
 

@@ -43,16 +43,6 @@ Key import_public_key(ByteView point) {
   return is_uncompressed ? import_key(point, nullptr) : nullptr;
 }
 
-Bytes to_der(ByteView signature) {
-  const Signature pair(must(ECDSA_SIG_new()));
-  must(ECDSA_SIG_set0(pair.get(), to_number(signature.substr(0, kScalarBytes)).release(),
-                      to_number(signature.substr(kScalarBytes)).release()) == 1);
-  Bytes der(kMaxDerSignatureBytes, '\0');
-  unsigned char* cursor = writable_data(der);
-  der.resize(static_cast<size_t>(i2d_ECDSA_SIG(pair.get(), &cursor)));
-  return der;
-}
-
 }  // namespace
 
 SigningKey SigningKey::generate() { return derive(random_bytes(kKeyBytes), "tfaas/1 random key"); }
@@ -93,12 +83,23 @@ Bytes SigningKey::sign(ByteView message) const {
   return signature;
 }
 
+Bytes ecdsa_to_der(ByteView signature) {
+  const size_t half = signature.size() / 2;
+  const Signature pair(must(ECDSA_SIG_new()));
+  must(ECDSA_SIG_set0(pair.get(), to_number(signature.substr(0, half)).release(),
+                      to_number(signature.substr(half)).release()) == 1);
+  Bytes der(static_cast<size_t>(i2d_ECDSA_SIG(pair.get(), nullptr)), '\0');
+  unsigned char* cursor = writable_data(der);
+  i2d_ECDSA_SIG(pair.get(), &cursor);
+  return der;
+}
+
 bool is_public_key(ByteView bytes) { return import_public_key(bytes) != nullptr; }
 
 bool verify_signature(ByteView public_key, ByteView message, ByteView signature) {
   const Key key = import_public_key(public_key);
   if (!key || signature.size() != kSignatureBytes) return false;
-  const Bytes der = to_der(signature);
+  const Bytes der = ecdsa_to_der(signature);
   const Digest digest(must(EVP_MD_CTX_new()));
   must(EVP_DigestVerifyInit(digest.get(), nullptr, EVP_sha256(), nullptr, key.get()) == 1);
   return attempt(

@@ -23,6 +23,8 @@ class SigningKey {
   Bytes public_key_;
 };
 
+// From r then s, on any curve, to the form that OpenSSL verifies.
+Bytes ecdsa_to_der(ByteView signature);
 bool is_public_key(ByteView bytes);
 // Takes any bytes for all three.
 bool verify_signature(ByteView public_key, ByteView message, ByteView signature);

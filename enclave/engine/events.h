@@ -13,8 +13,8 @@
 namespace tfaas::engine {
 
 enum class EventKind : uint8_t {
-  kCall,      // text: the request id; data: the input; number: 1, or 0 if the input is yet to be read.
-  kRequest,   // The same, for HTTP. text: lines of the request id, method, target and headers.
+  kCall,      // text: the request id and the caller; data: the input; number: 1, or 0 if the input is yet to be read.
+  kRequest,   // The same, for HTTP. text: lines of that, the method, target and headers.
   kResponse,  // To a fetch. text: lines of the status, reason and headers; data and number: as for kCall.
   kInput,     // Answers kRead and kReadAll. data: some input; number: 1 if it is the last.
   kRoom,      // Answers kWrite.

@@ -12,7 +12,7 @@ std::string provider_id_of(ByteView public_key) {
 std::optional<std::string> authenticate(const proto::Authenticate& proof, std::string_view realm, ByteView exporter) {
   const Bytes message = crypto::transcript({"tfaas/1 provider proof", realm, exporter});
   if (!crypto::verify_signature(proof.public_key(), message, proof.signature())) return std::nullopt;
-  return provider_id_of(proof.public_key());
+  return proof.provider().empty() ? provider_id_of(proof.public_key()) : proof.provider();
 }
 
 }  // namespace tfaas

@@ -19,7 +19,8 @@ JsonSchema::JsonSchema(std::span<const unsigned char> descriptors) : definitions
                                                               descriptors.size(), arena.get());
   upb_Status status{};
   if (!definitions_ || files == nullptr ||
-      upb_DefPool_AddFile(definitions_.get(), *google_protobuf_FileDescriptorSet_file(files, nullptr), &status) == nullptr) {
+      upb_DefPool_AddFile(definitions_.get(), *google_protobuf_FileDescriptorSet_file(files, nullptr), &status) ==
+          nullptr) {
     throw std::runtime_error("upb cannot load a schema");
   }
 }

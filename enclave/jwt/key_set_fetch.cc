@@ -15,7 +15,8 @@ bool is_for_verifying(const proto::JsonObject& key) {
   const proto::JsonValue& use = member(key, "use");
   const proto::JsonValue& operations = member(key, "key_ops");
   return (!use.has_text() || use.text() == "sig") &&
-         (!operations.has_array() || std::ranges::count(operations.array().items(), "verify", &proto::JsonValue::text) > 0);
+         (!operations.has_array() ||
+          std::ranges::count(operations.array().items(), "verify", &proto::JsonValue::text) > 0);
 }
 
 Result<Keys> parse_key_set(std::string_view json) {
@@ -56,9 +57,10 @@ KeySetFetch::KeySetFetch(Network& network, const Function& function, std::functi
   static_cast<void>(exchange_->reserve(std::make_shared<Allowance>(kMaxKeySetBytes), 0));
   exchange_->attach(0, std::move(on_event));
   const std::string port = std::to_string(issuer.jwks_host().port());
-  engine::Effect request{.kind = engine::EffectKind::kFetch,
-                         .text = to_lines({"https:", issuer.jwks_host().host(), port, "GET", issuer.jwks_target(), "whole"},
-                                          {{"accept", "application/json"}, {"user-agent", "tfaas"}})};
+  engine::Effect request{
+      .kind = engine::EffectKind::kFetch,
+      .text = to_lines({"https:", issuer.jwks_host().host(), port, "GET", issuer.jwks_target(), "whole"},
+                       {{"accept", "application/json"}, {"user-agent", "tfaas"}})};
   exchange_->apply(request);
 }
 

@@ -56,7 +56,8 @@ KeySets::Known KeySets::remember(const std::string& name, Result<Keys> result, T
   Known known = before != nullptr ? *before : Known();
   if (result) {
     // The first fetch starts no pause, so that a key added just after it works at once.
-    known = {.keys = std::move(*result), .fetched_at = now, .next_fetch_at = before != nullptr ? now + kRefetchPause : now};
+    known = {
+        .keys = std::move(*result), .fetched_at = now, .next_fetch_at = before != nullptr ? now + kRefetchPause : now};
   } else {
     known.failure = result.failure();
     known.next_fetch_at = now + kRetryPause;

@@ -121,7 +121,8 @@ bool verify_signature(const proto::Jwk& key, std::string_view algorithm, ByteVie
   return attempt(
       EVP_DigestVerifyInit_ex(digest.get(), &options, known.digest, nullptr, nullptr, imported.get(), nullptr) == 1 &&
       (!algorithm.starts_with("PS") || use_pss()) &&
-      EVP_DigestVerify(digest.get(), unsigned_data(encoded), encoded.size(), unsigned_data(message), message.size()) == 1);
+      EVP_DigestVerify(digest.get(), unsigned_data(encoded), encoded.size(), unsigned_data(message), message.size()) ==
+          1);
 }
 
 }  // namespace tfaas::jwt

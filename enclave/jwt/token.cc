@@ -40,8 +40,9 @@ bool read_claims(std::string_view encoded, const proto::JwtIssuer& issuer, Token
   token.subject = member(*claims, "sub").text();
   token.expires_at_s = expiry.number();
   token.not_before_s = start.number();
-  return issued_by.has_text() && issued_by.text() == issuer.issuer() && names_audience(member(*claims, "aud"), issuer) &&
-         expiry.has_number() && (start.has_number() || is_absent(start));
+  return issued_by.has_text() && issued_by.text() == issuer.issuer() &&
+         names_audience(member(*claims, "aud"), issuer) && expiry.has_number() &&
+         (start.has_number() || is_absent(start));
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ Task<Result<Caller>> Verifier::verify(FunctionRef function, std::string jwt) {
   const std::string provider(provider_of(function->id));
   const std::shared_ptr<Line> line = lines_.try_emplace(provider, std::make_shared<Line>()).first->second;
   if (line->length == kMaxLineLength)
-    co_return Failure{proto::ERROR_CODE_OVERLOADED, "Too many JWTs wait to be verified. This call did not run: retry it."};
+    co_return Failure{proto::ERROR_CODE_OVERLOADED,
+                      "Too many JWTs wait to be verified. This call did not run: retry it."};
   ++line->length;
   auto is_signed = co_await check_signature(function, jwt, &*token, line.get());
   if (--line->length == 0) lines_.erase(provider);

@@ -10,6 +10,9 @@ namespace tfaas {
 
 inline Bytes function_key(const std::string& id) { return "function/" + id; }
 inline Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
+inline Bytes keys_key(const std::string& provider) { return "keys/" + provider; }
+// Takes "<provider>/<token id>".
+inline Bytes token_key(const std::string& qualified_id) { return "token/" + qualified_id; }
 inline Bytes domain_key(std::string_view provider, const std::string& hostname) {
   return "domain/" + std::string(provider) + "/" + hostname;
 }

@@ -5,10 +5,15 @@
 #include "enclave/base/limits.h"
 #include "enclave/crypto/signing_key.h"
 #include "enclave/crypto/symmetric.h"
-#include "enclave/identity/provider.h"
+#include "enclave/identity/key_chain.h"
 
 namespace tfaas {
 namespace {
+
+bool is_understood(const proto::JwtIssuer& jwt) {
+  const auto is_known = [](const auto& message) { return message.unknown_fields().empty(); };
+  return is_known(jwt) && is_known(jwt.jwks_host()) && std::ranges::all_of(jwt.keys(), is_known);
+}
 
 bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   const auto is_known = [](const auto& message) { return message.unknown_fields().empty(); };
@@ -16,7 +21,8 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
          std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
-         proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
+         is_understood(manifest.jwt()) && proto::Tenancy_IsValid(manifest.tenancy()) &&
+         manifest.SerializeAsString() == bytes;
 }
 
 bool has_limits_in_range(const proto::Manifest& manifest) {
@@ -53,7 +59,7 @@ Result<Function> assemble_function(std::string_view provider, proto::SignedManif
 bool is_signed_by(const Function& function, std::string_view provider, std::string_view realm) {
   const Bytes& key = function.signed_manifest.public_key();
   const Bytes message = crypto::transcript({"tfaas/1 function", realm, function.id, function.hash});
-  return provider_id_of(key) == provider &&
+  return is_key_of(provider, key, function.signed_manifest.key_chain(), realm) &&
          crypto::verify_signature(key, message, function.signed_manifest.signature());
 }
 

@@ -71,8 +71,8 @@ Result<ProviderKey> key_in(const proto::KeyList& list, const std::string& provid
   return key;
 }
 
-Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant,
-                 std::string_view realm, uint64_t now_ms) {
+Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant, std::string_view realm,
+                 uint64_t now_ms) {
   if (!is_function_name(grant.label()))
     return bad_input("A key's label is 1 to 63 lower-case letters, digits and dashes.");
   if (grant.label() == kFirstKeyLabel || find_label(list, grant.label()) != list.mutable_keys()->end())

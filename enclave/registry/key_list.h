@@ -29,8 +29,8 @@ void start_key_list(proto::KeyList& list, ByteView first_key);
 // UNAUTHORIZED unless it is in the list, and not revoked.
 Result<ProviderKey> key_in(const proto::KeyList& list, const std::string& provider, ByteView public_key);
 // The grant must be the granter's own.
-Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant,
-                 std::string_view realm, uint64_t now_ms);
+Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant, std::string_view realm,
+                 uint64_t now_ms);
 // Gives the key that had the label.
 Result<Bytes> revoke_key_in(proto::KeyList& list, const std::string& label);
 // Whether the first key gives the provider's id, and each other was granted by a full key before it.

@@ -1,5 +1,7 @@
 #include "enclave/registry/move.h"
 
+#include "enclave/registry/entries.h"
+#include "enclave/registry/key_list.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/storage/tree.h"
 
@@ -29,11 +31,25 @@ Task<Result<Bytes>> move_domain(Records* source, Bytes value, Records::Batch* ba
   co_return entry.SerializeAsString();
 }
 
+Task<Result<Bytes>> move_keys(Records* source, std::string realm, std::string provider, Bytes value,
+                              Records::Batch* batch) {
+  auto entry = parse_value<proto::KeysEntry>(value);
+  if (!entry) co_return entry.failure();
+  auto stored = co_await source->read_blob(entry->keys());
+  if (!stored) co_return stored.failure();
+  auto list = parse_value<proto::KeyList>(*stored);
+  if (!list || !is_genuine(*list, provider, realm)) co_return tampered("a key is not its provider's");
+  *entry->mutable_keys() = batch->add_blob(*stored);
+  co_return entry->SerializeAsString();
+}
+
 // Each kind of key needs a line here. A value that names records cannot be copied as it is.
 Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
   const size_t slash = entry.key().find('/');
   const std::string kind = entry.key().substr(0, slash);
   if (kind == "usage") co_return entry.value();
+  if (kind == "token") co_return entry.value();
+  if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);
   if (kind == "domain") co_return co_await move_domain(source, entry.value(), batch);
   if (kind != "function") co_return bad_input("the registry holds a kind of entry that this runtime cannot move.");
   co_return co_await move_function(source, std::move(realm), entry.key().substr(slash + 1), entry.value(), batch);

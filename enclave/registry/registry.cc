@@ -1,5 +1,6 @@
 #include "enclave/registry/registry.h"
 
+#include "enclave/access/bearer.h"
 #include "enclave/base/limits.h"
 #include "enclave/registry/checkpoint.h"
 #include "enclave/registry/entries.h"
@@ -21,8 +22,8 @@ Failure not_visible(const std::string& provider, const std::string& id) {
                                              "\" on this host. Deploy it, or see `tfaas list`."};
   }
   return unauthorized(
-      "This function is private, or does not exist. Call it with its owner's key, or ask its owner to "
-      "deploy it with --public.");
+      "This function is private, or does not exist. Call it with a token or a full key of its owner's, or ask its "
+      "owner to deploy it with --public.");
 }
 
 Failure malformed_id() {
@@ -61,6 +62,32 @@ Task<Result<FunctionRef>> Registry::load(std::string id, proto::FunctionEntry en
   if (!function) co_return function.failure();
   if (auto held = settings_.tenancy.check_function(*function); !held) co_return held.failure();
   co_return std::make_shared<const Function>(std::move(*function));
+}
+
+Task<Result<FunctionRef>> Registry::find_jwt_rules(std::string id) {
+  std::string owner(provider_of(id));
+  return read_blobs<FunctionRef>(std::move(owner), id,
+                                 [this, id](const auto& entry) { return load_jwt_rules(id, entry); });
+}
+
+Task<Result<FunctionRef>> Registry::load_jwt_rules(std::string id, proto::FunctionEntry entry) {
+  if (!entry.admits_jwts()) co_return bearer_refused();
+  const Bytes name = id + entry.summary().hash();
+  if (const FunctionRef* known = jwt_rules_.find(name)) co_return *known;
+  auto stored = co_await records_.read_blob(entry.signed_manifest());
+  if (!stored) co_return stored.failure();
+  auto signed_manifest = parse_value<proto::SignedManifest>(*stored);
+  if (!signed_manifest) co_return signed_manifest.failure();
+  auto manifest = parse_value<proto::Manifest>(signed_manifest->manifest());
+  if (!manifest) co_return manifest.failure();
+
+  const auto rules = std::make_shared<Function>(Function{.id = std::move(id), .hash = entry.summary().hash()});
+  *rules->manifest.mutable_jwt() = manifest->jwt();
+  *rules->manifest.mutable_ca_certs() = manifest->ca_certs();
+  const size_t part_count =
+      4 + manifest->jwt().keys_size() + manifest->jwt().audiences_size() + manifest->ca_certs_size();
+  jwt_rules_.put(name, rules, rules->manifest.ByteSizeLong() + 256 * part_count);
+  co_return FunctionRef(rules);
 }
 
 Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
@@ -170,7 +197,7 @@ Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
         entries.emplace(function->id, store_function(*function, source_map, clock_.now(), batch));
     if (!is_new)
       co_return bad_input("Two of these functions are named \"" + function->manifest.name() + "\". Rename one.");
-    turn_bytes += added->second.size_bytes() + kSignatureCostBytes;
+    turn_bytes += added->second.size_bytes() + kSignatureCostBytes * (1 + bundle.signed_manifest().key_chain_size());
   }
   // It would count against no quota, and yet lengthen the history.
   if (entries.empty()) co_return Ok{};
@@ -203,6 +230,9 @@ Task<Result<>> Registry::commit(std::string provider, Entries entries, Records::
     remove_function(*replaced, batch);
     recount(usage, *replaced, entry);
     changes[function_key(id)] = value_unless_empty(entry);
+    if (!entry.has_summary()) {
+      if (auto dropped = co_await drop_tokens(id, &changes, &usage); !dropped) co_return dropped;
+    }
   }
   changes[usage_key(provider)] = value_unless_empty(usage);
   if (is_deploy) {

@@ -7,10 +7,13 @@
 #include <optional>
 #include <string>
 
+#include "enclave/access/caller.h"
+#include "enclave/base/bounded_map.h"
 #include "enclave/base/task_mutex.h"
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
 #include "enclave/platform/clock.h"
+#include "enclave/registry/key_list.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
 #include "enclave/registry/tenancy.h"
@@ -39,6 +42,22 @@ class Registry {
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
 
+  // A function's id and hash, and of its manifest only what judges a JWT. So a forged JWT never loads any code.
+  Task<Result<FunctionRef>> find_jwt_rules(std::string id);
+
+  // Tokens, in registry_tokens.cc. The first never waits: it knows those that the second has lately accepted.
+  std::optional<Caller> recall_token(const std::string& function_id, std::string_view token);
+  Task<Result<Caller>> check_token(std::string function_id, std::string token);
+  Task<Result<proto::Token>> create_token(std::string provider, proto::CreateToken request);
+  Task<Result<proto::TokenList>> list_tokens(std::string provider, proto::ListTokens request);
+  Task<Result<>> revoke_token(std::string provider, std::string id);
+
+  // Providers' keys, in registry_keys.cc. Whoever holds a KeyRef is told of its revocation.
+  Task<Result<KeyRef>> find_key(std::string provider, Bytes public_key);
+  Task<Result<>> create_key(KeyRef granter, proto::KeyGrant grant);
+  Task<Result<proto::KeyList>> list_keys(KeyRef asker);
+  Task<Result<>> revoke_key(KeyRef asker, std::string label);
+
   // The current head's. Null until that has been read.
   [[nodiscard]] const proto::Checkpoint* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
   // INTEGRITY unless the current head is, or extends, the one that the checkpoint names.
@@ -64,6 +83,19 @@ class Registry {
   Task<Result<proto::DomainList>> list_domains(std::string provider, std::string after_hostname);
 
  private:
+  // Taking a right away must work for a provider who is over its quota, or denied.
+  enum class Growth : uint8_t { kWithinQuota, kAlways };
+
+  Task<Result<>> commit_revocation(KeyRef asker, std::string label);
+  // These four need the turn at the tree.
+  Task<Result<>> commit_counted(std::string provider, Tree::Changes changes, Records::Batch batch, int64_t growth_bytes,
+                                Growth growth);
+  Task<Result<>> commit_keys(const std::string& provider, const proto::KeysEntry& before, const proto::KeyList& list,
+                             Growth growth);
+  Task<Result<>> drop_tokens(std::string function_id, Tree::Changes* changes, proto::ProviderUsage* usage);
+  // Gives the bytes of quota that this frees.
+  int64_t drop_token(const std::string& qualified_id, Tree::Changes& changes);
+
   // By function id. An empty entry removes its function.
   using Entries = std::map<std::string, proto::FunctionEntry>;
   template <typename T>
@@ -72,6 +104,7 @@ class Registry {
   template <typename T>
   Task<Result<T>> read_blobs(std::string provider, std::string id, BlobReader<T> read);
   Task<Result<FunctionRef>> load(std::string id, proto::FunctionEntry entry);
+  Task<Result<FunctionRef>> load_jwt_rules(std::string id, proto::FunctionEntry entry);
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<>> commit(std::string provider, Entries entries, Records::Batch batch);
   // These two need the turn at the tree. An empty entry stands for no domain.
@@ -93,6 +126,9 @@ class Registry {
   bool are_commits_stopped_ = false;
   Operations operations_;
   LoadedFunctions loaded_;
+  BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
+  BoundedMap<FunctionRef> jwt_rules_{4 * kMiB};  // By id and hash.
+  std::vector<std::weak_ptr<ProviderKey>> keys_in_use_;
   SiteCache sites_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <utf8_validity.h>
 
+#include <algorithm>
+
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
@@ -10,6 +12,22 @@ using engine::Effect;
 using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
+
+namespace {
+
+// The request id, and then whatever enclave/api/serve/caller.ts needs. Nothing there reads it unless the function asks.
+std::string opening_line(const std::string& request_id, const Caller& caller) {
+  if (caller.kind == Caller::Kind::kAnonymous) return request_id;
+  std::string line;
+  line.reserve(request_id.size() + caller.id.size() + caller.label.size() + caller.claims.size() + 2);
+  line.append(request_id).push_back(static_cast<char>('0' + static_cast<int>(caller.kind)));
+  if (caller.kind != Caller::Kind::kJwt) return std::move(line.append(caller.id).append("\t").append(caller.label));
+  // In JSON, a newline can only be white space.
+  std::ranges::replace(line.append(caller.claims), '\n', ' ');
+  return line;
+}
+
+}  // namespace
 
 void Call::admit(FunctionRef admitted, Caller admitted_as) {
   function = std::move(admitted);
@@ -38,14 +56,15 @@ std::optional<Failure> Call::check_input() const {
 }
 
 Event Call::start() {
-  if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = request_id};
+  std::string opening = opening_line(request_id, caller);
+  if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = std::move(opening)};
   Event event = with_whole_input({.kind = request ? EventKind::kRequest : EventKind::kCall});
   if (!request) {
-    event.text = request_id;
+    event.text = std::move(opening);
     event.data_is_text |= input == Input::kJson;
     return event;
   }
-  event.text = to_lines({request_id, request->method, request->target}, request->headers);
+  event.text = to_lines({opening, request->method, request->target}, request->headers);
   // Most bodies are read as text, which this spares a buffer and a copy.
   event.data_is_text |= to_lower_case(find_header(request->headers, "content-type")).starts_with("application/json") &&
                         utf8_range::IsStructurallyValid(event.data);

@@ -23,6 +23,8 @@ export class Call extends Exchange {
   constructor(
     id: number,
     readonly requestId: string,
+    /** For `parseCaller`. */
+    readonly callerLine: string,
   ) {
     super(id);
   }

@@ -1,3 +1,4 @@
+import { type Caller, parseCaller } from "../serve/caller.js";
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
 
@@ -7,6 +8,7 @@ export class Context {
   /** Bound, as it is often passed on by itself. */
   readonly waitUntil: (work: unknown) => void;
   readonly #call: Call;
+  #caller: Caller | undefined;
 
   constructor(call: Call) {
     this.requestId = call.requestId;
@@ -14,6 +16,10 @@ export class Context {
       call.waitUntil(work);
     };
     this.#call = call;
+  }
+
+  get caller(): Caller {
+    return (this.#caller ??= parseCaller(this.#call.callerLine));
   }
 
   get signal(): AbortSignal {

@@ -29,7 +29,7 @@ function adapt(exports: unknown): Handler {
   if (isApp(named.default)) return adaptApp(named.default);
   const { handler, main } = named;
   if (isFunction(handler)) return { takesRequests: false, run: adaptLambda(handler) };
-  if (isFunction(main)) return { takesRequests: false, run: (params = {}) => main(params) };
+  if (isFunction(main)) return { takesRequests: false, run: (params = {}, call) => main(params, new Context(call)) };
   if (isApp(exports)) return adaptApp(exports);
   throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }

@@ -12,10 +12,11 @@ const requestIdLength = 32;
 
 natives.onEvent = (kind, id, number, text, data) => {
   if (kind === EventKind.Call || kind === EventKind.Request) {
-    const call = new Call(id, text.slice(0, requestIdLength));
+    const lineEnd = kind === EventKind.Request ? text.indexOf("\n", requestIdLength) : text.length;
+    const call = new Call(id, text.slice(0, requestIdLength), text.slice(requestIdLength, lineEnd));
     call.hasOpenInput = number === 0;
     enterScope({ call });
-    const head = kind === EventKind.Request ? text.slice(requestIdLength + 1) : undefined;
+    const head = kind === EventKind.Request ? text.slice(lineEnd + 1) : undefined;
     void serve(call, head, call.hasOpenInput ? undefined : data);
   } else if (kind === EventKind.Wake) {
     runDueTimer();

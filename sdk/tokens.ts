@@ -1,0 +1,87 @@
+import type { Token as TokenMessage } from "../generated/tfaas/access_pb.js";
+import type { Link } from "./channel/link.js";
+import { TfaasError } from "./errors.js";
+import { checkOptionNames } from "./protocol/options.js";
+import { expectReply } from "./protocol/replies.js";
+
+/**
+ * A token, less its secret. Times are ISO 8601, by the host's clock.
+ *
+ * @example
+ * const lasting = (await client.listTokens()).filter(({ expiresAt }) => !expiresAt);
+ */
+export interface ListedToken {
+  /** For `revokeToken`, and what the function sees as `ctx.caller.id`. It is no secret. */
+  id: string;
+  /** The function that it calls. */
+  name: string;
+  label?: string;
+  createdAt: string;
+  expiresAt?: string;
+}
+
+/**
+ * A new token. The host keeps only a hash, so `token` cannot be shown again.
+ *
+ * @example
+ * const { token } = await client.createToken("score");
+ */
+export interface CreatedToken extends ListedToken {
+  token: string;
+}
+
+/**
+ * How a new token differs from one with no label that never expires.
+ *
+ * @example
+ * await client.createToken("score", { label: "shop", expiresInMs: 3_600_000 });
+ */
+export interface TokenOptions {
+  /** At most 128 bytes. The function sees it as `ctx.caller.label`. */
+  label?: string | undefined;
+  expiresInMs?: number | undefined;
+}
+
+export async function createToken(link: Link, functionName: string, options: TokenOptions): Promise<CreatedToken> {
+  checkOptionNames("createToken()", options, ["label", "expiresInMs"], '{ label: "shop" }');
+  const { label = "", expiresInMs } = options;
+  if (typeof label !== "string" || label.length > 128) {
+    throw new TfaasError("BAD_INPUT", "A token's label is a string of at most 128 bytes. Give a shorter one.");
+  }
+  if (expiresInMs !== undefined && !(Number.isSafeInteger(expiresInMs) && expiresInMs > 0)) {
+    throw new TfaasError("BAD_INPUT", "expiresInMs must be a whole number above 0. Leave it out for no expiry.");
+  }
+  const value = { functionName, label, lifetimeMs: BigInt(expiresInMs ?? 0) };
+  const created = expectReply(await link.send({ message: { case: "createToken", value } }), "token");
+  return { ...tokenOf(created), token: created.token };
+}
+
+export async function listTokens(link: Link, functionName: string): Promise<ListedToken[]> {
+  const tokens: ListedToken[] = [];
+  for (;;) {
+    const message = { case: "listTokens", value: { functionName, afterId: tokens.at(-1)?.id ?? "" } } as const;
+    const page = expectReply(await link.send({ message, readOnly: true }), "tokenList");
+    tokens.push(...page.tokens.map(tokenOf));
+    if (!page.hasMore || page.tokens.length === 0) return tokens;
+  }
+}
+
+export async function revokeToken(link: Link, id: string): Promise<void> {
+  expectReply(await link.send({ message: { case: "revokeToken", value: { id: parseTokenId(id) } } }), "done");
+}
+
+/** The error does not quote it, as it may be the token itself. */
+export function parseTokenId(id: string): string {
+  if (/^[a-z0-9-]{1,63}\.[0-9a-f]{16}$/.test(id)) return id;
+  throw new TfaasError("BAD_INPUT", `That is not a token's id. Give one that "tfaas token list" shows.`);
+}
+
+function tokenOf({ id, label, createdAtMs, expiresAtMs }: TokenMessage): ListedToken {
+  return {
+    id,
+    name: id.slice(0, id.indexOf(".")),
+    ...(label && { label }),
+    createdAt: new Date(Number(createdAtMs)).toISOString(),
+    ...(expiresAtMs > 0n && { expiresAt: new Date(Number(expiresAtMs)).toISOString() }),
+  };
+}

@@ -92,6 +92,7 @@ void Enclave::supervise(Time now) {
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
+  registry_->logs().supervise(now);
   retirement_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls()) return;
   flush();
@@ -99,7 +100,8 @@ void Enclave::supervise(Time now) {
 }
 
 Time Enclave::next_alarm() const {
-  return std::min(connections_.next_alarm(), retirement_ ? retirement_->next_alarm() : Time::max());
+  if (!retirement_) return connections_.next_alarm();
+  return std::min({connections_.next_alarm(), retirement_->next_alarm(), registry_->logs().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -110,8 +112,10 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .tenancy = {realm.tenants(), platform_.is_for_development()},
                          .checkpoint_key = checkpoint_key_of(realm),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
-                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()}});
+                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
+                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); }});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
+  scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);

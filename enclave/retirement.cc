@@ -25,6 +25,11 @@ void Retirement::supervise(Time now) {
   if (!grace_end_ || (now < *grace_end_ && connections_.caller_count() > 0)) return;
   grace_end_.reset();
   connections_.refuse_requests();
+  registry_.stop_commits().then([this](Ok) { registry_.logs().close().then([this](Ok) { release(); }); });
+}
+
+// A read of logs may have turned to the registry since commits stopped.
+void Retirement::release() {
   registry_.stop_commits().then([this](Ok) {
     is_released_ = true;
     proto::EnclaveMessage message;

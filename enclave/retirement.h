@@ -2,6 +2,7 @@
 //
 // For a moment it may share its store with its successor, and never reads while the other commits: it stops
 // committing before it sends Worn, and stops reading before it sends Released.
+// Logs are the exception: it stores them until Released, and its successor touches none before then.
 #pragma once
 
 #include <optional>
@@ -25,6 +26,8 @@ class Retirement {
   [[nodiscard]] bool is_over() const { return is_released_ && connections_.caller_count() == 0; }
 
  private:
+  void release();
+
   HostLink& host_;
   Connections& connections_;
   Registry& registry_;

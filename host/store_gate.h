@@ -18,12 +18,17 @@ class StoreGate {
   explicit StoreGate(std::function<void(proto::StoreRequest)> pass_on) : pass_on_(std::move(pass_on)) {}
 
   void submit(proto::StoreRequest request) {
-    held_.push_back(std::move(request));
+    // An empty commit only asks to be told when the others are done, so no read need wait behind it.
+    const bool is_empty = request.has_commit() && request.commit().ByteSizeLong() == 0;
+    (is_empty ? empty_commits_ : held_).push_back(std::move(request));
     allow(access_);
   }
 
   void allow(StoreAccess access) {
     access_ = access;
+    for (; access == StoreAccess::kAll && !empty_commits_.empty(); empty_commits_.pop_front()) {
+      pass_on_(std::move(empty_commits_.front()));
+    }
     while (!held_.empty() && access >= (held_.front().has_get() ? StoreAccess::kReads : StoreAccess::kAll)) {
       pass_on_(std::move(held_.front()));
       held_.pop_front();
@@ -36,6 +41,7 @@ class StoreGate {
   std::function<void(proto::StoreRequest)> pass_on_;
   StoreAccess access_ = StoreAccess::kNone;
   std::deque<proto::StoreRequest> held_;
+  std::deque<proto::StoreRequest> empty_commits_;
 };
 
 }  // namespace tfaas::host

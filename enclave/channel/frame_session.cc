@@ -43,13 +43,14 @@ Wait FrameSession::waits_for() const {
 }
 
 size_t FrameSession::held_bytes() const {
-  return reader_.held_bytes() + calls_.held_bytes() + (management_payload_ ? management_payload_->size() : 0);
+  return reader_.held_bytes() + calls_.held_bytes() + logs_.held_bytes() + (management_payload_ ? management_payload_->size() : 0);
 }
 
 void FrameSession::go_away() {
   proto::ServerFrame frame;
   frame.mutable_go_away();
   writer_.send(0, std::move(frame));
+  logs_.stop_waiting();
 }
 
 void FrameSession::refuse_requests() {
@@ -67,13 +68,14 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   if (header.has_attest() != (state_ == State::kUnattested)) {
     return give_up(bad_input("A connection's first request, and no other, must be Attest."));
   }
+  if (header.has_cancel()) logs_.cancel(id);
   if (header.has_cancel()) return calls_.cancel(id);
   if (header.has_credit()) return calls_.add_credit(id, header.credit().cost());
   if (header.has_chunk()) {
     if (calls_.begin_chunk(id, header.chunk().is_last(), payload_bytes)) return;
     return give_up(bad_input("A chunk is over 64 KiB, has no credit, or is for an input that does not stream."));
   }
-  if (id == 0 || calls_.contains(id)) return give_up(bad_input("A request's id is 0, or already in flight."));
+  if (id == 0 || calls_.contains(id) || logs_.contains(id)) return give_up(bad_input("A request's id is 0, or already in flight."));
   if (header.has_attest()) return attest(id, header.attest());
   if (header.has_authenticate()) return authenticate(id, header.authenticate());
   if (is_refusing_) return writer_.send(id, failure_frame(misdirected()));
@@ -85,6 +87,7 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
 
   const Result<> admitted = admit_management(registry_, provider_, header, payload_bytes);
   if (!admitted) return writer_.send(id, failure_frame(admitted.failure()));
+  if (header.has_read_logs()) return logs_.begin(id, provider_, header.read_logs());
   management_payload_.emplace();
 }
 

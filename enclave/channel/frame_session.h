@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "enclave/channel/frame_calls.h"
+#include "enclave/channel/frame_logs.h"
 #include "enclave/channel/frame_reader.h"
 #include "enclave/channel/frame_writer.h"
 #include "enclave/channel/gateway.h"
@@ -51,6 +52,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   Registry& registry_;
   FrameWriter writer_;
   FrameCalls calls_;
+  FrameLogs logs_{writer_, registry_};
 
   FrameReader reader_;
   State state_ = State::kUnattested;

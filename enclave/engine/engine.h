@@ -38,6 +38,8 @@ class Sandbox {
   virtual void interrupt() = 0;
   // For the watchdog, at each tick while deliver() runs. A paused sandbox soon stops using its core.
   virtual void supervise(bool is_paused) = 0;
+  // The kLog effects so far. They are kept apart, as a delivery that is ended may never return.
+  virtual std::vector<Effect> take_logs() { return {}; }
   [[nodiscard]] virtual Health health() const = 0;
   [[nodiscard]] virtual size_t memory_bytes() const = 0;
 };

@@ -40,13 +40,14 @@ enum class EffectKind : uint8_t {
   kWrite,        // data: a chunk of output.
   kEnd,          // data: the rest of the output. For a call that is a request, number and text: as for kStartStream.
   kStartStream,  // For a request, number: the status; text: lines of the headers.
-  kThrow,        // text: the message; data: the stack.
+  kThrow,        // text: the message; data: the stack; number: 1 if it only says that the caller has gone.
   kRefuse,       // number: the ErrorCode; text: the message.
   kLinger,       // The call goes on after its result, until kForget.
   kForget,       // Ends a call that lingers, or a fetch.
   kFetch,   // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and
             // headers; data: the body.
   kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
+  kLog,     // number: the LogLevel; text: the request id, if any; data: the message. See Sandbox::take_logs().
 };
 
 // A function can forge any of these, so none may reach further than its own exchanges.

@@ -191,7 +191,17 @@ void V8Sandbox::emit(Effect effect) {
   // Effects are held outside the heap, so a function could otherwise pile them up without limit.
   effect_bytes_ += sizeof effect + effect.text.size() + effect.data.size();
   if (effect_bytes_ > account_->limit_bytes() + kMaxValueBytes) return run_out_of_memory();
-  effects_->push_back(std::move(effect));
+  if (effect.kind != EffectKind::kLog) return effects_->push_back(std::move(effect));
+  const std::scoped_lock lock(logs_mutex_);
+  logs_.push_back(std::move(effect));
+  has_logs_ = true;
+}
+
+std::vector<Effect> V8Sandbox::take_logs() {
+  if (!has_logs_) return {};
+  const std::scoped_lock lock(logs_mutex_);
+  has_logs_ = false;
+  return std::exchange(logs_, {});
 }
 
 void V8Sandbox::interrupt() {

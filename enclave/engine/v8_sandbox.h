@@ -32,6 +32,7 @@ class V8Sandbox : public Sandbox {
   size_t release() override;
   void interrupt() override;
   void supervise(bool is_paused) override;
+  std::vector<Effect> take_logs() override;
   [[nodiscard]] Health health() const override { return health_; }
   [[nodiscard]] size_t memory_bytes() const override { return account_->bytes(); }
 
@@ -82,6 +83,9 @@ class V8Sandbox : public Sandbox {
   bool saw_rejection_ = false;
   std::vector<Effect>* effects_ = nullptr;
   size_t effect_bytes_ = 0;
+  std::mutex logs_mutex_;
+  std::vector<Effect> logs_;
+  std::atomic<bool> has_logs_ = false;
 };
 
 }  // namespace tfaas::engine

@@ -17,6 +17,8 @@ int status_of(const Failure& failure) {
       return 409;
     case proto::ERROR_CODE_TOO_LARGE:
       return 413;
+    case proto::ERROR_CODE_REJECTED:
+      return 422;
     case proto::ERROR_CODE_OVERLOADED:
       return 429;
     case proto::ERROR_CODE_UNAVAILABLE:

@@ -18,6 +18,8 @@ struct Function {
   proto::SignedManifest signed_manifest;
   proto::Manifest manifest;
   Bytes code;
+  // The one exception, which is for holders of the enclave's lock: its last calls must leave no log behind.
+  mutable bool is_deleted = false;
 };
 
 using FunctionRef = std::shared_ptr<const Function>;

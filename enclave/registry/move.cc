@@ -1,5 +1,6 @@
 #include "enclave/registry/move.h"
 
+#include "enclave/logs/log_batch.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/storage/tree.h"
 
@@ -33,6 +34,10 @@ Task<Result<Bytes>> move_domain(Records* source, Bytes value, Records::Batch* ba
 Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
   const size_t slash = entry.key().find('/');
   const std::string kind = entry.key().substr(0, slash);
+  if (kind == "usage" || kind == "function") {
+    const auto move_logs = kind == "usage" ? move_log_usage : move_log;
+    if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved) co_return moved.failure();
+  }
   if (kind == "usage") co_return entry.value();
   if (kind == "domain") co_return co_await move_domain(source, entry.value(), batch);
   if (kind != "function") co_return bad_input("the registry holds a kind of entry that this runtime cannot move.");

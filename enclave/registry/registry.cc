@@ -183,7 +183,11 @@ Task<Result<>> Registry::remove(std::string provider, std::string name) {
   entries[provider + "/" + name] = {};
   if (!is_function_id(entries.begin()->first)) co_return malformed_id();
   const Operations::Scope operation(operations_);
-  co_return co_await commit(std::move(provider), std::move(entries), Records::Batch(records_));
+  const std::string id = entries.begin()->first;
+  auto removed =
+      co_await logs_.remove(id, [&](Records::Batch batch) { return commit(provider, entries, std::move(batch)); });
+  if (removed) settings_.on_deleted(id);
+  co_return removed;
 }
 
 Task<Result<>> Registry::commit(std::string provider, Entries entries, Records::Batch batch) {

@@ -10,6 +10,7 @@
 #include "enclave/base/task_mutex.h"
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
+#include "enclave/logs/logs.h"
 #include "enclave/platform/clock.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
@@ -28,6 +29,8 @@ class Registry {
     std::function<void(const FunctionRef&)> on_unloaded;
     // Those of its certificate, which no provider can be granted.
     std::vector<std::string> realm_names;
+    // Is given the id of a function that was deleted.
+    std::function<void(const std::string&)> on_deleted = [](const std::string&) {};
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -54,6 +57,10 @@ class Registry {
   Task<Result<>> remove(std::string provider, std::string name);
   Task<Result<proto::FunctionList>> list(std::string provider, std::string after_name);
   Task<Result<Bytes>> source_map(std::string provider, std::string name, Bytes hash);
+
+  // Logs are kept outside the tree, and go with their function.
+  Logs& logs() { return logs_; }
+  Task<Result<proto::LogPage>> read_logs(std::string provider, proto::ReadLogs request);
 
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
@@ -92,6 +99,7 @@ class Registry {
   uint64_t commit_count_ = 0;
   bool are_commits_stopped_ = false;
   Operations operations_;
+  Logs logs_{records_, clock_};
   LoadedFunctions loaded_;
   SiteCache sites_;
 };

@@ -19,7 +19,30 @@ void Call::admit(FunctionRef admitted, Caller admitted_as) {
 
 void Call::finish(Result<Value> result) {
   drop_input();
+  if (!result) {
+    // threw() has logged more than this says, and a rejection is the function's own answer.
+    const Failure& failure = result.failure();
+    const bool is_known = failure.code == proto::ERROR_CODE_FUNCTION_ERROR || failure.code == proto::ERROR_CODE_REJECTED;
+    const bool waited_in_vain = failure.code == proto::ERROR_CODE_TIMEOUT && is_awaited();
+    if (!is_known && (failure.may_have_run || waited_in_vain)) log_failure(failure.code, failure.message);
+  }
   if (Responder* waiting = std::exchange(responder_, nullptr)) waiting->on_result(*this, std::move(result));
+}
+
+Failure Call::threw(const std::string& message, const std::string& stack) {
+  log_failure(proto::ERROR_CODE_FUNCTION_ERROR, message, stack);
+  return function_threw(*this, message, stack);
+}
+
+void Call::log_failure(proto::ErrorCode code, const std::string& message, const std::string& stack) const {
+  if (logs == nullptr) return;
+  proto::LogEntry entry;
+  entry.set_level(proto::LOG_LEVEL_ERROR);
+  entry.set_request_id(request_id);
+  entry.set_code(std::string_view(proto::ErrorCode_Name(code)).substr(std::size("ERROR_CODE")));
+  entry.set_message(message);
+  entry.set_stack(stack);
+  logs->add(*function, std::move(entry));
 }
 
 void Call::abandon() {
@@ -83,7 +106,7 @@ void Call::start_stream(const Effect& effect) {
   if (const Result<> head = read_response_head(effect); !head) return stop(head.failure());
   // A client would take the chunks for the start of the next response.
   if (request && (request->method == "HEAD" || !allows_body(response.status))) {
-    return stop(function_threw(*this, "This response cannot have a body", ""));
+    return stop(threw("This response cannot have a body"));
   }
   is_streaming_ = true;
   responder_->on_stream_start(*this);
@@ -98,11 +121,13 @@ void Call::write(Effect& chunk) {
 Result<Value> Call::result_of(Effect& effect) {
   if (effect.kind == EffectKind::kThrow) {
     const bool has_stack = effect.data_is_text && effect.data.size() <= kMaxHeaderBytes;
-    return function_threw(*this, effect.text, has_stack ? effect.data : "");
+    if (effect.number == 1 && !is_awaited()) return function_threw(*this, effect.text, "");
+    return threw(effect.text, has_stack ? effect.data : "");
   }
   if (effect.kind == EffectKind::kRefuse) {
     if (effect.number == double{proto::ERROR_CODE_TOO_LARGE}) return too_large(effect.text);
     if (effect.number == double{proto::ERROR_CODE_NOT_FOUND}) return Failure{proto::ERROR_CODE_NOT_FOUND, effect.text};
+    if (effect.number == double{proto::ERROR_CODE_REJECTED}) return Failure{proto::ERROR_CODE_REJECTED, effect.text, true};
     return bad_input(effect.text);
   }
   if (is_streaming_) return Value{};
@@ -121,7 +146,7 @@ Result<> Call::read_response_head(const Effect& effect) {
   std::optional<HttpHeaders> headers = parse_header_lines(effect.text);
   const bool has_final_status = effect.number >= 200 && effect.number <= 599;
   if (!headers || !has_final_status)
-    return function_threw(*this, "The response's status or headers are not valid HTTP", "");
+    return threw("The response's status or headers are not valid HTTP");
   remove_connection_headers(*headers);
   response = {static_cast<int>(effect.number), std::move(*headers)};
   return Ok{};

@@ -8,6 +8,7 @@
 #include "enclave/access/caller.h"
 #include "enclave/base/result.h"
 #include "enclave/http/message.h"
+#include "enclave/logs/log_sink.h"
 #include "enclave/registry/function.h"
 #include "enclave/scheduler/exchange.h"
 
@@ -64,6 +65,7 @@ class Call : public Exchange {
   FunctionRef function;
   Caller caller;
   Duration cpu_used{};
+  LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
 
  private:
   void on_input_wanted(size_t taken_bytes) override;
@@ -74,6 +76,8 @@ class Call : public Exchange {
   Result<Value> result_of(engine::Effect& effect);
   Result<> read_response_head(const engine::Effect& effect);
   void stop(const Failure& failure);
+  Failure threw(const std::string& message, const std::string& stack = "");
+  void log_failure(proto::ErrorCode code, const std::string& message, const std::string& stack = "") const;
 
   Responder* responder_;
   bool is_streaming_ = false;

@@ -48,6 +48,7 @@ void Scheduler::submit(CallRef call) {
   // Again, as its input may have been long on the way.
   if (const std::optional<Failure> refusal = refusal_by(*pool, now)) return call->finish(*refusal);
   call->deadline = now + timeout_of(*pool->function);
+  call->logs = logs_;
   pool->waiting.push(std::move(call));
   pool->pressure.on_request();
   review(pool, now);
@@ -82,6 +83,10 @@ void Scheduler::retire(const FunctionRef& function) {
   if (found == pools_.end()) return;
   found->second->is_retired = true;
   review(found->second, clock_.now());
+}
+
+void Scheduler::mark_deleted(const std::string& id) {
+  for (const auto& [function, pool] : pools_) function->is_deleted |= function->id == id;
 }
 
 void Scheduler::hold_back(const PoolRef& struck, Time now) {

@@ -31,12 +31,15 @@ class Scheduler {
 
   // Before the first call.
   void start(const proto::Start& start, Bytes tag_key);
+  void log_to(LogSink& logs) { logs_ = &logs; }
 
   // Sets room aside for a call and its input, before any of that is read.
   Result<> admit(Call& call, const FunctionRef& function, size_t input_bytes);
   void submit(CallRef call);
   // Frees the function's instances once its calls have finished.
   void retire(const FunctionRef& function);
+  // Marks each version of it that still has calls.
+  void mark_deleted(const std::string& id);
 
   // For the workers.
   [[nodiscard]] size_t core_count() const { return core_count_; }
@@ -84,6 +87,7 @@ class Scheduler {
 
   void run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
                 const ThreadCpuClock& thread);
+  void collect_logs(const Slot& slot);
   void enforce_limits(Run& run, Time now);
   void watch_ended(Run& run, Time now);
 
@@ -94,6 +98,7 @@ class Scheduler {
   const Capacity capacity_;
   const ThreadBudget threads_{capacity_.threads};
   HoldBacks hold_backs_;
+  LogSink* logs_ = nullptr;
   Residents residents_{engine_, capacity_.address_bytes};
   std::shared_ptr<Allowance> allowance_;
   std::map<std::string, std::shared_ptr<Provider>, std::less<>> providers_;

@@ -86,8 +86,24 @@ void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::u
   for (engine::Effect& effect : effects) slot->instance.apply(effect, now);
 }
 
+void Scheduler::collect_logs(const Slot& slot) {
+  for (engine::Effect& effect : slot.sandbox->take_logs()) {
+    // The API keeps to these rules, so only a forged effect is dropped here.
+    const bool has_level = effect.number >= 0 && effect.number <= double{proto::LogLevel_MAX};
+    const bool has_plain_id = effect.text.size() <= 64 && from_hex(effect.text);
+    if (logs_ == nullptr || !has_level || !has_plain_id || effect.data.size() > kMaxHeaderBytes) continue;
+    proto::LogEntry entry;
+    entry.set_level(static_cast<proto::LogLevel>(static_cast<int>(effect.number)));
+    entry.set_request_id(std::move(effect.text));
+    entry.set_message(std::move(effect.data));
+    logs_->add(*slot.pool->function, std::move(entry));
+  }
+}
+
 // Callers get their answers at once, however long the engine takes to stop.
 void Scheduler::enforce_limits(Run& run, Time now) {
+  // First, so that what a call logged comes before its result.
+  collect_logs(*run.slot);
   run.slot->pool->charge(run.cpu_used - std::exchange(run.cpu_charged, run.cpu_used), now);
   const std::optional<Failure> breach = run.is_ended() ? std::nullopt : run.breach(now);
   if (!breach) return;

@@ -33,17 +33,24 @@ Bytes Records::name_of(ByteView place) const {
 }
 
 Task<Result<Bytes>> Records::read(Bytes place) {
+  auto found = co_await find(std::move(place));
+  if (!found) co_return found.failure();
+  if (!*found) co_return tampered("a record is missing");
+  co_return std::move(**found);
+}
+
+Task<Result<std::optional<Bytes>>> Records::find(Bytes place) {
   auto stored = co_await store_.get(name_of(place), shelf_);
   if (!stored) co_return stored.failure();
   const std::optional<Bytes>& value = *stored;
-  if (!value) co_return tampered("a record is missing");
+  if (!value) co_return stored;
   proto::Record record;
   std::optional<Bytes> plaintext;
   if (record.ParseFromString(*value) && record.format_version() == kFormatVersion) {
     plaintext = crypto::decrypt(encryption_key_, context_of(record, place), record.ciphertext());
   }
   if (!plaintext) co_return tampered("a record is not what the enclave wrote");
-  co_return std::move(*plaintext);
+  co_return plaintext;
 }
 
 Task<Result<Bytes>> Records::read_blob(proto::Blob blob) {

@@ -41,6 +41,8 @@ class Records {
 
   // INTEGRITY unless the record is there, and is one that this realm wrote at this place.
   Task<Result<Bytes>> read(Bytes place);
+  // For a place that may never have been written. That it is empty is only the host's word.
+  Task<Result<std::optional<Bytes>>> find(Bytes place);
   Task<Result<Bytes>> read_blob(proto::Blob blob);
   Task<Result<>> commit(Batch batch) { return store_.commit(std::move(batch.commit_)); }
   // A trip to the host and back, during which the enclave serves others.

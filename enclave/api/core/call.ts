@@ -1,3 +1,4 @@
+import { logUncaught } from "../web/console/output.js";
 import { DOMException } from "../web/dom-exception.js";
 import { AbortController, type AbortSignal } from "../web/events/abort.js";
 import { describeThrown } from "./describe-thrown.js";
@@ -46,7 +47,10 @@ export class Call extends Exchange {
       if (this.#hasResult) this.#close();
     };
     // Its failure is its own: the caller's result does not depend on it.
-    Promise.resolve(work).then(done, done);
+    Promise.resolve(work).then(done, (error: unknown) => {
+      logUncaught(error, this);
+      done();
+    });
   }
 
   /** Runs `cleanup` when the call is over. Returns a way to take that back. */
@@ -65,7 +69,9 @@ export class Call extends Exchange {
       this.#finish(EffectKind.Refuse, thrown.code, thrown.message, "");
     } else if (!this.#hasResult) {
       const { message, stack } = describeThrown(thrown);
-      this.#finish(EffectKind.Throw, 0, message, stack);
+      this.#finish(EffectKind.Throw, thrown === this.#abortReason ? 1 : 0, message, stack);
+    } else if (thrown !== this.#abortReason) {
+      logUncaught(thrown, this);
     }
   }
 

@@ -5,6 +5,7 @@ const lazyGlobals: Record<string, string[]> = {
   "node/buffer/buffer": ["Buffer"],
   "node/process/index": ["process"],
   "web/blob": ["Blob", "File"],
+  "web/console/global": ["console"],
   "web/crypto/crypto": ["crypto", "Crypto"],
   "web/crypto/crypto-key": ["CryptoKey"],
   "web/crypto/subtle": ["SubtleCrypto"],

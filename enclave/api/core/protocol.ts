@@ -23,6 +23,7 @@ export enum EffectKind {
   Forget,
   Fetch,
   WakeAt,
+  Log,
 }
 
 export type Data = string | Uint8Array;

@@ -1,9 +1,10 @@
+import { logUncaught } from "../web/console/output.js";
 import { fireRejectionEvent } from "../web/events/global.js";
 import type { Call } from "./call.js";
 import { currentScope, enterScope } from "./scope.js";
 
 interface Rejection {
-  call: Call;
+  call: Call | undefined;
   reason: unknown;
 }
 
@@ -16,14 +17,17 @@ export function trackRejection(promise: Promise<unknown>, isUnhandled: boolean, 
   const earlier = reported.get(promise);
   if (earlier) handledLate.set(promise, earlier);
   else if (!isUnhandled) unhandled.delete(promise);
-  else if (call) unhandled.set(promise, { call, reason });
+  else unhandled.set(promise, { call, reason });
 }
 
 /** Once the microtasks have run, a rejection that still has no handler fails its call, unless a listener cancels it. */
 export function failUnhandledRejections(): void {
   for (const [promise, { call, reason }] of take(unhandled)) {
     enterScope({ call });
-    if (fireRejectionEvent("unhandledrejection", promise, reason)) call.fail(reason);
+    if (fireRejectionEvent("unhandledrejection", promise, reason)) {
+      if (call) call.fail(reason);
+      else logUncaught(reason, undefined);
+    }
     reported.set(promise, { call, reason });
   }
   for (const [promise, { call, reason }] of take(handledLate)) {

@@ -7,6 +7,7 @@ import type { Call } from "./call.js";
 import { type Handler, loadHandler } from "./handler.js";
 import { decodeInput, encodeOutput } from "./json.js";
 import type { Data } from "./protocol.js";
+import { refusalIfExposed } from "./refusal.js";
 import { currentScope, enterScope } from "./scope.js";
 
 let handler: Handler | undefined;
@@ -30,7 +31,7 @@ export async function serve(call: Call, head: string | undefined, input: Data | 
     else if (isAsyncIterable(output)) await sendValues(call, head !== undefined, output);
     else call.end(encodeOutput(output));
   } catch (error) {
-    call.fail(error);
+    call.fail(refusalIfExposed(error));
   }
 }
 

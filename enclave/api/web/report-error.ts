@@ -1,5 +1,6 @@
 import { describeThrown } from "../core/describe-thrown.js";
 import { currentScope } from "../core/scope.js";
+import { logUncaught } from "./console/output.js";
 import { ErrorEvent } from "./events/error-event.js";
 import { fireGlobalEvent } from "./events/global.js";
 import { expectArguments } from "./webidl.js";
@@ -10,7 +11,10 @@ let isReporting = false;
 export function reportError(error: unknown): void {
   expectArguments(arguments.length, 1);
   // An error in an "error" listener is not offered to that listener again.
-  if (isReporting || isUnhandled(error)) currentScope()?.call?.fail(error);
+  if (!isReporting && !isUnhandled(error)) return;
+  const call = currentScope()?.call;
+  if (call) call.fail(error);
+  else logUncaught(error, undefined);
 }
 
 function isUnhandled(error: unknown): boolean {

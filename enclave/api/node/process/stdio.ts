@@ -1,12 +1,11 @@
+import { Level, log } from "../../web/console/output.js";
 import { Buffer } from "../buffer/buffer.js";
 import { type Callback, Readable, Writable } from "../stream/index.js";
 
-declare const console: Record<"log" | "error", (text: string) => void>;
-
-/** Each write goes to the console, which ends the line itself. */
+/** Each write is one entry of the log, which ends the line itself. */
 export function makeOutput(fd: 1 | 2): Writable {
   const write = (chunk: Uint8Array, _encoding: string, callback: Callback) => {
-    console[fd === 1 ? "log" : "error"](Buffer.from(chunk).toString().replace(/\n$/, ""));
+    log(fd === 1 ? Level.Log : Level.Error, () => Buffer.from(chunk).toString().replace(/\n$/, ""));
     callback();
   };
   return Object.assign(new Writable({ write }), { fd, isTTY: false });

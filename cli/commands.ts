@@ -14,6 +14,7 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
   "Deploy:": [
     ["deploy", "build functions and deploy them", async () => (await import("./commands/deploy.js")).addDeploy],
     ["list", "list your functions", async () => (await import("./commands/list.js")).addList],
+    ["logs", "show what a function has logged", async () => (await import("./commands/logs.js")).addLogs],
     ["delete", "delete a function", async () => (await import("./commands/delete.js")).addDelete],
     ["domain", "serve functions under your own names", async () => (await import("./commands/domain.js")).addDomain],
   ],

@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import { packageVersion } from "../shared/package-root.js";
 import { COMMAND_GROUPS } from "./commands.js";
-import { note, printJson } from "./output.js";
+import { note, oneLine, printJson } from "./output.js";
 import { paint, styled, usesColour } from "./style.js";
 import { examples, UsageError } from "./usage.js";
 
@@ -30,9 +30,11 @@ export async function run(args: string[]): Promise<number> {
     const error = asTfaasError(thrown, path);
     const { code, message, requestId } = error;
     const reference = `(${code}${requestId ? `, request ${requestId}` : ""})`;
+    // These words may be a stranger's.
+    const words = code === "REJECTED" ? oneLine(message) : message;
     // From the raw arguments, as they may be what failed to parse.
     if (args.includes("--json")) printJson({ error: { code, message, requestId } });
-    else note([styled("red", "error:"), ` ${message}\n  `, styled("dim", reference)]);
+    else note([styled("red", "error:"), ` ${words}\n  `, styled("dim", reference)]);
     return error instanceof UsageError ? EXIT_WRONG_USAGE : EXIT_FAILED;
   }
 }

@@ -8,6 +8,8 @@ import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentia
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import type { FunctionPins } from "./lock/format.js";
+import type { LogEntry, LogOptions } from "./log-entry.js";
+import { LogReader } from "./logs.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
@@ -174,7 +176,18 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions.
+   * What one of your functions has logged, oldest first. It covers every call that was answered before the loop starts.
+   *
+   * @example
+   * for await (const { message } of client.logs("score", { follow: true })) console.log(message);
+   */
+  logs(nameOrId: string, options: LogOptions = {}): AsyncGenerator<LogEntry, void> {
+    checkOptionNames("logs()", options, ["follow", "signal", "after"], "{ follow: true }");
+    return new LogReader(this.#link, this.#sourceMaps, this.#ownName(nameOrId, "read its logs")).read(options);
+  }
+
+  /**
+   * Deletes one of your functions, and its logs.
    *
    * @example
    * await client.delete("score");

@@ -10,6 +10,7 @@ export type TfaasErrorCode =
   | "NOT_FOUND"
   | "FUNCTION_CHANGED"
   | "TOO_LARGE"
+  | "REJECTED"
   | "OVERLOADED"
   | "FUNCTION_ERROR"
   | "CPU_LIMIT"

@@ -10,4 +10,5 @@ export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./error
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 export type { Config, Context } from "./handler.js";
 export type { Lock } from "./lock/format.js";
+export type { LogEntry, LogOptions } from "./log-entry.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";

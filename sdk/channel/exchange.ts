@@ -103,7 +103,8 @@ export class Exchange {
 
   #cancel(failure: (mayHaveRun: boolean) => TfaasError): void {
     if (this.#state === "ended") return;
-    if (this.#request.message.case === "call") this.#send({ case: "cancel", value: {} });
+    const kind = this.#request.message.case;
+    if (kind === "call" || kind === "readLogs") this.#send({ case: "cancel", value: {} });
     this.fail(failure);
   }
 

@@ -92,5 +92,7 @@ function formatAll(args: unknown[]): string {
 }
 
 function isPlain(value: unknown): boolean {
-  return typeof value === "string" || typeof value === "boolean" || (typeof value === "number" && !Object.is(value, -0));
+  return (
+    typeof value === "string" || typeof value === "boolean" || (typeof value === "number" && !Object.is(value, -0))
+  );
 }

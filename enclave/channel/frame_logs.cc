@@ -12,7 +12,8 @@ size_t FrameLogs::held_bytes() const { return reads_.size() * kLogReadBytes; }
 
 void FrameLogs::begin(uint32_t id, const std::string& provider, const proto::ReadLogs& request) {
   if (reads_.size() >= kMaxLogReads) {
-    return answer(id, Failure{proto::ERROR_CODE_OVERLOADED, "One connection follows at most 1,024 logs. Open another."});
+    return answer(id,
+                  Failure{proto::ERROR_CODE_OVERLOADED, "One connection follows at most 1,024 logs. Open another."});
   }
   const auto read = reads_[id] = std::make_shared<Read>();
   // Before the read, or an entry that came during it would wake nobody.

@@ -43,7 +43,8 @@ Wait FrameSession::waits_for() const {
 }
 
 size_t FrameSession::held_bytes() const {
-  return reader_.held_bytes() + calls_.held_bytes() + logs_.held_bytes() + (management_payload_ ? management_payload_->size() : 0);
+  return reader_.held_bytes() + calls_.held_bytes() + logs_.held_bytes() +
+         (management_payload_ ? management_payload_->size() : 0);
 }
 
 void FrameSession::go_away() {
@@ -75,7 +76,8 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
     if (calls_.begin_chunk(id, header.chunk().is_last(), payload_bytes)) return;
     return give_up(bad_input("A chunk is over 64 KiB, has no credit, or is for an input that does not stream."));
   }
-  if (id == 0 || calls_.contains(id) || logs_.contains(id)) return give_up(bad_input("A request's id is 0, or already in flight."));
+  if (id == 0 || calls_.contains(id) || logs_.contains(id))
+    return give_up(bad_input("A request's id is 0, or already in flight."));
   if (header.has_attest()) return attest(id, header.attest());
   if (header.has_authenticate()) return authenticate(id, header.authenticate());
   if (is_refusing_) return writer_.send(id, failure_frame(misdirected()));

@@ -87,7 +87,8 @@ Task<Ok> Logs::flush() {
     last_id = ids.back();
     if (auto written = co_await write(std::move(ids)); !written) {
       // Nothing may be written once close() is done.
-      while (is_closed_ && !buffers_.all().empty()) buffers_.release(Bytes(buffers_.all().begin()->first), SIZE_MAX, UINT64_MAX);
+      while (is_closed_ && !buffers_.all().empty())
+        buffers_.release(Bytes(buffers_.all().begin()->first), SIZE_MAX, UINT64_MAX);
       co_return Ok{};
     }
   }

@@ -36,7 +36,8 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
   const std::string kind = entry.key().substr(0, slash);
   if (kind == "usage" || kind == "function") {
     const auto move_logs = kind == "usage" ? move_log_usage : move_log;
-    if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved) co_return moved.failure();
+    if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved)
+      co_return moved.failure();
   }
   if (kind == "usage") co_return entry.value();
   if (kind == "domain") co_return co_await move_domain(source, entry.value(), batch);

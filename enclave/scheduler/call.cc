@@ -22,7 +22,8 @@ void Call::finish(Result<Value> result) {
   if (!result) {
     // threw() has logged more than this says, and a rejection is the function's own answer.
     const Failure& failure = result.failure();
-    const bool is_known = failure.code == proto::ERROR_CODE_FUNCTION_ERROR || failure.code == proto::ERROR_CODE_REJECTED;
+    const bool is_known =
+        failure.code == proto::ERROR_CODE_FUNCTION_ERROR || failure.code == proto::ERROR_CODE_REJECTED;
     const bool waited_in_vain = failure.code == proto::ERROR_CODE_TIMEOUT && is_awaited();
     if (!is_known && (failure.may_have_run || waited_in_vain)) log_failure(failure.code, failure.message);
   }
@@ -127,7 +128,8 @@ Result<Value> Call::result_of(Effect& effect) {
   if (effect.kind == EffectKind::kRefuse) {
     if (effect.number == double{proto::ERROR_CODE_TOO_LARGE}) return too_large(effect.text);
     if (effect.number == double{proto::ERROR_CODE_NOT_FOUND}) return Failure{proto::ERROR_CODE_NOT_FOUND, effect.text};
-    if (effect.number == double{proto::ERROR_CODE_REJECTED}) return Failure{proto::ERROR_CODE_REJECTED, effect.text, true};
+    if (effect.number == double{proto::ERROR_CODE_REJECTED})
+      return Failure{proto::ERROR_CODE_REJECTED, effect.text, true};
     return bad_input(effect.text);
   }
   if (is_streaming_) return Value{};
@@ -145,8 +147,7 @@ Result<> Call::read_response_head(const Effect& effect) {
   }
   std::optional<HttpHeaders> headers = parse_header_lines(effect.text);
   const bool has_final_status = effect.number >= 200 && effect.number <= 599;
-  if (!headers || !has_final_status)
-    return threw("The response's status or headers are not valid HTTP");
+  if (!headers || !has_final_status) return threw("The response's status or headers are not valid HTTP");
   remove_connection_headers(*headers);
   response = {static_cast<int>(effect.number), std::move(*headers)};
   return Ok{};

@@ -14,6 +14,7 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
   "Deploy:": [
     ["deploy", "build functions and deploy them", async () => (await import("./commands/deploy.js")).addDeploy],
     ["list", "list your functions", async () => (await import("./commands/list.js")).addList],
+    ["logs", "show what a function has logged", async () => (await import("./commands/logs.js")).addLogs],
     ["delete", "delete a function", async () => (await import("./commands/delete.js")).addDelete],
     ["domain", "serve functions under your own names", async () => (await import("./commands/domain.js")).addDomain],
   ],
@@ -23,6 +24,8 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["lock", "pin a host and functions in tfaas.lock", async () => (await import("./commands/lock.js")).addLock],
   ],
   "Control access:": [
+    ["token", "let others call one private function", async () => (await import("./commands/token.js")).addToken],
+    ["key", "create and revoke further keys", async () => (await import("./commands/key.js")).addKey],
     ["whoami", "show your provider id and key", async () => (await import("./commands/whoami.js")).addWhoami],
   ],
   "Operate:": [

@@ -7,7 +7,10 @@ import type { Link } from "./channel/link.js";
 import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentials } from "./domains.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
+import { createKey, listKeys, revokeKey, type KeyOptions, type ListedKey } from "./keys.js";
 import type { FunctionPins } from "./lock/format.js";
+import type { LogEntry, LogOptions } from "./log-entry.js";
+import { LogReader } from "./logs.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
@@ -15,8 +18,26 @@ import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { SourceMaps } from "./source-maps.js";
+import {
+  createToken,
+  listTokens,
+  revokeToken,
+  type CreatedToken,
+  type ListedToken,
+  type TokenOptions,
+} from "./tokens.js";
 
 const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
+
+/** Whom a client acts as. */
+export interface Credentials {
+  /** What its connection proves. */
+  key?: ProviderKey | undefined;
+  /** What its calls show. */
+  token?: string | undefined;
+  /** Whose functions are this user's own, and so need no pin. */
+  provider: string | undefined;
+}
 
 /**
  * An attested connection to one realm, which `connect` makes. Share one: it carries many calls at once.
@@ -28,15 +49,15 @@ const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
  */
 export class Client {
   readonly #link: Link;
-  readonly #key: ProviderKey;
+  readonly #credentials: Credentials;
   readonly #sourceMaps: SourceMaps;
   readonly #callees: Callees;
 
-  constructor(link: Link, key: ProviderKey, pins: FunctionPins) {
+  constructor(link: Link, credentials: Credentials, pins: FunctionPins) {
     this.#link = link;
-    this.#key = key;
+    this.#credentials = credentials;
     this.#sourceMaps = new SourceMaps(link);
-    this.#callees = new Callees(key.provider, pins, link.channel.isOwnHost);
+    this.#callees = new Callees(credentials.provider, pins, link.channel.isOwnHost, credentials.token);
   }
 
   /**
@@ -60,13 +81,13 @@ export class Client {
   }
 
   /**
-   * The id of the provider whose key this client holds.
+   * The id of the provider whose key this client holds, or else whose token.
    *
    * @example
    * const id = `${client.provider}/score`;
    */
   get provider(): string {
-    return this.#key.provider;
+    return this.#credentials.key?.provider ?? this.#callees.defaultProvider;
   }
 
   /**
@@ -161,20 +182,31 @@ export class Client {
   }
 
   /**
-   * The hash and manifest of a function that is yours or public, checked against its provider's signature.
+   * The hash and manifest of a function that you may call, checked against its provider's signature.
    *
    * @example
    * const { hash, manifest } = await client.describe("score");
    */
   async describe(nameOrId: string): Promise<FunctionDescription> {
     const id = this.#callees.idOf(nameOrId);
-    const message = { case: "describe", value: { functionId: id.text } } as const;
+    const message = { case: "describe", value: { functionId: id.text, token: this.#credentials.token ?? "" } } as const;
     const { signedManifest } = expectReply(await this.#link.send({ message, readOnly: true }), "functionInfo");
     return openManifest(signedManifest, id, this.attestation.realm);
   }
 
   /**
-   * Deletes one of your functions.
+   * What one of your functions has logged, oldest first. It covers every call that was answered before the loop starts.
+   *
+   * @example
+   * for await (const { message } of client.logs("score", { follow: true })) console.log(message);
+   */
+  logs(nameOrId: string, options: LogOptions = {}): AsyncGenerator<LogEntry, void> {
+    checkOptionNames("logs()", options, ["follow", "signal", "after"], "{ follow: true }");
+    return new LogReader(this.#link, this.#sourceMaps, this.#ownName(nameOrId, "read its logs")).read(options);
+  }
+
+  /**
+   * Deletes one of your functions, and its logs.
    *
    * @example
    * await client.delete("score");
@@ -217,6 +249,66 @@ export class Client {
   }
 
   /**
+   * Makes a token that calls one of your functions, through its redeploys, and does nothing else.
+   *
+   * @example
+   * const { id, token } = await client.createToken("score", { label: "shop" });
+   */
+  async createToken(nameOrId: string, options: TokenOptions = {}): Promise<CreatedToken> {
+    return createToken(this.#link, this.#ownName(nameOrId, "make a token for it"), options);
+  }
+
+  /**
+   * The tokens of one of your functions, or of all, in order of id.
+   *
+   * @example
+   * for (const { id, label } of await client.listTokens("score")) console.log(id, label);
+   */
+  async listTokens(nameOrId?: string): Promise<ListedToken[]> {
+    return listTokens(this.#link, nameOrId === undefined ? "" : this.#ownName(nameOrId, "list its tokens"));
+  }
+
+  /**
+   * Refuses a token from its next call on.
+   *
+   * @example
+   * await client.revokeToken(id);
+   */
+  revokeToken(id: string): Promise<void> {
+    return revokeToken(this.#link, id);
+  }
+
+  /**
+   * Makes a further key that this host accepts as yours, and gives it as one line, which nobody else ever has.
+   *
+   * @example
+   * const ci = await connect({ key: await client.createKey("ci", { deployOnly: true }) });
+   */
+  async createKey(label: string, options: KeyOptions = {}): Promise<string> {
+    return createKey(this.#link, this.#key, label, options);
+  }
+
+  /**
+   * The keys that this host accepts as yours, oldest first.
+   *
+   * @example
+   * for (const { label, deployOnly } of await client.listKeys()) console.log(label, deployOnly);
+   */
+  async listKeys(): Promise<ListedKey[]> {
+    return listKeys(this.#link, this.#key);
+  }
+
+  /**
+   * Ends a key's rights and connections on this host. Any key can be revoked but the last full one.
+   *
+   * @example
+   * await client.revokeKey("ci");
+   */
+  revokeKey(label: string): Promise<void> {
+    return revokeKey(this.#link, label);
+  }
+
+  /**
    * Ends the connection for good. Calls still in flight fail with `UNAVAILABLE`. Safe to call twice.
    *
    * @example
@@ -226,8 +318,14 @@ export class Client {
     return this.#link.close();
   }
 
+  get #key(): ProviderKey {
+    if (this.#credentials.key) return this.#credentials.key;
+    const nextStep = "Connect without the token option or TFAAS_TOKEN, or give a key too.";
+    throw new TfaasError("UNAUTHORIZED", `A token can only call its function. ${nextStep}`);
+  }
+
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {
-    return new Caller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash));
+    return new Caller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash), this.#credentials.token);
   }
 
   #ownName(nameOrId: string, aim: string): string {

@@ -7,8 +7,8 @@ import { Checkpoints } from "./channel/checkpoints.js";
 import type { Destination } from "./channel/handshake.js";
 import { Link } from "./channel/link.js";
 import { Client } from "./client.js";
+import { loadCredentials, tokenFromEnvironment } from "./credentials.js";
 import { TfaasError } from "./errors.js";
-import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
 import { makeCouncil } from "./host/terms.js";
 import type { Lock } from "./lock/format.js";
@@ -27,6 +27,8 @@ export interface ConnectOptions {
   host?: string | undefined;
   /** A provider's key, as one line. Default: `TFAAS_KEY`, or else the key in `TFAAS_HOME`, made on first use. */
   key?: string | undefined;
+  /** A token or a JWT, which calls then show in place of any key. Default, unless `key` is given: `TFAAS_TOKEN`. */
+  token?: string | undefined;
   /** A path, a parsed lock, or `false` for none. Default: `tfaas.lock`, in the working directory or above. */
   lock?: string | Lock | false | undefined;
   /** The runtimes to accept, in hex, in place of those that this version of tfaas shipped. */
@@ -42,6 +44,7 @@ export interface ConnectOptions {
 const OPTION_NAMES: readonly string[] = [
   "host",
   "key",
+  "token",
   "lock",
   "measurements",
   "council",
@@ -58,7 +61,9 @@ const OPTION_NAMES: readonly string[] = [
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   checkOptionNames("connect()", options, OPTION_NAMES, '{ host: "name:port" }');
-  return (await openSession(findTarget(options.host, options.lock), options)).client;
+  const token = options.key === undefined && options.token === undefined ? tokenFromEnvironment() : undefined;
+  const ambient = token !== undefined && { token, key: process.env["TFAAS_KEY"] };
+  return (await openSession(findTarget(options.host, options.lock), { ...options, ...ambient })).client;
 }
 
 /** What only `tfaas lock` may ask for. */
@@ -84,7 +89,7 @@ export async function openSession(
   const acceptTcb = parseAcceptTcb(options.acceptTcb);
   const insecureEmulated = options.insecureEmulated === true;
   const named = { insecureEmulated, measurements, shippedMeasurements, council, acceptTcb, realm };
-  const key = await loadProviderKey(options.key);
+  const credentials = await loadCredentials(options.key, options.token);
 
   const locate = (): Destination => {
     const address = addressOf(target);
@@ -92,8 +97,8 @@ export async function openSession(
     const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
-  const link = await Link.open(locate, key, new Checkpoints(acceptsRollback));
-  return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
+  const link = await Link.open(locate, credentials.key, new Checkpoints(acceptsRollback));
+  return { client: new Client(link, credentials, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
 }
 
 /** Gives its keys in the order that a realm has them. */

@@ -1,3 +1,5 @@
+import type { JwtConfig } from "./handler.js";
+
 /**
  * A built function, as `bundle` from `tfaas/bundler` gives it.
  *
@@ -52,6 +54,8 @@ export interface FunctionDescription {
     tfaasVersion: string;
     codeSha256: string;
     public: boolean;
+    /** The outside issuer whose JWTs may call it. */
+    jwt?: JwtConfig;
     memoryMb: number;
     cpuMs: number;
     timeoutMs: number;

@@ -7,8 +7,10 @@
 export interface Config {
   /** Lower-case letters, digits and `-`, at most 63. Default: the file's stem. */
   name?: string;
-  /** Whether anyone may call it. Default: only its owner. */
+  /** Whether anyone may call it. Default: only its owner and the holders of its tokens. */
   public?: boolean;
+  /** An outside issuer whose JWTs may call it too. */
+  jwt?: JwtConfig;
   /** Memory per instance. Default: 128. */
   memoryMb?: number;
   /** CPU time per call. Default: 10,000. */
@@ -28,6 +30,37 @@ export interface Config {
 }
 
 /**
+ * An outside issuer, such as Auth0, Clerk or GitHub Actions.
+ *
+ * @example
+ * const jwt: JwtConfig = { issuer: "https://id.example", audience: "score", jwks: "https://id.example/jwks.json" };
+ */
+export interface JwtConfig {
+  /** What a JWT's `iss` must be, exactly. */
+  issuer: string;
+  /** What its `aud` must be or hold. Of a list, any one will do. */
+  audience: string | readonly string[];
+  /** The `https://` URL of the issuer's public keys, or the keys themselves, which the function's hash then covers. */
+  jwks: string | { keys: readonly Record<string, unknown>[] };
+}
+
+/**
+ * Whom the enclave admitted a call as.
+ *
+ * @example
+ * export default (_: unknown, { caller }: Context) => (caller.kind === "jwt" ? caller.claims?.["email"] : null);
+ */
+export interface Caller {
+  readonly kind: "owner" | "token" | "jwt" | "function" | "cron" | "anonymous";
+  /** The provider's, the token's or the calling function's id, or a JWT's `sub`. */
+  readonly id?: string;
+  /** Of the token, or of the owner's key. */
+  readonly label?: string;
+  /** All of a JWT's. */
+  readonly claims?: Readonly<Record<string, unknown>>;
+}
+
+/**
  * A handler's second argument.
  *
  * @example
@@ -36,6 +69,8 @@ export interface Config {
 export interface Context {
   /** The id that the caller also sees, in errors and in the `Tfaas-Request-Id` header. */
   readonly requestId: string;
+  /** Who is calling. */
+  readonly caller: Caller;
   /** Aborts when the caller leaves, or the call's time runs out. */
   readonly signal: AbortSignal;
   /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */

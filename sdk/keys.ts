@@ -46,7 +46,10 @@ export async function createKey(link: Link, granter: ProviderKey, label: string,
 }
 
 export async function listKeys(link: Link, own: ProviderKey): Promise<ListedKey[]> {
-  const { keys } = expectReply(await link.send({ message: { case: "listKeys", value: {} }, readOnly: true }), "keyList");
+  const { keys } = expectReply(
+    await link.send({ message: { case: "listKeys", value: {} }, readOnly: true }),
+    "keyList",
+  );
   return keys.flatMap(({ grant, isRevoked, createdAtMs, createdBy }) => {
     if (!grant || isRevoked) return [];
     return {
@@ -66,5 +69,8 @@ export async function revokeKey(link: Link, label: string): Promise<void> {
 /** The error does not quote it, as it may be the key itself. */
 export function parseKeyLabel(label: string): string {
   if (typeof label === "string" && /^[a-z0-9-]{1,63}$/.test(label)) return label;
-  throw new TfaasError("BAD_INPUT", `A key's label is at most 63 lower-case letters, digits and "-", as in "laptop-2".`);
+  throw new TfaasError(
+    "BAD_INPUT",
+    `A key's label is at most 63 lower-case letters, digits and "-", as in "laptop-2".`,
+  );
 }

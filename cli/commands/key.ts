@@ -39,7 +39,13 @@ async function create(label: string, options: ConnectionOptions & { deployOnly?:
 
 async function list(options: ConnectionOptions, command: Command): Promise<void> {
   const keys = await withClient(options, (client) => client.listKeys());
-  const rows = keys.map((key) => [key.label, rightsOf(key), key.createdAt ?? "", key.createdBy ?? "", key.inUse ? "yes" : ""]);
+  const rows = keys.map((key) => [
+    key.label,
+    rightsOf(key),
+    key.createdAt ?? "",
+    key.createdBy ?? "",
+    key.inUse ? "yes" : "",
+  ]);
   printResult(command, { keys }, table([["LABEL", "RIGHTS", "CREATED", "BY", "IN USE"], ...rows]));
 }
 
@@ -55,7 +61,8 @@ async function revoke(label: string, options: ConnectionOptions & { yes?: boolea
     return isOwn ? before : client.listKeys();
   });
   const created = keys.filter((key) => key.createdBy === label).map((key) => `"${key.label}"`);
-  if (created.length > 0) warn(`Keys that it created still work: ${created.join(", ")}. Revoke any that you do not know.`);
+  if (created.length > 0)
+    warn(`Keys that it created still work: ${created.join(", ")}. Revoke any that you do not know.`);
   printResult(command, { revoked: label }, `Revoked ${label}`);
 }
 

@@ -5,7 +5,14 @@ import { note, printResult, table } from "../output.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
 
 const DAY_MS = 86_400_000;
-const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS, y: 365 * DAY_MS };
+const UNITS_MS: Record<string, number> = {
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
+  y: 365 * DAY_MS,
+};
 
 export function addToken(program: Command): void {
   const token = program
@@ -39,7 +46,11 @@ function parseLifetime(text: string): number {
   throw new UsageError(`--expires takes ${form}, as in 90d, and not ${JSON.stringify(text)}.`);
 }
 
-async function create(name: string, options: ConnectionOptions & { label?: string; expires?: number }, command: Command) {
+async function create(
+  name: string,
+  options: ConnectionOptions & { label?: string; expires?: number },
+  command: Command,
+) {
   const { label, expires: expiresInMs } = options;
   const created = await withClient(options, (client) => client.createToken(name, { label, expiresInMs }));
   const expiry = created.expiresAt ? `expires at ${created.expiresAt}` : "never expires";
@@ -50,7 +61,13 @@ async function create(name: string, options: ConnectionOptions & { label?: strin
 async function list(name: string | undefined, options: ConnectionOptions, command: Command): Promise<void> {
   const tokens = await withClient(options, (client) => client.listTokens(name));
   const expiry = (at?: string) => (at && new Date(at) <= new Date() ? `${at} (expired)` : (at ?? "never"));
-  const rows = tokens.map((token) => [token.id, token.name, token.label ?? "", token.createdAt, expiry(token.expiresAt)]);
+  const rows = tokens.map((token) => [
+    token.id,
+    token.name,
+    token.label ?? "",
+    token.createdAt,
+    expiry(token.expiresAt),
+  ]);
   const text = table([["ID", "FUNCTION", "LABEL", "CREATED", "EXPIRES"], ...rows]);
   printResult(command, { tokens }, rows.length > 0 ? text : 'No tokens yet. "tfaas token create" makes one.');
 }

@@ -2,6 +2,7 @@
 
 #include "enclave/registry/entries.h"
 #include "enclave/registry/key_list.h"
+#include "enclave/logs/log_batch.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/storage/tree.h"
 
@@ -47,6 +48,11 @@ Task<Result<Bytes>> move_keys(Records* source, std::string realm, std::string pr
 Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
   const size_t slash = entry.key().find('/');
   const std::string kind = entry.key().substr(0, slash);
+  if (kind == "usage" || kind == "function") {
+    const auto move_logs = kind == "usage" ? move_log_usage : move_log;
+    if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved)
+      co_return moved.failure();
+  }
   if (kind == "usage") co_return entry.value();
   if (kind == "token") co_return entry.value();
   if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);

@@ -24,11 +24,13 @@ export class Caller {
   readonly #link: Link;
   readonly #sourceMaps: SourceMaps;
   readonly #callee: Callee;
+  readonly #token: string;
 
-  constructor(link: Link, sourceMaps: SourceMaps, callee: Callee) {
+  constructor(link: Link, sourceMaps: SourceMaps, callee: Callee, token = "") {
     this.#link = link;
     this.#sourceMaps = sourceMaps;
     this.#callee = callee;
+    this.#token = token;
   }
 
   /** Resolves with the whole output, or with the start of a stream. */
@@ -40,7 +42,7 @@ export class Caller {
       const hash = hashes[index] as Uint8Array;
       const willResend = (reply: Reply) =>
         index + 1 < hashes.length && isOtherCode(reply) && input?.canRestart !== false;
-      const value = { functionId: id.text, hash, inputStreams: input !== undefined, ...fields };
+      const value = { functionId: id.text, hash, token: this.#token, inputStreams: input !== undefined, ...fields };
       const answer = await this.#link.send({ message: { case: "call", value }, payload, input, willResend }, signal);
       if (willResend(answer)) continue;
       // It is likely to be the right one for the next call too.

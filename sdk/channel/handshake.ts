@@ -20,7 +20,7 @@ export interface Destination {
   policy: TrustPolicy;
 }
 
-/** A connection to a verified enclave, which knows the provider. */
+/** A connection to a verified enclave, which knows the provider if there is one. */
 export interface Channel extends VerifiedEnclave {
   connection: Connection;
   /** `host:port` */
@@ -28,7 +28,7 @@ export interface Channel extends VerifiedEnclave {
 }
 
 export interface HandshakeOptions {
-  key: ProviderKey;
+  key: ProviderKey | undefined;
   checkpoints: Checkpoints;
   /** On reconnecting: the enclave whose realm the new one must share. */
   previous: VerifiedEnclave | undefined;
@@ -64,7 +64,7 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
     // Only now may the peer learn who is calling.
     await Promise.all([
       checkpoints.follow(connection, enclave, signal),
-      proveKey(connection, key, { realm: enclave.attestation.realm, exporter: binding.exporter }, signal),
+      key && proveKey(connection, key, { realm: enclave.attestation.realm, exporter: binding.exporter }, signal),
     ]);
     return { ...enclave, connection, peer };
   } catch (error) {
@@ -81,7 +81,10 @@ export async function proveKey(
   signal: AbortSignal,
 ): Promise<void> {
   const signature = await key.sign(transcript("tfaas/1 provider proof", realm, exporter));
-  const message = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
+  const message = {
+    case: "authenticate",
+    value: { publicKey: key.publicKey, signature, provider: key.provider },
+  } as const;
   expectReply(await connection.send({ message, readOnly: true }, signal), "done");
 }
 

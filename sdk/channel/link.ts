@@ -35,7 +35,7 @@ export class Link {
     this.#channel = this.#track(channel);
   }
 
-  static async open(locate: Locate, key: ProviderKey, checkpoints: Checkpoints): Promise<Link> {
+  static async open(locate: Locate, key: ProviderKey | undefined, checkpoints: Checkpoints): Promise<Link> {
     const { signal } = new AbortController();
     const identity = { key, checkpoints };
     return new Link(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));

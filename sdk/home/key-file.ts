@@ -13,6 +13,13 @@ export async function loadProviderKey(line?: string): Promise<ProviderKey> {
   return parseKeyLine(process.env["TFAAS_KEY"] ?? (await readOrCreate(source)), source);
 }
 
+/** The id of the provider whose key is here, if one is. */
+export async function findProviderId(): Promise<string | undefined> {
+  const line = process.env["TFAAS_KEY"] ?? readIfPresent(keySource()) ?? "";
+  // A caller who has a token needs no key, so a damaged one is no obstacle.
+  return (await parseKeyLine(line, keySource()).catch(() => undefined))?.provider;
+}
+
 async function readOrCreate(path: string): Promise<string> {
   if (readIfPresent(path) === undefined) createFileOnce(path, `${await generateKeyLine()}\n`);
   // Read back, as another process may have made its key first.

@@ -23,5 +23,5 @@ export async function connectToDisposable({ address, root, measurement }: Dispos
     realm: undefined,
   };
   const link = await Link.open(() => ({ address: parseAddress(address), policy }), key, Checkpoints.inMemory());
-  return new Client(link, key, {});
+  return new Client(link, { key, provider: key.provider }, {});
 }

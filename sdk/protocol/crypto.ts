@@ -9,6 +9,7 @@ type Label =
   | "tfaas/1 channel binding"
   | "tfaas/1 provider id"
   | "tfaas/1 provider proof"
+  | "tfaas/1 key grant"
   | "tfaas/1 function"
   | "tfaas/1 approval";
 

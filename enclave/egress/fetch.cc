@@ -66,7 +66,7 @@ void Fetch::on_input_wanted(size_t) {
 void Fetch::on_input_too_large() { abort("its reply is over 32 MiB, and must be read as a stream"); }
 
 void Fetch::on_no_room() {
-  abort("the function's calls and fetches hold too much unread data");
+  abort(std::string(kNoRoomForReply));
   if (const auto client = std::exchange(client_, {}).lock()) client->close();
 }
 

@@ -67,7 +67,8 @@ KeySetFetch::KeySetFetch(Network& network, const Function& function, std::functi
 std::optional<Result<Keys>> KeySetFetch::take_result() {
   while (const std::optional<engine::Event> event = exchange_->take_event()) {
     std::string_view lines = event->text;
-    if (event->kind == engine::EventKind::kAbort) return keys_unavailable(event->text);
+    if (event->kind == engine::EventKind::kAbort)
+      return keys_unavailable(event->text == kNoRoomForReply ? "its reply is over 128 KiB" : event->text);
     if (event->kind == engine::EventKind::kResponse) {
       const std::string status(take_line(lines));
       if (status != "200") return keys_unavailable("its server answered " + status);

@@ -8,6 +8,9 @@
 
 namespace tfaas {
 
+// Why a fetch is aborted when its allowance is used up.
+inline constexpr std::string_view kNoRoomForReply = "the function's calls and fetches hold too much unread data";
+
 // One function's way out, and the connections that it keeps. No two functions share one.
 class Egress {
  public:

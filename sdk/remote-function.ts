@@ -1,3 +1,5 @@
+import type { AfterJson, SurvivesJson } from "./json-types.js";
+
 /**
  * Options for one call.
  *
@@ -23,7 +25,11 @@ export interface FetchOptions extends Omit<RequestInit, "body">, Omit<CallOption
   body?: RequestInit["body"] | AsyncIterable<Uint8Array | string>;
 }
 
-export type AnyHandler = (...args: never[]) => unknown;
+type Callable = (...args: never[]) => unknown;
+type App = { fetch: Callable };
+
+/** A handler of any shape, or a module that exports one. */
+export type AnyHandler = Callable | App | { default: Callable | App } | { handler: Callable } | { main: Callable };
 
 /**
  * A deployed handler as its caller sees it: the same input, and its output after a trip through JSON.
@@ -31,33 +37,53 @@ export type AnyHandler = (...args: never[]) => unknown;
  * @example
  * const run: RemoteFunction<typeof score> = client.function<typeof score>("score");
  */
-export type RemoteFunction<Handler extends AnyHandler> = Method<Handler, Promise<Output<Result<Handler>>>> & {
+export type RemoteFunction<Handler extends AnyHandler> = Remote<Input<Called<Handler>>, Result<Called<Handler>>>;
+
+type Remote<In, Out> = Method<In, Promise<Output<Out>>> & {
   /** `client.stream` for this function. */
-  stream: Method<Handler, AsyncGenerator<Streamed<Result<Handler>>, void>>;
+  stream: Method<In, AsyncGenerator<Streamed<Out>, void>>;
 };
 
-type Method<Handler extends AnyHandler, Returned> =
-  undefined extends Input<Handler>
-    ? (input?: Input<Handler>, options?: CallOptions) => Returned
-    : (input: Input<Handler>, options?: CallOptions) => Returned;
+type Method<In, Returned> = undefined extends In
+  ? (input?: In, options?: CallOptions) => Returned
+  : (input: In, options?: CallOptions) => Returned;
 
-type Input<Handler extends AnyHandler> = Parameters<Handler> extends [] ? undefined : Sent<Parameters<Handler>[0]>;
+// In the order in which the enclave looks. A Request and a Response say nothing about their bodies.
+type Called<Handler> = Handler extends Callable
+  ? Handler
+  : Handler extends { default: infer Default extends Callable | App }
+    ? Called<Default>
+    : Handler extends { handler: infer Lambda extends Callable }
+      ? Lambda
+      : Handler extends { main: infer Action extends Callable }
+        ? Action
+        : (input: unknown) => unknown;
 
-type Sent<T> = T extends AsyncIterable<infer Item> ? AsyncIterable<Item> | ReadableStream<Item> : T;
-
-type Result<Handler extends AnyHandler> = Awaited<ReturnType<Handler>>;
-
-type Output<T> = T extends AsyncIterable<infer Item> ? Delivered<Item>[] : Streamed<T>;
-
-// A Response's type says nothing about its body.
-type Streamed<T> = T extends AsyncIterable<infer Item> ? Delivered<Item> : T extends Response ? unknown : Delivered<T>;
-
-type Delivered<T> = T extends Uint8Array ? Uint8Array : T extends void ? null : AfterJson<T>;
-
-type AfterJson<T> = T extends { toJSON(): infer Json }
-  ? Json
-  : T extends AnyHandler
+type Input<Handler> = Handler extends (...args: infer Args) => unknown
+  ? Args extends []
     ? undefined
-    : T extends object
-      ? { [Key in keyof T]: AfterJson<T[Key]> }
-      : T;
+    : Sent<Args[0]>
+  : never;
+
+type Sent<T> = unknown extends T
+  ? unknown
+  : T extends AsyncIterable<infer Item>
+    ? AsyncIterable<SentValue<Item>> | ReadableStream<SentValue<Item>>
+    : SentValue<T>;
+
+type SentValue<T> = unknown extends T ? unknown : T extends Uint8Array ? Uint8Array : SurvivesJson<T>;
+
+// A Lambda handler may answer through its third parameter.
+type Result<Handler> = Handler extends (...args: infer Args) => infer Returned
+  ? Args extends [unknown, unknown, (error: never, result: infer Answer) => unknown]
+    ? Exclude<Answer | Awaited<Returned>, void>
+    : Awaited<Returned>
+  : never;
+
+type Yielding<Item> = AsyncIterable<Item> | Generator<Item>;
+
+type Output<T> = unknown extends T ? unknown : T extends Yielding<infer Item> ? Delivered<Item>[] : Streamed<T>;
+
+type Streamed<T> = T extends Yielding<infer Item> ? Delivered<Item> : T extends Response ? unknown : Delivered<T>;
+
+type Delivered<T> = unknown extends T ? unknown : T extends Uint8Array | ArrayBuffer ? Uint8Array : AfterJson<T>;

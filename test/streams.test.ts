@@ -27,6 +27,7 @@ const host = useHost({
         notes.finally = { wasAborted: ctx.signal.aborted };
       }
     }`,
+  "counter.ts": `export default function* (count) { for (let n = 0; n < count; n++) yield n; }`,
   "relay.ts": `export default async function* (values) { for await (const value of values) yield value; }`,
   "taker.ts": `${JOURNAL}
     export default async function (input) {
@@ -215,4 +216,8 @@ describe("a streamed input", () => {
     expect((await failureOf(host.client.call("taker", breakOff()))).code).toBe("BAD_INPUT");
     expect(await journal.once("ending")).toEqual({ count: 1, ending: "broken" });
   });
+});
+
+it("streams the values of a generator that is not async", async () => {
+  expect(await host.client.call("counter", 3)).toEqual([0, 1, 2]);
 });

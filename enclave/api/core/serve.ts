@@ -26,8 +26,9 @@ export async function serve(call: Call, head: string | undefined, input: Data | 
     else argument = decodeInput(await readPlainInput(call, head, input));
 
     const output = await run(argument, call);
-    if (takesRequests || isResponse(output)) await sendResponse(call, head, output);
+    if (takesRequests || tagOf(output) === "Response") await sendResponse(call, head, output);
     else if (isAsyncIterable(output)) await sendValues(call, head !== undefined, output);
+    else if (tagOf(output) === "Generator") await sendValues(call, head !== undefined, asAsync(output as Generator));
     else call.end(encodeOutput(output));
   } catch (error) {
     call.fail(error);
@@ -43,9 +44,13 @@ function load(): Promise<Handler> {
   return loading;
 }
 
-// By its tag, as naming the class would load it.
-function isResponse(value: unknown): boolean {
-  return (value as { [Symbol.toStringTag]?: unknown } | undefined)?.[Symbol.toStringTag] === "Response";
+// Naming a class such as Response would load it.
+function tagOf(value: unknown): unknown {
+  return (value as { [Symbol.toStringTag]?: unknown } | undefined)?.[Symbol.toStringTag];
+}
+
+async function* asAsync(values: Generator): AsyncGenerator {
+  yield* values;
 }
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {

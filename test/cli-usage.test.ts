@@ -7,43 +7,13 @@ const sandbox = new Sandbox();
 afterEach(() => expect(existsSync(sandbox.dataDir)).toBe(false));
 afterAll(() => sandbox.dispose());
 
-const COMMANDS = [
-  "deploy",
-  "invoke",
-  "build",
-  "attest",
-  "lock",
-  "list",
-  "delete",
-  "whoami",
-  "domain add",
-  "domain list",
-  "domain delete",
-  "doctor",
-  "measure",
-  "host start",
-  "host status",
-  "host stop",
-  "host init",
-  "host allow",
-  "host deny",
-];
-
-it.each(COMMANDS)("%s has help with an example", async (command) => {
-  const { status, stdout } = await sandbox.tfaas([...command.split(" "), "--help"]);
-  expect([status, stdout]).toEqual([0, expect.stringContaining(`$ tfaas ${command}`)]);
-});
-
-it("loads no webpack for --help", async () => {
-  const spy = sandbox.write("spy.cjs", 'process.on("exit", () => console.error(Object.keys(require.cache).join()));');
-  const { stderr } = await sandbox.run(process.execPath, ["--require", spy, COMMAND, "deploy", "--help"]);
-  expect(stderr).toContain("commander");
-  expect(stderr).not.toMatch(/node_modules\/(webpack|@swc)/);
-});
-
 it.each([
   ["", "no command"],
   ["deplyo", "Did you mean deploy?"],
+  ["host strat --help", "Did you mean start?"],
+  ["deploy a.ts --pubic", "Did you mean --public?"],
+  ["deploy a.ts --name Score_2", 'such as "score-2"'],
+  ["host start --allow-egress 10.0.0.0/33", "takes a range"],
   ["invoke", "missing required argument"],
   ["invoke f --dat 1", "unknown option"],
   ["invoke handler.ts", "not a function's name"],

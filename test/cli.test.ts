@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ECHO, useHost } from "./support/host.js";
-import { COMMAND } from "./support/sandbox.js";
 
 const host = useHost({ "echo.ts": ECHO });
 const json = (...args: string[]) => host.sandbox.json(args);
@@ -35,6 +34,15 @@ it("attests a host and a function, and writes the CA", async () => {
   expect((await host.sandbox.tfaas(["attest"])).stdout).toMatch(
     /^This host is emulated: whoever runs the machine can read/,
   );
+});
+
+it("suggests the function that was meant, if one is near", async () => {
+  expect((await json("invoke", "ehco")).value.error).toMatchObject({
+    code: "NOT_FOUND",
+    message: expect.stringContaining("Did you mean echo?"),
+    requestId: expect.any(String),
+  });
+  expect((await json("attest", "payroll")).value.error.message).toMatch(/^You have no function[^?]*$/);
 });
 
 it("takes its host from --host before TFAAS_HOST", async () => {
@@ -73,9 +81,7 @@ it("lets no function drive the terminal", async () => {
 it("deletes only with --yes, or a yes on a terminal", async () => {
   await host.deploy({ "doomed.ts": ECHO, "asked.ts": ECHO });
   const names = async () => (await host.client.list()).map(({ name }) => name);
-  const withTerminal = "import pty, sys; pty.spawn(sys.argv[1:])";
-  const answer = (stdin: string) =>
-    host.sandbox.run("python3", ["-c", withTerminal, process.execPath, COMMAND, "delete", "asked"], { stdin });
+  const answer = (stdin: string) => host.sandbox.onTerminal(["delete", "asked"], { stdin });
 
   expect((await json("delete", "doomed")).status).toBe(2);
   expect((await answer("n\n")).stdout).toContain("[y/N]");

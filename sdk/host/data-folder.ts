@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { reasonOf, TfaasError } from "../errors.js";
 
 const LOCAL_NAME = ".tfaas";
@@ -17,10 +17,11 @@ const PROJECT_MARKS = ["package.json", ".git"];
 
 /** The local host's folder: the nearest `.tfaas` in the project, or else a new one in the working directory. */
 export function localDataDir(): string {
-  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+  const cwd = process.cwd();
+  for (let folder = cwd; ; folder = dirname(folder)) {
     if (existsSync(join(folder, LOCAL_NAME))) return join(folder, LOCAL_NAME);
     const isTop = PROJECT_MARKS.some((mark) => existsSync(join(folder, mark))) || dirname(folder) === folder;
-    if (isTop || !mayBeProject(dirname(folder))) return resolve(LOCAL_NAME);
+    if (isTop || !mayBeProject(dirname(folder))) return join(cwd, LOCAL_NAME);
   }
 }
 

@@ -30,7 +30,7 @@ export class Sitting {
   async follow({ path, blocks }: Page): Promise<void> {
     const variables = await this.#standIns.provide(blocks.map(({ code }) => code).join());
     const PATH = `${this.#install()}:${process.env.PATH}:${join(packageRoot, "node_modules", ".bin")}`;
-    this.#env = { ...process.env, ...variables, PATH, PWD: this.#sandbox.dir, FORCE_COLOR: "0", no_proxy: "*" };
+    this.#env = { ...process.env, ...variables, PATH, PWD: this.#sandbox.dir, no_proxy: "*" };
     for (const block of blocks) {
       await this.#take(block).catch((error) => {
         throw new Error(`${path}:${block.line}: ${error.message}`);
@@ -96,7 +96,11 @@ export class Sitting {
   async #run(script: string, marks: Block["marks"]): Promise<void> {
     const saved = join(this.#sandbox.root, "variables");
     const whole = `exec 2>&1; set -aeo pipefail\n${script}\nenv -0 > ${saved}`;
-    const shell = spawn("bash", ["-c", whole], { cwd: this.#env.PWD, env: this.#env, stdio: ["ignore", "pipe"] });
+    const shell = spawn("bash", ["--norc", "-c", whole], {
+      cwd: this.#env.PWD,
+      env: this.#env,
+      stdio: ["ignore", "pipe"],
+    });
     const run = (this.#last = { printed: "", isOver: false });
     shell.stdout.setEncoding("utf8").on("data", (text) => (run.printed += text));
     shell.on("close", () => (run.isOver = true));

@@ -25,7 +25,11 @@ const RECORDER = String.raw`
 
 /** Throws unless each `tfaas` and `npm run` in the script would be accepted. Redirections happen in `cwd`. */
 export async function checkCommandLines(script: string, cwd: string): Promise<void> {
-  const recorded = execFileSync("bash", ["-ec", RECORDER + script], { cwd, env: VARIABLES, encoding: "utf8" });
+  const recorded = execFileSync("bash", ["--norc", "-ec", RECORDER + script], {
+    cwd,
+    env: VARIABLES,
+    encoding: "utf8",
+  });
   for (const line of recorded.split("\0\n\0").slice(0, -1)) {
     const words = line.split("\0");
     const [program, ...args] = words[0] === "npx" ? words.slice(1) : words;

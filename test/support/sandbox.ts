@@ -31,6 +31,8 @@ export class Sandbox {
     for (const name of Object.keys(process.env)) {
       if (name.startsWith("TFAAS_") && name !== "TFAAS_MODE") delete process.env[name];
     }
+    // Jest sets it for its workers, when it has a terminal itself.
+    delete process.env["FORCE_COLOR"];
     process.env["TFAAS_HOME"] = this.home;
   }
 
@@ -54,6 +56,12 @@ export class Sandbox {
 
   tfaas(args: string[], options?: RunOptions): Promise<Outcome> {
     return this.run(process.execPath, [COMMAND, ...args], options);
+  }
+
+  /** All that the command prints on a terminal comes as `stdout`. */
+  onTerminal(args: string[], options?: RunOptions): Promise<Outcome> {
+    const withTerminal = "import pty, sys; pty.spawn(sys.argv[1:])";
+    return this.run("python3", ["-c", withTerminal, process.execPath, COMMAND, ...args], options);
   }
 
   /** Runs the command with --json, and gives the fields of what it printed beside its outcome. */

@@ -36,6 +36,7 @@ export function encodeManifest(
     cpuMs: config.cpuMs,
     timeoutMs: config.timeoutMs,
     vars: [...config.vars].map(([name, value]) => ({ name, value })).sort((a, b) => compareText(a.name, b.name)),
+    secrets: [...config.secrets],
     dependencies: [...releases.values()].sort(
       (a, b) => compareText(a.name, b.name) || compareText(a.version, b.version),
     ),

@@ -1,4 +1,4 @@
-// The lock's part in a deploy to a remote host.
+// The lock's part in a deploy or a rollback on a remote host.
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import type { Client, Deployment } from "../sdk/index.js";
 import { pinFunctions } from "../sdk/lock/changes.js";
@@ -17,7 +17,7 @@ export interface LockingOptions {
 export async function checkAgainstLock(
   client: Client,
   pinned: Pinned | undefined,
-  bundles: readonly Built[],
+  bundles: readonly Pick<Built, "name" | "hash">[],
   { locked, yes }: LockingOptions,
 ): Promise<void> {
   const planned = bundles.map(({ name, hash }) => {
@@ -46,14 +46,18 @@ export async function checkAgainstLock(
 }
 
 /** Pins each function to the one hash that now serves it. */
-export async function recordInLock({ host, attestation }: Client, deployed: readonly Deployment[]): Promise<void> {
+export async function recordInLock(
+  { host, attestation }: Client,
+  deployed: readonly Deployment[],
+  retry = "Then deploy them again.",
+): Promise<void> {
   const functions = Object.fromEntries(deployed.map(({ id, hash }) => [id, [hash]]));
   try {
     const path = lockPathToWrite();
     const hasChanged = await updateLock(path, (lock) => pinFunctions(lock, host, attestation, functions));
     if (hasChanged) note(`Updated ${path}. Commit it, and hand it to your callers.`);
   } catch (cause) {
-    const message = `The functions were deployed, but are not pinned. ${reasonOf(cause)} Then deploy them again.`;
+    const message = `The functions were deployed, but are not pinned. ${reasonOf(cause)} ${retry}`;
     throw new TfaasError(cause instanceof TfaasError ? cause.code : "UNAVAILABLE", message, {
       cause,
       mayHaveRun: true,

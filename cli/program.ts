@@ -23,7 +23,14 @@ import { addInvoke } from "./commands/invoke.js";
 import { addList } from "./commands/list.js";
 import { addLock } from "./commands/lock.js";
 import { addMeasure } from "./commands/measure.js";
+import { addRollback } from "./commands/rollback.js";
+import { addSecretDelete } from "./commands/secret-delete.js";
+import { addSecretGenerate } from "./commands/secret-generate.js";
+import { addSecretImport } from "./commands/secret-import.js";
+import { addSecretList } from "./commands/secret-list.js";
+import { addSecretSet } from "./commands/secret-set.js";
 import { addVerifyQuote } from "./commands/verify-quote.js";
+import { addVersions } from "./commands/versions.js";
 import { addWhoami } from "./commands/whoami.js";
 import { note, printJson } from "./output.js";
 import { examples, UsageError } from "./usage.js";
@@ -57,7 +64,14 @@ function createProgram(): Command {
     .configureOutput({ outputError: () => undefined })
     .exitOverride();
   for (const add of [addDeploy, addInvoke, addBuild, addAttest, addLock, addList, addDelete, addWhoami]) add(program);
+  for (const add of [addVersions, addRollback]) add(program);
   for (const add of [addDoctor, addMeasure]) add(program);
+
+  const secret = program
+    .command("secret")
+    .description("keep values that only your functions can read")
+    .addHelpText("after", examples("tfaas secret set BUREAU_KEY"));
+  for (const add of [addSecretSet, addSecretImport, addSecretGenerate, addSecretList, addSecretDelete]) add(secret);
 
   const domain = program
     .command("domain")

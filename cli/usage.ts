@@ -1,5 +1,6 @@
 import { TfaasError } from "../sdk/errors.js";
 import { parseHostname } from "../sdk/protocol/hostnames.js";
+import { parseSecretName } from "../sdk/protocol/names.js";
 
 /** The command line is wrong, whatever the state of any host or file. */
 export class UsageError extends TfaasError {
@@ -18,6 +19,8 @@ export function checkUsage<T>(parse: () => T): T {
 }
 
 export const hostnameArgument = (name: string): string => checkUsage(() => parseHostname(name));
+
+export const secretArgument = (name: string): string => checkUsage(() => parseSecretName(name));
 
 /** A parser for an option that takes a count or a size. */
 export function wholeNumber(option: string, min: number): (text: string) => number {

@@ -22,7 +22,7 @@ find_library(LIBNGHTTP2 nghttp2 REQUIRED)
 link_libraries(protobuf::libprotobuf-lite utf8_range::utf8_validity OpenSSL::SSL)
 
 # Protobuf's headers change with the sanitizer, so each program compiles the messages again, as one unit.
-set(names attestation boundary channel manifest stored)
+set(names attestation boundary channel manifest stored secrets versions)
 list(TRANSFORM names REPLACE ".+" "tfaas/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM names REPLACE ".+" "${TFAAS_ROOT}/proto/tfaas/\\0.proto" OUTPUT_VARIABLE protos)
 add_custom_command(OUTPUT ${messages} DEPENDS ${protos}

@@ -11,7 +11,8 @@ endfunction()
 
 # Two libraries, so that the host cannot even name the messages that hold keys or plaintext.
 tfaas_messages(boundary-messages boundary.proto)
-tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto tcb.proto)
+tfaas_messages(enclave-messages attestation.proto channel.proto manifest.proto stored.proto tcb.proto
+  secrets.proto versions.proto)
 tfaas_messages(host-messages host.proto)
 
 # For enclave/dcap/, which reads JSON by this schema.

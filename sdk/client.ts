@@ -14,7 +14,9 @@ import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
+import { Secrets } from "./secrets.js";
 import { SourceMaps } from "./source-maps.js";
+import { chooseVersion, listVersions, restoreVersion, type RollbackOptions, type Version } from "./versions.js";
 
 const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
 
@@ -27,12 +29,20 @@ const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
  * await client.close();
  */
 export class Client {
+  /**
+   * Your secrets on this host.
+   *
+   * @example
+   * await client.secrets.set({ BUREAU_KEY: key });
+   */
+  readonly secrets: Secrets;
   readonly #link: Link;
   readonly #key: ProviderKey;
   readonly #sourceMaps: SourceMaps;
   readonly #callees: Callees;
 
   constructor(link: Link, key: ProviderKey, pins: FunctionPins) {
+    this.secrets = new Secrets(link);
     this.#link = link;
     this.#key = key;
     this.#sourceMaps = new SourceMaps(link);
@@ -174,7 +184,32 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions.
+   * The versions that are kept of one of your functions, newest first.
+   *
+   * @example
+   * const serving = (await client.versions("score")).find(({ current }) => current);
+   */
+  async versions(nameOrId: string): Promise<Version[]> {
+    return listVersions(this.#link, this.#ownName(nameOrId, "see its versions"));
+  }
+
+  /**
+   * Makes a kept version serve again: by default the one that the current version replaced, so each rollback goes
+   * one deploy further back. Like `deploy`, it changes no lock.
+   *
+   * @example
+   * const { version, hash } = await client.rollback("score");
+   */
+  async rollback(nameOrId: string, options: RollbackOptions = {}): Promise<Deployment & { version: number }> {
+    checkOptionNames("rollback()", options, ["to"], "{ to: 3 }");
+    const name = this.#ownName(nameOrId, "roll it back");
+    const chosen = chooseVersion(name, await listVersions(this.#link, name), options.to);
+    await restoreVersion(this.#link, name, chosen);
+    return { ...this.#deployment(name, chosen.hash), version: chosen.version };
+  }
+
+  /**
+   * Deletes one of your functions, with all of its versions.
    *
    * @example
    * await client.delete("score");

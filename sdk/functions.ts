@@ -56,6 +56,8 @@ export interface FunctionDescription {
     cpuMs: number;
     timeoutMs: number;
     vars: Record<string, string>;
+    /** The names of the secrets that it reads. */
+    secrets: string[];
     /** The hosts that its `fetch` may reach, written as in its config. */
     egress: string[];
     /** The further roots that its `fetch` trusts, in PEM. */

@@ -17,6 +17,8 @@ export interface Config {
   timeoutMs?: number;
   /** Strings that are not secret, found in `process.env`. */
   vars?: Record<string, string>;
+  /** The names of the secrets that it may read, in `ctx.secrets` and `process.env`. `tfaas secret set` sets one. */
+  secrets?: readonly string[];
   /** Hosts that `fetch` may reach: `name`, `*.name`, `name:port` or an IP address. TLS unless written `http://name`. */
   egress?: readonly string[];
   /** Further roots for `fetch`, as PEM certificates. */
@@ -36,6 +38,8 @@ export interface Config {
 export interface Context {
   /** The id that the caller also sees, in errors and in the `Tfaas-Request-Id` header. */
   readonly requestId: string;
+  /** The secrets that its config names. */
+  readonly secrets: Readonly<Record<string, string>>;
   /** Aborts when the caller leaves, or the call's time runs out. */
   readonly signal: AbortSignal;
   /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */

@@ -11,3 +11,5 @@ export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./
 export type { Config, Context } from "./handler.js";
 export type { Lock } from "./lock/format.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
+export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";
+export type { RollbackOptions, Version } from "./versions.js";

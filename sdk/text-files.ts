@@ -13,8 +13,8 @@ export function parseJsonFile(name: string, text: string): unknown {
 }
 
 /** UTF-8 or UTF-16, with or without a byte order mark. Any other encoding is refused rather than guessed. */
-export function decodeFile(name: string, bytes: Buffer, nextStep = "Save it as UTF-8."): string {
-  // JSON or PEM starts with an ASCII character, so a zero beside it gives away UTF-16 with no mark.
+export function decodeFile(name: string, bytes: Uint8Array, nextStep = "Save it as UTF-8."): string {
+  // JSON, PEM or dotenv starts with an ASCII character, so a zero beside it gives away UTF-16 with no mark.
   const isLittleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
   const isBigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0;
   const encoding = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";

@@ -9,7 +9,15 @@ import { mappingsOf, searchMemory } from "./support/processes.js";
 
 const host = useHost();
 const marker = () => `m${randomBytes(12).toString("hex")}`;
-const markers = { name: marker(), source: marker(), variable: marker(), input: marker(), output: "" };
+const markers = {
+  name: marker(),
+  source: marker(),
+  variable: marker(),
+  secret: marker(),
+  secretName: marker(),
+  input: marker(),
+  output: "",
+};
 // The function makes its output, so that marker is in neither its source nor its input.
 markers.output = [...markers.input].reverse().join("");
 
@@ -23,8 +31,9 @@ let relay: Awaited<ReturnType<typeof recordingRelay>>;
 beforeAll(async () => {
   relay = await recordingRelay(host.port);
   const client = await host.connect({ host: relay.address });
+  await client.secrets.set({ [markers.secretName]: markers.secret });
   const source = `
-    export const config = { public: true, vars: { SETTING: "${markers.variable}" } };
+    export const config = { public: true, secrets: ["${markers.secretName}"], vars: { SETTING: "${markers.variable}" } };
     const kept: string[] = ["${markers.source}"];
     export default function ({ text, fail }: { text: string; fail?: boolean }) {
       const output = [...text].reverse().join("");

@@ -35,6 +35,11 @@ it("reads every key, and sorts vars", async () => {
   });
 });
 
+it("sorts secrets, and lists each once", async () => {
+  const built = await build(withConfig('{ secrets: ["b", "__proto__", "B", "b"] }'));
+  expect(manifestOf(built).secrets).toEqual(["B", "__proto__", "b"]);
+});
+
 it.each([
   ["shared", Tenancy.SHARED],
   ["provider", Tenancy.PROVIDER],
@@ -79,7 +84,12 @@ it.each([
   ["{ cpuMs: 1, cpuMs: 2 }", /"cpuMs" twice/],
   ["{\n\n  memory: 64 }", /^f.ts:5: config has no key "memory"\n {2}Did you mean "memoryMb"/],
   ["{ toString: 1 }", /no key "toString"/],
-  ["{ secrets: [] }", /config.secrets is not offered by this version/],
+  ["{ crons: [] }", /config.crons is not offered by this version/],
+  ['{ secrets: "KEY" }', /secrets must be an array of strings/],
+  ['{ secrets: ["KEY=hunter2"] }', /^(?!.*hunter2).*is not a secret's name/s],
+  ['{ secrets: ["NODE_ENV"] }', /NODE_ENV cannot be a secret/],
+  ['{ secrets: ["A"], vars: { A: "" } }', /^f.ts:3: A is in both config.vars and config.secrets/],
+  [`{ secrets: ${JSON.stringify(Array.from({ length: 129 }, (_, i) => `S${i}`))} }`, /the limit is 128/],
   [`{ vars: { A: "${"x".repeat(300_000)}" } }`, /the limit is 256 KiB/],
 ])("refuses bad config %#", async (config, message) => {
   expect(await failure(withConfig(config))).toMatch(message);

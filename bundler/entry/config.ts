@@ -5,6 +5,7 @@ import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
+import { readSecrets, refuseSecretsInVars } from "./secrets.js";
 
 export interface Config {
   name: string | undefined;
@@ -13,6 +14,8 @@ export interface Config {
   cpuMs: number;
   timeoutMs: number;
   vars: ReadonlyMap<string, string>;
+  /** Sorted, each once. */
+  secrets: readonly string[];
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   freshContext: boolean;
@@ -26,6 +29,7 @@ const DEFAULTS: Config = {
   cpuMs: 10_000,
   timeoutMs: 30_000,
   vars: new Map(),
+  secrets: [],
   egress: [],
   caCerts: [],
   freshContext: false,
@@ -39,6 +43,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
   vars: readVars,
+  secrets: readSecrets,
   egress: readEgress,
   caCerts: readCaCerts,
   freshContext: readBoolean,
@@ -46,7 +51,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt secrets calls kvScope kv crons record".split(" ");
+const NOT_OFFERED = "jwt calls kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -57,6 +62,7 @@ export function readConfig(exported: Value | undefined): Config {
     if (!Object.hasOwn(READERS, name)) refuseKey(name, key);
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
+  refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
   return config;
 }
 

@@ -65,6 +65,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["callers", manifest.public ? "anyone" : "its provider"],
     ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
     ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
+    ["secrets", list(manifest.secrets)],
     ["egress", list(manifest.egress)],
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],

@@ -13,6 +13,11 @@ inline constexpr size_t kMaxValueBytes = 32 * kMiB;  // One input or output.
 inline constexpr size_t kMaxBundleBytes = 32 * kMiB;
 inline constexpr size_t kMaxManifestBytes = 256 * kKiB;
 inline constexpr size_t kMaxDeployBytes = 128 * kMiB;
+inline constexpr size_t kMaxSecretBytes = 64 * kKiB;
+inline constexpr size_t kMaxSecretsPerChange = 1000;
+inline constexpr size_t kMaxSecretsChangeBytes = 4 * kMiB;
+inline constexpr int kMaxSecretsPerFunction = 128;
+inline constexpr int kMaxVersions = 10;           // Of each function, with the current one.
 inline constexpr size_t kMaxWaitingCalls = 1024;  // For each function.
 inline constexpr size_t kMaxOpenFetches = 256;    // For each instance. enclave/api/serve/outbound.ts queues the rest.
 // How far a stream may run ahead of its reader.

@@ -15,9 +15,10 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
   }
   if (request.declared_input_bytes > kMaxValueBytes) return call.finish(input_too_large());
   if (!call.is_awaited()) return;
+  const bool is_by_owner = is_owner(request.provider, function->id);
+  if (function->lacks_secrets()) return call.finish(secrets_deleted(*function, is_by_owner));
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
-  const bool is_by_owner = is_owner(request.provider, function->id);
   call.admit(std::move(function), is_by_owner);
 }
 

@@ -8,6 +8,10 @@ Result<> admit_management(const Registry& registry, const std::string& provider,
                           size_t payload_bytes) {
   if (provider.empty() && !request.has_describe() && !request.has_present())
     return unauthorized("This needs a provider's key. Connect with one.");
+  if (request.has_set_secrets()) {
+    if (payload_bytes > kMaxSecretsChangeBytes) return too_large("Set at most 4 MiB of secrets at once.");
+    return registry.may_deploy(provider);
+  }
   if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
   if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
   return registry.may_deploy(provider);
@@ -52,6 +56,29 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
     auto page = co_await registry->list_domains(provider, request.list_domains().after_hostname());
     if (!page) co_return page.failure();
     *reply.header.mutable_domain_list() = std::move(*page);
+  } else if (request.has_set_secrets()) {
+    proto::SecretValues secrets;
+    if (!secrets.ParseFromString(std::exchange(payload, {}))) co_return bad_input("The secrets are malformed.");
+    auto set =
+        co_await registry->set_secrets(provider, std::move(secrets), request.set_secrets().overwrites_generated());
+    if (!set) co_return set.failure();
+  } else if (request.has_generate_secret()) {
+    auto generated = co_await registry->generate_secret(provider, request.generate_secret());
+    if (!generated) co_return generated.failure();
+  } else if (request.has_delete_secret()) {
+    auto removed = co_await registry->remove_secret(provider, request.delete_secret().name());
+    if (!removed) co_return removed.failure();
+  } else if (request.has_list_secrets()) {
+    auto page = co_await registry->list_secrets(provider, request.list_secrets().after_name());
+    if (!page) co_return page.failure();
+    *reply.header.mutable_secret_list() = std::move(*page);
+  } else if (request.has_list_versions()) {
+    auto versions = co_await registry->list_versions(provider, request.list_versions().name());
+    if (!versions) co_return versions.failure();
+    *reply.header.mutable_version_list() = std::move(*versions);
+  } else if (request.has_rollback()) {
+    auto rolled_back = co_await registry->roll_back(provider, request.rollback());
+    if (!rolled_back) co_return rolled_back.failure();
   } else {
     co_return bad_input("This host does not know that request. Use the host's version of tfaas.");
   }

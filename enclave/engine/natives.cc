@@ -71,17 +71,28 @@ void find_op(const Arguments& arguments) {
   }
 }
 
+v8::Local<v8::Array> pair_of(v8::Isolate* isolate, ByteView name, ByteView value) {
+  std::array<v8::Local<v8::Value>, 2> pair{to_v8(isolate, name), to_v8(isolate, value)};
+  return v8::Array::New(isolate, pair.data(), pair.size());
+}
+
 void read_manifest(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
   const proto::Manifest& manifest = V8Sandbox::of(isolate)->function().manifest;
   v8::LocalVector<v8::Value> fields(
       isolate, {to_v8(isolate, manifest.name()), v8::Integer::NewFromUnsigned(isolate, manifest.memory_mb()),
                 v8::Integer::NewFromUnsigned(isolate, manifest.timeout_ms())});
-  for (const proto::Variable& variable : manifest.vars()) {
-    std::array<v8::Local<v8::Value>, 2> pair{to_v8(isolate, variable.name()), to_v8(isolate, variable.value())};
-    fields.push_back(v8::Array::New(isolate, pair.data(), pair.size()));
-  }
+  for (const proto::Variable& variable : manifest.vars())
+    fields.push_back(pair_of(isolate, variable.name(), variable.value()));
   arguments.GetReturnValue().Set(v8::Array::New(isolate, fields.data(), fields.size()));
+}
+
+void read_secrets(const Arguments& arguments) {
+  v8::Isolate* isolate = arguments.GetIsolate();
+  v8::LocalVector<v8::Value> pairs(isolate);
+  for (const auto& [name, value] : V8Sandbox::of(isolate)->function().secrets)
+    pairs.push_back(pair_of(isolate, name, value));
+  arguments.GetReturnValue().Set(v8::Array::New(isolate, pairs.data(), pairs.size()));
 }
 
 struct Native {
@@ -96,6 +107,7 @@ constexpr std::array kNatives{
     Native{"cloneValue", clone_value},
     Native{"findOp", find_op},
     Native{"readManifest", read_manifest},
+    Native{"readSecrets", read_secrets},
 };
 
 }  // namespace

@@ -24,6 +24,12 @@ bool is_function_id(std::string_view text) {
          is_function_name(text.substr(kProviderIdLength + 1));
 }
 
+bool is_secret_name(std::string_view text) {
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
+  const auto is_allowed = [&](char c) { return is_letter(c) || (c >= '0' && c <= '9'); };
+  return !text.empty() && text.size() <= 128 && is_letter(text[0]) && std::ranges::all_of(text, is_allowed);
+}
+
 bool is_host_name(std::string_view name) {
   const auto is_label = [](const auto& label) { return !label.empty() && label.size() <= 63; };
   return !name.empty() && name.size() <= 253 &&

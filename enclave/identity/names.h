@@ -9,6 +9,7 @@ namespace tfaas {
 bool is_provider_id(std::string_view text);
 bool is_function_name(std::string_view text);
 bool is_function_id(std::string_view text);
+bool is_secret_name(std::string_view text);
 // In lower case, with no final dot.
 bool is_host_name(std::string_view name);
 

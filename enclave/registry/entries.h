@@ -1,6 +1,7 @@
 // The registry's keys in its tree, and how their values are read. stored.proto says what each holds.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,17 @@
 namespace tfaas {
 
 inline Bytes function_key(const std::string& id) { return "function/" + id; }
+inline Bytes history_key(const std::string& id) { return "history/" + id; }
+inline Bytes secret_key(std::string_view provider, const std::string& name) {
+  return "secret/" + std::string(provider) + "/" + name;
+}
 inline Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
 inline Bytes domain_key(std::string_view provider, const std::string& hostname) {
   return "domain/" + std::string(provider) + "/" + hostname;
 }
+
+// By function id.
+using FunctionEntries = std::map<std::string, proto::FunctionEntry>;
 
 template <typename Message>
 Result<Message> parse_value(const Bytes& value) {

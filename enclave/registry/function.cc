@@ -16,6 +16,7 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
   return manifest.format_version() == 1 && is_known(manifest) && std::ranges::all_of(manifest.vars(), is_known) &&
          std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
+         std::ranges::adjacent_find(manifest.secrets(), std::greater_equal()) == manifest.secrets().end() &&
          proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
 }
 
@@ -23,6 +24,14 @@ bool has_limits_in_range(const proto::Manifest& manifest) {
   const auto is_time_limit = [](uint32_t ms) { return ms >= 1 && ms <= 900'000; };
   return manifest.memory_mb() >= 8 && manifest.memory_mb() <= 4096 && is_time_limit(manifest.cpu_ms()) &&
          is_time_limit(manifest.timeout_ms());
+}
+
+bool has_sound_secrets(const proto::Manifest& manifest) {
+  const auto is_secret = [&](const proto::Variable& variable) {
+    return std::ranges::binary_search(manifest.secrets(), variable.name());
+  };
+  return manifest.secrets_size() <= kMaxSecretsPerFunction && std::ranges::all_of(manifest.secrets(), is_secret_name) &&
+         std::ranges::none_of(manifest.vars(), is_secret);
 }
 
 }  // namespace
@@ -40,6 +49,8 @@ Result<Function> assemble_function(std::string_view provider, proto::SignedManif
     return bad_input("A function's name is 1 to 63 lower-case letters, digits and dashes.");
   }
   if (!has_limits_in_range(manifest)) return bad_input("memoryMb is 8 to 4096; cpuMs and timeoutMs are 1 to 900000.");
+  if (!has_sound_secrets(manifest))
+    return bad_input("A function reads at most 128 secrets, each with a valid name that none of its vars has.");
   if (crypto::sha256(code) != manifest.code_sha256())
     return bad_input("The code is not the one that its manifest names.");
 

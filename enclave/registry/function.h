@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,13 +12,21 @@
 
 namespace tfaas {
 
-// One version of a function. It never changes, so any thread may read it.
+// Values, by name.
+using Secrets = std::map<std::string, std::string>;
+
+// One version of a function, with its secrets as they were when it was loaded. It never changes, so any thread may read
+// it.
 struct Function {
   std::string id;
   Bytes hash;
   proto::SignedManifest signed_manifest;
   proto::Manifest manifest;
   Bytes code;
+  // Those that the manifest names, less any that its provider has deleted.
+  Secrets secrets;
+
+  [[nodiscard]] bool lacks_secrets() const { return std::ssize(secrets) < manifest.secrets_size(); }
 };
 
 using FunctionRef = std::shared_ptr<const Function>;

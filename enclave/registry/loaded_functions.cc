@@ -7,6 +7,18 @@ FunctionRef LoadedFunctions::find(const std::string& id) const {
   return found == loaded_.end() ? nullptr : found->second.lock();
 }
 
+std::vector<std::string> LoadedFunctions::ids_of(const std::string& provider) const {
+  std::vector<std::string> ids;
+  const auto add_from = [&](const auto& functions) {
+    for (const auto& entry : functions) {
+      if (is_owner(provider, entry.first)) ids.push_back(entry.first);
+    }
+  };
+  add_from(loaded_);
+  add_from(loading_);
+  return ids;
+}
+
 LoadedFunctions::Loading LoadedFunctions::load(const std::string& id, const std::function<Loading()>& read) {
   Loading result;
   if (FunctionRef function = find(id)) {

@@ -17,6 +17,8 @@ class LoadedFunctions {
 
   // Null if it is not in memory.
   [[nodiscard]] FunctionRef find(const std::string& id) const;
+  // Of this provider's functions: all that are in memory or on their way there, and maybe some that have left.
+  [[nodiscard]] std::vector<std::string> ids_of(const std::string& provider) const;
   // Calls `read` unless the function is in memory or on its way there.
   Loading load(const std::string& id, const std::function<Loading()>& read);
   // For a version that is no longer current, which it returns if that is in memory. Those who are waiting

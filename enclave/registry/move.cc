@@ -1,5 +1,6 @@
 #include "enclave/registry/move.h"
 
+#include "enclave/registry/entries.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/storage/tree.h"
 
@@ -7,26 +8,52 @@ namespace tfaas {
 namespace {
 
 // The source's keys may be in bad hands, so a function needs its provider's signature again.
-Task<Result<Bytes>> move_function(Records* source, std::string realm, std::string id, Bytes value,
-                                  Records::Batch* batch) {
-  proto::FunctionEntry entry;
-  if (!is_function_id(id) || !entry.ParseFromString(value)) co_return tampered("an entry of the registry is malformed");
+Task<Result<proto::FunctionEntry>> move_version(Records* source, std::string realm, std::string id,
+                                                proto::FunctionEntry entry, Records::Batch* batch) {
+  if (!is_function_id(id)) co_return tampered("an entry of the registry is malformed");
   auto function = co_await read_function(source, id, entry);
   if (!function) co_return function.failure();
   if (!is_signed_by(*function, provider_of(id), realm)) co_return tampered("a function is not its provider's");
   auto source_map = co_await source->read_blob(entry.source_map());
   if (!source_map) co_return source_map.failure();
   const Time deployed_at{std::chrono::milliseconds(entry.summary().deployed_at_ms())};
-  co_return store_function(*function, *source_map, deployed_at, *batch).SerializeAsString();
+  proto::FunctionEntry moved = store_function(*function, *source_map, deployed_at, *batch);
+  copy_numbers(entry, moved);
+  co_return moved;
 }
 
-Task<Result<Bytes>> move_domain(Records* source, Bytes value, Records::Batch* batch) {
-  proto::DomainEntry entry;
-  if (!entry.ParseFromString(value)) co_return tampered("an entry of the registry is malformed");
-  auto keys = co_await source->read_blob(entry.keys());
-  if (!keys) co_return keys.failure();
-  *entry.mutable_keys() = batch->add_blob(*keys);
-  co_return entry.SerializeAsString();
+Task<Result<Bytes>> move_function(Records* source, std::string realm, std::string id, Bytes value,
+                                  Records::Batch* batch) {
+  auto entry = parse_value<proto::FunctionEntry>(value);
+  if (entry) entry = co_await move_version(source, std::move(realm), std::move(id), *entry, batch);
+  if (!entry) co_return entry.failure();
+  co_return entry->SerializeAsString();
+}
+
+Task<Result<Bytes>> move_history(Records* source, std::string realm, std::string id, Bytes value,
+                                 Records::Batch* batch) {
+  auto history = parse_value<proto::FunctionHistory>(value);
+  if (!history) co_return history.failure();
+  for (proto::FunctionEntry& kept : *history->mutable_versions()) {
+    auto moved = co_await move_version(source, realm, id, kept, batch);
+    if (!moved) co_return moved.failure();
+    kept = std::move(*moved);
+    kept.clear_secrets();
+  }
+  co_return history->SerializeAsString();
+}
+
+// For an entry that names one blob.
+template <typename Entry>
+Task<Result<Bytes>> move_with_blob(Records* source, Bytes value, proto::Blob* (Entry::*blob_of)(),
+                                   Records::Batch* batch) {
+  auto entry = parse_value<Entry>(value);
+  if (!entry) co_return entry.failure();
+  proto::Blob& blob = *std::invoke(blob_of, *entry);
+  auto contents = co_await source->read_blob(blob);
+  if (!contents) co_return contents.failure();
+  blob = batch->add_blob(*contents);
+  co_return entry->SerializeAsString();
 }
 
 // Each kind of key needs a line here. A value that names records cannot be copied as it is.
@@ -34,7 +61,12 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
   const size_t slash = entry.key().find('/');
   const std::string kind = entry.key().substr(0, slash);
   if (kind == "usage") co_return entry.value();
-  if (kind == "domain") co_return co_await move_domain(source, entry.value(), batch);
+  if (kind == "domain")
+    co_return co_await move_with_blob(source, entry.value(), &proto::DomainEntry::mutable_keys, batch);
+  if (kind == "secret")
+    co_return co_await move_with_blob(source, entry.value(), &proto::SecretEntry::mutable_value, batch);
+  if (kind == "history")
+    co_return co_await move_history(source, std::move(realm), entry.key().substr(slash + 1), entry.value(), batch);
   if (kind != "function") co_return bad_input("the registry holds a kind of entry that this runtime cannot move.");
   co_return co_await move_function(source, std::move(realm), entry.key().substr(slash + 1), entry.value(), batch);
 }

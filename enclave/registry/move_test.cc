@@ -79,6 +79,27 @@ TEST_F(MoveTest, TakesADomainsKeysAlongAndRefusesAKindOfEntryThatItDoesNotKnow) 
   EXPECT_EQ(move(), "BAD_INPUT");
 }
 
+TEST_F(MoveTest, KeepsSecretsAndEarlierVersions) {
+  ASSERT_EQ(set(ann, {{"A", "a"}, {"B", "b"}}), "ok");
+  ASSERT_EQ(deploy(ann, {{.name = "f", .code = "first", .secrets = {"A"}}}), "ok");
+  ASSERT_EQ(deploy(ann, {{.name = "f", .code = "second", .secrets = {"B"}}}), "ok");
+  const proto::VersionList before = *host.finish(registry->list_versions(ann.id, "f"));
+  ASSERT_EQ(move(), "ok");
+  EXPECT_EQ(next.finish(moved->list_versions(ann.id, "f"))->SerializeAsString(), before.SerializeAsString());
+  EXPECT_EQ((*next.finish(moved->find(ann.id, ann.id + "/f")))->secrets, (Secrets{{"B", "b"}}));
+
+  proto::Admission admission;
+  admission.mutable_others()->set_max_bytes(kMiB);
+  moved->admit(admission);
+  proto::Rollback request;
+  request.set_name("f");
+  request.set_number(1);
+  request.set_hash(before.versions(1).hash());
+  ASSERT_EQ(outcome_of(next.finish(moved->roll_back(ann.id, request))), "ok");
+  EXPECT_EQ(moved_code_of("f"), "first");
+  EXPECT_EQ((*next.finish(moved->find(ann.id, ann.id + "/f")))->secrets, (Secrets{{"A", "a"}}));
+}
+
 TEST_F(MoveTest, LeavesNothingThatTheOldKeysCanReadOrWrite) {
   ASSERT_EQ(deploy(ann, {{"f", "old"}}), "ok");
   ASSERT_EQ(move(), "ok");

@@ -23,12 +23,6 @@ Result<proto::Quota> quota_of(const proto::Admission& admission, const std::stri
   return unauthorized("This host's operator has not admitted the provider " + provider + next_step);
 }
 
-void recount(proto::ProviderUsage& usage, const proto::FunctionEntry& before, const proto::FunctionEntry& after) {
-  const auto count_of = [](const proto::FunctionEntry& entry) { return entry.size_bytes() > 0 ? 1U : 0U; };
-  usage.set_function_count(usage.function_count() + count_of(after) - count_of(before));
-  usage.set_size_bytes(usage.size_bytes() + after.size_bytes() - before.size_bytes());
-}
-
 Result<> check_quota(const proto::Admission& admission, const std::string& provider, const proto::ProviderUsage& before,
                      const proto::ProviderUsage& after) {
   // Asked again, as the operator may have denied the provider while its change waited.
@@ -36,8 +30,8 @@ Result<> check_quota(const proto::Admission& admission, const std::string& provi
   if (!quota) return quota.failure();
   auto counted = check_growth("functions", quota->max_functions(), before.function_count(), after.function_count());
   if (!counted) return counted;
-  return check_growth("bytes of code, config, source maps and certificates", quota->max_bytes(), before.size_bytes(),
-                      after.size_bytes());
+  return check_growth("bytes of code, config, source maps, secrets and certificates", quota->max_bytes(),
+                      before.size_bytes(), after.size_bytes());
 }
 
 }  // namespace tfaas

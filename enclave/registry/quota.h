@@ -12,9 +12,6 @@ namespace tfaas {
 // UNAUTHORIZED for a provider who may not deploy.
 Result<proto::Quota> quota_of(const proto::Admission& admission, const std::string& provider);
 
-// Counts one entry in place of another. An empty entry stands for no function.
-void recount(proto::ProviderUsage& usage, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
-
 // Refuses only growth, so that a provider whose quota was lowered can still fix and shrink what it has.
 Result<> check_quota(const proto::Admission& admission, const std::string& provider, const proto::ProviderUsage& before,
                      const proto::ProviderUsage& after);

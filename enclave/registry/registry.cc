@@ -51,39 +51,52 @@ FunctionRef Registry::find_loaded(const std::string& provider, const std::string
 }
 
 Task<Result<FunctionRef>> Registry::find(std::string provider, std::string id) {
-  return read_blobs<FunctionRef>(std::move(provider), id, [this, id](const proto::FunctionEntry& entry) {
-    return loaded_.load(id, [&] { return load(id, entry); });
-  });
+  return read_blobs<FunctionPlaces, FunctionRef>(
+      [this, provider = std::move(provider), id] { return locate_function(provider, id); },
+      [this, id](const FunctionPlaces& places) { return loaded_.load(id, [&] { return load(id, places); }); });
 }
 
-Task<Result<FunctionRef>> Registry::load(std::string id, proto::FunctionEntry entry) {
-  auto function = co_await read_function(&records_, std::move(id), std::move(entry));
+Task<Result<Registry::FunctionPlaces>> Registry::locate_function(std::string provider, std::string id) {
+  auto entry = co_await read_entry(std::move(provider), id);
+  if (!entry) co_return entry.failure();
+  auto secrets = co_await locate_secrets(&tree_, std::move(id), &*entry);
+  if (!secrets) co_return secrets.failure();
+  co_return FunctionPlaces{std::move(*entry), std::move(*secrets)};
+}
+
+Task<Result<FunctionRef>> Registry::load(std::string id, FunctionPlaces places) {
+  const auto reading_secrets = read_secrets(&records_, std::move(places.secrets));
+  auto function = co_await read_function(&records_, std::move(id), std::move(places.entry));
+  auto secrets = co_await reading_secrets;
   if (!function) co_return function.failure();
+  if (!secrets) co_return secrets.failure();
   if (auto held = settings_.tenancy.check_function(*function); !held) co_return held.failure();
+  function->secrets = std::move(*secrets);
   co_return std::make_shared<const Function>(std::move(*function));
 }
 
+void Registry::unload(const std::string& id) {
+  if (const FunctionRef unloaded = loaded_.forget(id)) settings_.on_unloaded(unloaded);
+}
+
 Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
-  const std::string id = provider + "/" + std::move(name);
-  return read_blobs<Bytes>(std::move(provider), id, [this, id, hash = std::move(hash)](const auto& entry) {
-    if (entry.summary().hash() == hash) return records_.read_blob(entry.source_map());
-    Task<Result<Bytes>> refusal;
-    refusal.resolve(function_changed(id, entry.summary().hash()));
-    return refusal;
-  });
+  return read_blobs<proto::Blob, Bytes>([this, provider = std::move(provider), name = std::move(name),
+                                         hash = std::move(hash)] { return locate_source_map(provider, name, hash); },
+                                        [this](const proto::Blob& blob) { return records_.read_blob(blob); });
 }
 
 // Blobs can be long, so others use the tree meanwhile. If a commit removes one under its reader, that
 // starts again, and this time keeps the tree to itself.
-template <typename T>
-Task<Result<T>> Registry::read_blobs(std::string provider, std::string id, BlobReader<T> read) {
+template <typename Places, typename T>
+Task<Result<T>> Registry::read_blobs(std::function<Task<Result<Places>>()> locate,
+                                     std::function<Task<Result<T>>(const Places&)> read) {
   const Operations::Scope operation(operations_);
   for (bool is_retry = false;; is_retry = true) {
     auto turn = co_await tree_mutex_;
-    auto entry = co_await read_entry(provider, id);
-    if (!entry) co_return entry.failure();
+    auto places = co_await locate();
+    if (!places) co_return places.failure();
     const uint64_t commits_before = commit_count_;
-    const Task<Result<T>> reading = read(*entry);
+    const Task<Result<T>> reading = read(*places);
     if (!is_retry) turn.reset();
     auto value = co_await reading;
     if (value || commit_count_ == commits_before) co_return value;
@@ -146,15 +159,17 @@ Result<> Registry::may_deploy(const std::string& provider) const {
   return Ok{};
 }
 
+Result<> Registry::check_room_to_wait(size_t size_bytes) const {
+  if (operations_.held_bytes() + size_bytes <= kMaxDeployBytes + kSpareDeployBytes) return Ok{};
+  return Failure{proto::ERROR_CODE_OVERLOADED, "This host is busy with other deploys. Try again shortly."};
+}
+
 Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
   if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
-  // A deploy outlives a connection that closes, so the limits on connections do not bound these.
   const size_t size_bytes = bundles.ByteSizeLong();
-  if (operations_.held_bytes() + size_bytes > kMaxDeployBytes + kSpareDeployBytes) {
-    co_return Failure{proto::ERROR_CODE_OVERLOADED, "This host is busy with other deploys. Try again shortly."};
-  }
+  if (auto room = check_room_to_wait(size_bytes); !room) co_return room;
   const Operations::Scope operation(operations_, size_bytes);
-  Entries entries;
+  FunctionEntries entries;
   Records::Batch batch(records_);
   size_t turn_bytes = 0;
   for (proto::Bundle& bundle : *bundles.mutable_bundles()) {
@@ -174,47 +189,42 @@ Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
   }
   // It would count against no quota, and yet lengthen the history.
   if (entries.empty()) co_return Ok{};
-  co_return co_await commit(std::move(provider), std::move(entries), std::move(batch));
+  co_return co_await commit_functions(std::move(provider), std::move(entries), std::move(batch));
 }
 
 Task<Result<>> Registry::remove(std::string provider, std::string name) {
   if (are_commits_stopped_) co_return misdirected();
-  Entries entries;
+  FunctionEntries entries;
   entries[provider + "/" + name] = {};
   if (!is_function_id(entries.begin()->first)) co_return malformed_id();
   const Operations::Scope operation(operations_);
-  co_return co_await commit(std::move(provider), std::move(entries), Records::Batch(records_));
+  co_return co_await commit_functions(std::move(provider), std::move(entries), Records::Batch(records_));
 }
 
-Task<Result<>> Registry::commit(std::string provider, Entries entries, Records::Batch batch) {
+Task<Result<>> Registry::commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch) {
   const auto place_in_line = co_await change_mutex_;
   const auto turn = co_await tree_mutex_;
-  auto usage_before = co_await read_value<proto::ProviderUsage>(&tree_, usage_key(provider));
-  if (!usage_before) co_return usage_before.failure();
-
-  proto::ProviderUsage usage = *usage_before;
-  Tree::Changes changes;
-  bool is_deploy = false;
+  if (auto found = co_await check_secrets_exist(&tree_, &entries); !found) co_return found;
+  Change change(tree_, provider, std::move(batch));
   for (const auto& [id, entry] : entries) {
-    auto replaced = co_await read_value<proto::FunctionEntry>(&tree_, function_key(id));
-    if (!replaced) co_return replaced.failure();
-    if (!entry.has_summary() && !replaced->has_summary()) co_return not_visible(provider, id);
-    is_deploy |= entry.has_summary();
-    remove_function(*replaced, batch);
-    recount(usage, *replaced, entry);
-    changes[function_key(id)] = value_unless_empty(entry);
+    auto versions = co_await read_versions(&tree_, id);
+    if (!versions) co_return versions.failure();
+    if (entry.has_summary()) {
+      deploy_version(*versions, entry, change);
+    } else {
+      if (!versions->current.has_summary()) co_return not_visible(provider, id);
+      remove_versions(*versions, change);
+    }
   }
-  changes[usage_key(provider)] = value_unless_empty(usage);
-  if (is_deploy) {
-    if (auto fits = check_quota(admission_, provider, *usage_before, usage); !fits) co_return fits;
-  }
+  auto committed = co_await commit(&change);
+  if (!change.has_reached_store()) co_return committed;
+  for (const auto& changed : entries) unload(changed.first);
+  co_return committed;
+}
 
-  auto committed = co_await tree_.commit(std::move(changes), std::move(batch));
-  // Also after a failure, as the host may have applied the commit all the same.
+Task<Result<>> Registry::commit(Change* change) {
+  auto committed = co_await change->commit(&admission_);
   ++commit_count_;
-  for (const auto& changed : entries) {
-    if (const FunctionRef unloaded = loaded_.forget(changed.first)) settings_.on_unloaded(unloaded);
-  }
   co_return committed;
 }
 

@@ -1,4 +1,4 @@
-// Which functions and domains exist, and who may see them. Runs under the enclave's lock.
+// Which functions, secrets and domains exist, and who may see them. Runs under the enclave's lock.
 // `provider` is always the id that the caller has proved, and is empty for one who has proved none.
 #pragma once
 
@@ -11,8 +11,10 @@
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
 #include "enclave/platform/clock.h"
+#include "enclave/registry/history.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
+#include "enclave/registry/stored_secrets.h"
 #include "enclave/registry/tenancy.h"
 #include "enclave/storage/tree.h"
 
@@ -24,7 +26,7 @@ class Registry {
     std::string realm;
     RealmTenancy tenancy;
     Bytes checkpoint_key;
-    // For a version in memory that was replaced or deleted.
+    // For a version in memory that was replaced or deleted, or whose secrets were.
     std::function<void(const FunctionRef&)> on_unloaded;
     // Those of its certificate, which no provider can be granted.
     std::vector<std::string> realm_names;
@@ -55,6 +57,16 @@ class Registry {
   Task<Result<proto::FunctionList>> list(std::string provider, std::string after_name);
   Task<Result<Bytes>> source_map(std::string provider, std::string name, Bytes hash);
 
+  // Earlier versions, in registry_versions.cc.
+  Task<Result<proto::VersionList>> list_versions(std::string provider, std::string name);
+  Task<Result<>> roll_back(std::string provider, proto::Rollback request);
+
+  // Secrets, in registry_secrets.cc. A change unloads the functions that read them.
+  Task<Result<>> set_secrets(std::string provider, proto::SecretValues secrets, bool overwrites_generated);
+  Task<Result<>> generate_secret(std::string provider, proto::GenerateSecret request);
+  Task<Result<>> remove_secret(std::string provider, std::string name);
+  Task<Result<proto::SecretList>> list_secrets(std::string provider, std::string after_name);
+
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
   // What the provider who is granted this name has installed for it, or else null. At once, if that is in memory.
@@ -64,16 +76,32 @@ class Registry {
   Task<Result<proto::DomainList>> list_domains(std::string provider, std::string after_hostname);
 
  private:
-  // By function id. An empty entry removes its function.
-  using Entries = std::map<std::string, proto::FunctionEntry>;
-  template <typename T>
-  using BlobReader = std::function<Task<Result<T>>(const proto::FunctionEntry&)>;
+  // By name.
+  using SecretEntries = std::map<std::string, proto::SecretEntry>;
+  struct FunctionPlaces {
+    proto::FunctionEntry entry;
+    SecretPlaces secrets;
+  };
 
-  template <typename T>
-  Task<Result<T>> read_blobs(std::string provider, std::string id, BlobReader<T> read);
-  Task<Result<FunctionRef>> load(std::string id, proto::FunctionEntry entry);
+  template <typename Places, typename T>
+  Task<Result<T>> read_blobs(std::function<Task<Result<Places>>()> locate,
+                             std::function<Task<Result<T>>(const Places&)> read);
+  Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
+  void unload(const std::string& id);
+  // A change outlives a connection that closes, so the limits on connections do not bound those that wait.
+  [[nodiscard]] Result<> check_room_to_wait(size_t size_bytes) const;
+  // In these two, an empty entry removes its function or secret.
+  Task<Result<>> commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch);
+  Task<Result<>> commit_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
+                                Records::Batch batch);
+
+  // These five need the turn at the tree.
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
-  Task<Result<>> commit(std::string provider, Entries entries, Records::Batch batch);
+  Task<Result<Versions>> read_own_versions(std::string provider, std::string name);
+  Task<Result<FunctionPlaces>> locate_function(std::string provider, std::string id);
+  Task<Result<proto::Blob>> locate_source_map(std::string provider, std::string name, Bytes hash);
+  Task<Result<>> commit(Change* change);
+
   // These two need the turn at the tree. An empty entry stands for no domain.
   Task<Result<SiteRef>> load_site(std::string provider, Bytes key);
   Task<Result<>> commit_domain(std::string provider, Bytes key, proto::DomainEntry before, proto::DomainEntry after,

@@ -1,6 +1,5 @@
 #include "enclave/domains/domain_keys.h"
 #include "enclave/registry/entries.h"
-#include "enclave/registry/quota.h"
 #include "enclave/registry/registry.h"
 
 namespace tfaas {
@@ -86,16 +85,10 @@ Task<Result<>> Registry::remove_domain(std::string provider, std::string hostnam
 
 Task<Result<>> Registry::commit_domain(std::string provider, Bytes key, proto::DomainEntry before,
                                        proto::DomainEntry after, Records::Batch batch) {
-  auto usage_before = co_await read_value<proto::ProviderUsage>(&tree_, usage_key(provider));
-  if (!usage_before) co_return usage_before.failure();
-  proto::ProviderUsage usage = *usage_before;
-  usage.set_size_bytes(usage.size_bytes() + after.size_bytes() - before.size_bytes());
-  if (after.has_summary()) {
-    if (auto fits = check_quota(admission_, provider, *usage_before, usage); !fits) co_return fits;
-  }
-  batch.remove_blob(before.keys());
-  Tree::Changes changes{{key, value_unless_empty(after)}, {usage_key(provider), value_unless_empty(usage)}};
-  auto committed = co_await tree_.commit(std::move(changes), std::move(batch));
+  Change change(tree_, std::move(provider), std::move(batch));
+  change.batch().remove_blob(before.keys());
+  change.replace(key, before, after);
+  auto committed = co_await commit(&change);
   // Also after a failure, as the host may have applied the commit all the same.
   sites_.forget(key);
   co_return committed;

@@ -30,7 +30,14 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   *entry.mutable_code() = batch.add_blob(function.code);
   *entry.mutable_source_map() = batch.add_blob(source_map);
   entry.set_size_bytes(signed_manifest.size() + function.code.size() + source_map.size());
+  *entry.mutable_secrets() = function.manifest.secrets();
   return entry;
+}
+
+void copy_numbers(const proto::FunctionEntry& from, proto::FunctionEntry& to) {
+  to.set_number(from.number());
+  to.set_replaced_number(from.replaced_number());
+  to.set_last_number(from.last_number());
 }
 
 void remove_function(const proto::FunctionEntry& entry, Records::Batch& batch) {

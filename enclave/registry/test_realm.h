@@ -21,6 +21,7 @@ struct TestFunction {
   Bytes code = "code";
   proto::Tenancy tenancy = proto::TENANCY_SHARED;
   bool is_public = false;
+  std::vector<std::string> secrets;
 };
 
 class TestRealm : public testing::Test {
@@ -63,6 +64,28 @@ class TestRealm : public testing::Test {
     return function ? (*function)->code : outcome_of(function);
   }
 
+  Task<Result<>> start_set(const TestProvider& provider, const Secrets& secrets) {
+    proto::SecretValues values;
+    values.mutable_values()->insert(secrets.begin(), secrets.end());
+    return registry->set_secrets(provider.id, std::move(values), false);
+  }
+
+  std::string set(const TestProvider& provider, const Secrets& secrets) {
+    return outcome_of(host.finish(start_set(provider, secrets)));
+  }
+
+  // To the version of Ann's function that has this number, as a client would ask for it.
+  std::string roll_back(const std::string& name, uint64_t number) {
+    proto::Rollback request;
+    request.set_name(name);
+    request.set_number(number);
+    auto kept = host.finish(registry->list_versions(ann.id, name));
+    for (const proto::VersionSummary& version : kept->versions()) {
+      if (version.number() == number) request.set_hash(version.hash());
+    }
+    return outcome_of(host.finish(registry->roll_back(ann.id, request)));
+  }
+
   std::string remove(const std::string& name) { return outcome_of(host.finish(registry->remove(ann.id, name))); }
 
   TestProvider ann;
@@ -85,6 +108,7 @@ class TestRealm : public testing::Test {
     manifest.set_timeout_ms(60'000);
     manifest.set_is_public(function.is_public);
     manifest.set_tenancy(function.tenancy);
+    manifest.mutable_secrets()->Assign(function.secrets.begin(), function.secrets.end());
 
     proto::Bundle bundle;
     bundle.set_code(function.code);

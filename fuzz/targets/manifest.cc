@@ -48,6 +48,7 @@ void run(ByteView input) {
   OpenRegistry first(realm, realm.records);
   if (!first.host.finish(first.registry.deploy(realm.provider, realm.sign(input, manifest.name()))))
     return require(first.host.records == realm.records, "a refused deploy changes nothing");
+  require(manifest.secrets().empty(), "a function is deployed only with all of its secrets");
   require(manifest.tenancy() == proto::TENANCY_SHARED, "a wide realm takes no demanding function");
   OpenRegistry later(realm, first.host.records);
   Result<FunctionRef> loaded = later.host.finish(later.registry.find("", function->id));
@@ -72,7 +73,9 @@ std::vector<Bytes> make_seeds() {
   full.set_fresh_context(true);
   proto::Manifest dedicated = Realm::manifest_named("echo");
   dedicated.set_tenancy(proto::TENANCY_DEDICATED);
-  return {full.SerializeAsString(), dedicated.SerializeAsString(),
+  proto::Manifest secretive = full;
+  for (const char* name : {"KEY", "_b"}) secretive.add_secrets(name);
+  return {full.SerializeAsString(), secretive.SerializeAsString(), dedicated.SerializeAsString(),
           Realm::manifest_named("private").SerializeAsString()};
 }
 

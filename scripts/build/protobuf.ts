@@ -6,7 +6,9 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress } from "../lib/processes.js";
 import { unlessCurrent } from "../lib/stamps.js";
 
-const clientSchemas = ["manifest", "attestation", "tcb", "channel", "host"].map((name) => `proto/tfaas/${name}.proto`);
+const clientSchemas = ["manifest", "attestation", "tcb", "channel", "host", "secrets", "versions"].map(
+  (name) => `proto/tfaas/${name}.proto`,
+);
 
 /** Writes generated/tfaas/: the messages that clients use. CMake generates the C++ ones. */
 export async function generateMessages(): Promise<void> {

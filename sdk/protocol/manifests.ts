@@ -66,6 +66,7 @@ export async function openManifest(
       cpuMs: manifest.cpuMs,
       timeoutMs: manifest.timeoutMs,
       vars: Object.fromEntries(manifest.vars.map(({ name, value }) => [name, value])),
+      secrets: manifest.secrets,
       egress: manifest.egress.map(formatEgressRule),
       caCerts: manifest.caCerts,
       freshContext: manifest.freshContext,

@@ -24,6 +24,16 @@ export function parseFunctionId(nameOrId: string, ownProvider: string): Function
   return { provider, name, text: `${provider}/${name}` };
 }
 
+export const SECRET_NAME_RULE = 'at most 128 letters, digits and "_", with no digit first';
+
+export const isSecretName = (name: unknown): boolean => typeof name === "string" && /^[A-Za-z_]\w{0,127}$/.test(name);
+
+/** The error does not repeat the text, which may be a value in the wrong place. */
+export function parseSecretName(name: string): string {
+  if (isSecretName(name)) return name;
+  throw new TfaasError("BAD_INPUT", `That is not a secret's name. Use ${SECRET_NAME_RULE}.`);
+}
+
 export function parseProviderId(id: string): string {
   if (/^[0-9a-f]{32}$/i.test(id)) return id.toLowerCase();
   throw new TfaasError(

@@ -1,5 +1,6 @@
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
+import { readSecrets } from "./manifest.js";
 
 /** A handler's `ctx`. */
 export class Context {
@@ -18,6 +19,10 @@ export class Context {
 
   get signal(): AbortSignal {
     return this.#call.signal;
+  }
+
+  get secrets(): Readonly<Record<string, string>> {
+    return readSecrets();
   }
 
   /** Workers' apps call this. There is no origin behind a function to pass a request through to. */

@@ -4,7 +4,7 @@ import { adaptLambda } from "../serve/lambda.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
-import { readManifest } from "./manifest.js";
+import { readEnvironment } from "./manifest.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -35,7 +35,7 @@ function adapt(exports: unknown): Handler {
 }
 
 function adaptApp(app: { fetch: Exported }): Handler {
-  const env = readManifest().vars;
+  const env = readEnvironment();
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

@@ -37,6 +37,7 @@ export interface Natives {
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
+  readSecrets: () => [name: string, value: string][];
   getContinuationPreservedEmbedderData: () => unknown;
   setContinuationPreservedEmbedderData: (data: unknown) => void;
 

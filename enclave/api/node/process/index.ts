@@ -1,7 +1,7 @@
 // A function is told that it runs on Node, as packages parse `version` and `versions.node` without checking them.
 // All else is fixed: nothing here comes from the machine.
 import { now } from "../../core/call.js";
-import { readManifest } from "../../core/manifest.js";
+import { readEnvironment, readManifest } from "../../core/manifest.js";
 import { findBuiltin } from "../builtins.js";
 import { withLazy } from "../define.js";
 import { notOffered } from "../errors.js";
@@ -11,7 +11,7 @@ import { makeInput, makeOutput } from "./stdio.js";
 
 const nodeVersion = "22.20.0";
 const startedAtMs = now();
-const { vars, memoryMb } = readManifest();
+const { memoryMb } = readManifest();
 
 function hrtime([sinceSeconds, sinceNanoseconds]: [number, number] = [0, 0]): [number, number] {
   const nanoseconds = Number(hrtime.bigint() - BigInt(sinceSeconds) * 1_000_000_000n) - sinceNanoseconds;
@@ -38,7 +38,7 @@ Object.defineProperty(emitter, Symbol.toStringTag, { value: "process", writable:
 
 export const process = withLazy(
   Object.assign(emitter, {
-    env: vars,
+    env: readEnvironment(),
     title: "tfaas",
     version: `v${nodeVersion}`,
     versions: { node: nodeVersion, v8: "14.6.0" },

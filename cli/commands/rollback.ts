@@ -1,0 +1,39 @@
+import type { Command } from "commander";
+import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
+import { attestTarget, connectedCommand, functionArgument, targetOf, type ConnectionOptions } from "../connection.js";
+import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
+import { printResult } from "../output.js";
+import { checkUsage, examples } from "../usage.js";
+
+type RollbackOptions = ConnectionOptions & LockingOptions & { to?: number | string };
+
+export function addRollback(program: Command): void {
+  connectedCommand(program, "rollback")
+    .description("make an earlier version of a function serve again; each rollback goes one deploy further back")
+    .argument("<name>", "the function's name", functionArgument)
+    .option("--to <version>", 'a number or a hash from "tfaas versions"', (to) =>
+      checkUsage(() => parseVersionChoice(to)),
+    )
+    .option("--locked", "fail, and change nothing, if tfaas.lock would have to change")
+    .option("-y, --yes", "roll back a remote function that tfaas.lock does not list, without asking")
+    .addHelpText("after", examples("tfaas rollback score", "tfaas rollback score --to 3"))
+    .action(rollback);
+}
+
+async function rollback(nameOrId: string, options: RollbackOptions, command: Command): Promise<void> {
+  const target = targetOf(options);
+  const { client, isOwnHost } = await attestTarget(target, options);
+  const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
+  const name = nameOrId.replace(/.*\//, "");
+  let chosen, result;
+  try {
+    chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
+    if (isRemote) await checkAgainstLock(client, target.pinned, [{ name, hash: chosen.hash }], options);
+    result = await client.rollback(nameOrId, { to: chosen.version });
+  } finally {
+    await client.close();
+  }
+  if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
+  const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
+  printResult(command, result, `${outcome} version ${result.version}\n  hash  ${result.hash}`);
+}

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "enclave/registry/history.h"
+#include "enclave/registry/registry.h"
+#include "enclave/registry/stored_function.h"
+
+namespace tfaas {
+namespace {
+
+void add_summary(const proto::FunctionEntry& entry, proto::VersionList& list) {
+  proto::VersionSummary& version = *list.add_versions();
+  version.set_number(entry.number());
+  version.set_hash(entry.summary().hash());
+  version.set_deployed_at_ms(entry.summary().deployed_at_ms());
+  version.set_replaced_number(entry.replaced_number());
+}
+
+}  // namespace
+
+Task<Result<Versions>> Registry::read_own_versions(std::string provider, std::string name) {
+  const std::string id = provider + "/" + std::move(name);
+  auto entry = co_await read_entry(std::move(provider), id);
+  if (!entry) co_return entry.failure();
+  co_return co_await read_versions(&tree_, id);
+}
+
+Task<Result<proto::VersionList>> Registry::list_versions(std::string provider, std::string name) {
+  const Operations::Scope operation(operations_, name.size());
+  const auto turn = co_await tree_mutex_;
+  auto versions = co_await read_own_versions(std::move(provider), std::move(name));
+  if (!versions) co_return versions.failure();
+  proto::VersionList list;
+  add_summary(versions->current, list);
+  for (const proto::FunctionEntry& kept : versions->history.versions()) add_summary(kept, list);
+  co_return list;
+}
+
+Task<Result<>> Registry::roll_back(std::string provider, proto::Rollback request) {
+  if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
+  const Operations::Scope operation(operations_, request.ByteSizeLong());
+  const auto place_in_line = co_await change_mutex_;
+  auto turn = co_await tree_mutex_;
+  auto versions = co_await read_own_versions(provider, request.name());
+  if (!versions) co_return versions.failure();
+  const auto is_named = [&](const proto::FunctionEntry& entry) {
+    return entry.number() == request.number() && entry.summary().hash() == request.hash();
+  };
+  if (is_named(versions->current)) co_return Ok{};
+  const auto kept = std::ranges::find_if(versions->history.versions(), is_named);
+  if (kept == versions->history.versions().end()) {
+    co_return Failure{proto::ERROR_CODE_NOT_FOUND,
+                      "That version is not kept. See `tfaas versions " + request.name() + "`."};
+  }
+
+  // Others may read the tree meanwhile, and nobody can change it.
+  turn.reset();
+  auto function = co_await read_function(&records_, versions->id, *kept);
+  if (!function) co_return function.failure();
+  if (!is_signed_by(*function, provider, settings_.realm)) co_return tampered("a function is not its provider's");
+  if (auto held = settings_.tenancy.check_function(*function); !held) co_return held;
+  proto::FunctionEntry entry = *kept;
+  *entry.mutable_secrets() = function->manifest.secrets();
+
+  turn = co_await tree_mutex_;
+  const FunctionEntries entries{{versions->id, entry}};
+  if (auto found = co_await check_secrets_exist(&tree_, &entries); !found) co_return found;
+  Change change(tree_, std::move(provider), Records::Batch(records_));
+  restore_version(*versions, std::move(entry), change);
+  auto committed = co_await commit(&change);
+  if (!change.has_reached_store()) co_return committed;
+  unload(versions->id);
+  co_return committed;
+}
+
+Task<Result<proto::Blob>> Registry::locate_source_map(std::string provider, std::string name, Bytes hash) {
+  auto versions = co_await read_own_versions(std::move(provider), std::move(name));
+  if (!versions) co_return versions.failure();
+  if (versions->current.summary().hash() == hash) co_return versions->current.source_map();
+  for (const proto::FunctionEntry& kept : versions->history.versions()) {
+    if (kept.summary().hash() == hash) co_return kept.source_map();
+  }
+  co_return function_changed(versions->id, versions->current.summary().hash());
+}
+
+}  // namespace tfaas

@@ -83,18 +83,21 @@ TEST_F(RegistryTest, BoundsTheBytesOfDeploysThatWait) {
 
 TEST_F(RegistryTest, GivesTheOldOrTheNewVersionWheneverADeployCutsIntoALoad) {
   const Bytes old_code(3 * kMiB, 'x');
+  const Bytes new_code(100 * kKiB, 'y');
+  // With no room to keep the old version, the deploy removes its records.
+  admit_all(1, old_code.size() + 64 * kKiB);
   std::set<size_t> sizes;
   for (int steps = 0; steps < 8; ++steps) {
     ASSERT_EQ(deploy(ann, {{"f", old_code}}), "ok");
     const auto finding = start_find("f");
     for (int i = 0; i < steps; ++i) host.step();
-    ASSERT_EQ(deploy(ann, {{"f", "new"}}), "ok");
+    ASSERT_EQ(deploy(ann, {{"f", new_code}}), "ok");
     auto found = host.finish(finding);
     ASSERT_EQ(outcome_of(found), "ok") << steps;
     sizes.insert((*found)->code.size());
-    EXPECT_EQ(code_of("f"), "new");
+    EXPECT_TRUE(code_of("f") == new_code);
   }
-  EXPECT_EQ(sizes, (std::set<size_t>{3, old_code.size()}));
+  EXPECT_EQ(sizes, (std::set<size_t>{new_code.size(), old_code.size()}));
 }
 
 TEST_F(RegistryTest, DoesNotKeepAVersionWhoseReadsTheHostHeldBackPastADeploy) {

@@ -3,6 +3,7 @@ import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
 import { attestTarget, connectedCommand, functionArgument, targetOf, type ConnectionOptions } from "../connection.js";
 import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult } from "../output.js";
+import { styled } from "../style.js";
 import { checkUsage, examples } from "../usage.js";
 
 type RollbackOptions = ConnectionOptions & LockingOptions & { to?: number | string };
@@ -35,5 +36,5 @@ async function rollback(nameOrId: string, options: RollbackOptions, command: Com
   }
   if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
   const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
-  printResult(command, result, `${outcome} version ${result.version}\n  hash  ${result.hash}`);
+  printResult(command, result, [styled("green", `${outcome} version ${result.version}`), `\n  hash  ${result.hash}`]);
 }

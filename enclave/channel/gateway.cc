@@ -15,11 +15,13 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
   }
   if (request.declared_input_bytes > kMaxValueBytes) return call.finish(input_too_large());
   if (!call.is_awaited()) return;
-  const bool is_by_owner = is_owner(request.provider, function->id);
-  if (function->lacks_secrets()) return call.finish(secrets_deleted(*function, is_by_owner));
+  if (function->lacks_secrets())
+    return call.finish(secrets_deleted(*function, is_owner(request.provider, function->id)));
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
-  call.admit(std::move(function), is_by_owner);
+  const Caller owner{.kind = Caller::Kind::kOwner, .id = request.provider};
+  Caller caller = request.caller.value_or(is_owner(request.provider, function->id) ? owner : Caller());
+  call.admit(std::move(function), std::move(caller));
 }
 
 }  // namespace

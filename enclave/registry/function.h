@@ -25,6 +25,8 @@ struct Function {
   Bytes code;
   // Those that the manifest names, less any that its provider has deleted.
   Secrets secrets;
+  // The one exception, which is for holders of the enclave's lock: its last calls must leave no log behind.
+  mutable bool is_deleted = false;
 
   [[nodiscard]] bool lacks_secrets() const { return std::ssize(secrets) < manifest.secrets_size(); }
 };

@@ -10,6 +10,7 @@
 #include "enclave/base/task_mutex.h"
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
+#include "enclave/logs/logs.h"
 #include "enclave/platform/clock.h"
 #include "enclave/registry/history.h"
 #include "enclave/registry/loaded_functions.h"
@@ -30,6 +31,8 @@ class Registry {
     std::function<void(const FunctionRef&)> on_unloaded;
     // Those of its certificate, which no provider can be granted.
     std::vector<std::string> realm_names;
+    // Is given the id of a function that was deleted.
+    std::function<void(const std::string&)> on_deleted = [](const std::string&) {};
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -66,6 +69,10 @@ class Registry {
   Task<Result<>> generate_secret(std::string provider, proto::GenerateSecret request);
   Task<Result<>> remove_secret(std::string provider, std::string name);
   Task<Result<proto::SecretList>> list_secrets(std::string provider, std::string after_name);
+
+  // Logs are kept outside the tree, and go with their function.
+  Logs& logs() { return logs_; }
+  Task<Result<proto::LogPage>> read_logs(std::string provider, proto::ReadLogs request);
 
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
@@ -120,6 +127,7 @@ class Registry {
   uint64_t commit_count_ = 0;
   bool are_commits_stopped_ = false;
   Operations operations_;
+  Logs logs_{records_, clock_};
   LoadedFunctions loaded_;
   SiteCache sites_;
 };

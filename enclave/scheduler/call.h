@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "enclave/access/caller.h"
 #include "enclave/base/result.h"
 #include "enclave/http/message.h"
+#include "enclave/logs/log_sink.h"
 #include "enclave/registry/function.h"
 #include "enclave/scheduler/exchange.h"
 
@@ -39,7 +41,7 @@ class Call : public Exchange {
   Call(Responder& responder, uint32_t stream, std::string request_id)
       : stream(stream), request_id(std::move(request_id)), responder_(&responder) {}
 
-  void admit(FunctionRef admitted, bool by_owner);
+  void admit(FunctionRef admitted, Caller admitted_as);
   void finish(Result<Value> result);
   // The responder will hear no more of it, and the function is told.
   void abandon();
@@ -61,8 +63,9 @@ class Call : public Exchange {
   ResponseHead response;               // For such a call, once it streams or has succeeded.
 
   FunctionRef function;
-  bool is_by_owner = false;
+  Caller caller;
   Duration cpu_used{};
+  LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
 
  private:
   void on_input_wanted(size_t taken_bytes) override;
@@ -73,6 +76,8 @@ class Call : public Exchange {
   Result<Value> result_of(engine::Effect& effect);
   Result<> read_response_head(const engine::Effect& effect);
   void stop(const Failure& failure);
+  Failure threw(const std::string& message, const std::string& stack = "");
+  void log_failure(proto::ErrorCode code, const std::string& message, const std::string& stack = "") const;
 
   Responder* responder_;
   bool is_streaming_ = false;

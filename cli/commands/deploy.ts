@@ -3,7 +3,7 @@ import { saveRealmCa } from "../../sdk/home/realm-ca.js";
 import type { Client, Deployment } from "../../sdk/index.js";
 import { tenancyWarning } from "../../sdk/protocol/tenancy.js";
 import { addBundleArguments, bundleAll, type Built, type BundleOptions } from "../bundles.js";
-import { attestTarget, connectedCommand, targetOf, type ConnectionOptions } from "../connection.js";
+import { attestTarget, connectedCommand, targetOf, useAndClose, type ConnectionOptions } from "../connection.js";
 import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult, warn, whileWaiting } from "../output.js";
 import { styled } from "../style.js";
@@ -25,13 +25,10 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
   const target = targetOf(options);
   const { client, isOwnHost } = await attestTarget(target, options);
   const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
-  let result;
-  try {
+  const result = await useAndClose(client, async () => {
     if (isRemote) await checkAgainstLock(client, target.pinned, bundles, options);
-    result = await deployBundles(client, bundles);
-  } finally {
-    await client.close();
-  }
+    return deployBundles(client, bundles);
+  });
   if (isRemote && !options.locked) await recordInLock(client, result.functions);
   const lines = result.functions.map(({ name, id, hash, url }) => [
     styled("green", `Deployed ${name}`),

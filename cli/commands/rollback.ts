@@ -1,6 +1,13 @@
 import type { Command } from "commander";
 import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
-import { attestTarget, connectedCommand, functionArgument, targetOf, type ConnectionOptions } from "../connection.js";
+import {
+  attestTarget,
+  connectedCommand,
+  functionArgument,
+  targetOf,
+  useAndClose,
+  type ConnectionOptions,
+} from "../connection.js";
 import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult } from "../output.js";
 import { styled } from "../style.js";
@@ -26,14 +33,11 @@ async function rollback(nameOrId: string, options: RollbackOptions, command: Com
   const { client, isOwnHost } = await attestTarget(target, options);
   const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
   const name = nameOrId.replace(/.*\//, "");
-  let chosen, result;
-  try {
-    chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
+  const { chosen, result } = await useAndClose(client, async () => {
+    const chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
     if (isRemote) await checkAgainstLock(client, target.pinned, [{ name, hash: chosen.hash }], options);
-    result = await client.rollback(nameOrId, { to: chosen.version });
-  } finally {
-    await client.close();
-  }
+    return { chosen, result: await client.rollback(nameOrId, { to: chosen.version }) };
+  });
   if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
   const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
   printResult(command, result, [styled("green", `${outcome} version ${result.version}`), `\n  hash  ${result.hash}`]);

@@ -19,6 +19,8 @@ export interface Config {
   timeoutMs?: number;
   /** Strings that are not secret, found in `process.env`. */
   vars?: Record<string, string>;
+  /** The names of the secrets that it may read, in `ctx.secrets` and `process.env`. `tfaas secret set` sets one. */
+  secrets?: readonly string[];
   /** Hosts that `fetch` may reach: `name`, `*.name`, `name:port` or an IP address. TLS unless written `http://name`. */
   egress?: readonly string[];
   /** Further roots for `fetch`, as PEM certificates. */
@@ -71,6 +73,8 @@ export interface Context {
   readonly requestId: string;
   /** Who is calling. */
   readonly caller: Caller;
+  /** The secrets that its config names. */
+  readonly secrets: Readonly<Record<string, string>>;
   /** Aborts when the caller leaves, or the call's time runs out. */
   readonly signal: AbortSignal;
   /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */

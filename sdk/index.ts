@@ -14,3 +14,5 @@ export type { Lock } from "./lock/format.js";
 export type { LogEntry, LogOptions } from "./log-entry.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 export type { CreatedToken, ListedToken, TokenOptions } from "./tokens.js";
+export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";
+export type { RollbackOptions, Version } from "./versions.js";

@@ -123,12 +123,18 @@ it("refuses a key that only claims a provider, and a grant that its connection d
 
 it("has a client accept a further key's signature only with a chain from the provider's first key", async () => {
   const first = await parse(await generateKeyLine());
-  const further = async (isDeployOnly: boolean) => parse(await generateFurtherKeyLine(first.provider, "x", isDeployOnly));
+  const further = async (isDeployOnly: boolean) =>
+    parse(await generateFurtherKeyLine(first.provider, "x", isDeployOnly));
   const [full, ci, signer] = [await further(false), await further(true), await further(true)];
   const id = parseFunctionId("who", first.provider);
   const signature = await signer.sign(transcript("tfaas/1 function", "realm", id.text, await sha256(who.manifest)));
   const open = async (...grants: ReturnType<typeof grantKey>[]) => {
-    const fields = { manifest: who.manifest, signature, publicKey: signer.publicKey, keyChain: await Promise.all(grants) };
+    const fields = {
+      manifest: who.manifest,
+      signature,
+      publicKey: signer.publicKey,
+      keyChain: await Promise.all(grants),
+    };
     return openManifest(create(SignedManifestSchema, fields), id, "realm");
   };
   expect(await open(grantKey(first, full, "realm"), grantKey(full, signer, "realm"))).toMatchObject({ id: id.text });
@@ -145,7 +151,8 @@ it("has a client accept a further key's signature only with a chain from the pro
 it("keeps a revoked key's functions, and all keys and tokens, through a restore", async () => {
   const { sandbox, client } = host;
   const spareLine = await client.createKey("spare");
-  const ciLine = (await sandbox.tfaas(["key", "create", "ci", "--deploy-only"], { env: { TFAAS_KEY: spareLine } })).stdout;
+  const ciLine = (await sandbox.tfaas(["key", "create", "ci", "--deploy-only"], { env: { TFAAS_KEY: spareLine } }))
+    .stdout;
   expect(ciLine).toMatch(/^tfaas-key-1\.\S+\n$/);
   const env = { TFAAS_KEY: ciLine };
   const [deployed, whoami] = await Promise.all([

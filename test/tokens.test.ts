@@ -153,7 +153,8 @@ it("refuses bad requests by name", async () => {
   for (const options of [{ label: "a\nb" }, { label: "é".repeat(65) }, { expiresInMs: 0 }, { expiresInMs: 2 ** 52 }]) {
     expect(await codeOf(host.client.createToken("who", options))).toBe("BAD_INPUT");
   }
-  for (const token of ["", "Bearer x", "tfaas-key-1.x"]) expect(await codeOf(host.connect({ token }))).toBe("BAD_INPUT");
+  for (const token of ["", "Bearer x", "tfaas-key-1.x"])
+    expect(await codeOf(host.connect({ token }))).toBe("BAD_INPUT");
 });
 
 it("creates, uses, lists and revokes a token from the command, for a caller who has no key", async () => {

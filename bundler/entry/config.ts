@@ -6,6 +6,7 @@ import type { Value } from "./exports.js";
 import { readJwt, type JwtIssuer } from "./jwt.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
+import { readSecrets, refuseSecretsInVars } from "./secrets.js";
 
 export interface Config {
   name: string | undefined;
@@ -15,6 +16,8 @@ export interface Config {
   cpuMs: number;
   timeoutMs: number;
   vars: ReadonlyMap<string, string>;
+  /** Sorted, each once. */
+  secrets: readonly string[];
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   freshContext: boolean;
@@ -29,6 +32,7 @@ const DEFAULTS: Config = {
   cpuMs: 10_000,
   timeoutMs: 30_000,
   vars: new Map(),
+  secrets: [],
   egress: [],
   caCerts: [],
   freshContext: false,
@@ -43,6 +47,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
   vars: readVars,
+  secrets: readSecrets,
   egress: readEgress,
   caCerts: readCaCerts,
   freshContext: readBoolean,
@@ -50,7 +55,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "secrets calls kvScope kv crons record".split(" ");
+const NOT_OFFERED = "calls kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -61,6 +66,7 @@ export function readConfig(exported: Value | undefined): Config {
     if (!Object.hasOwn(READERS, name)) refuseKey(name, key);
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
+  refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
   return config;
 }
 

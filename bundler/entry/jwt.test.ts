@@ -16,7 +16,11 @@ it("records a URL as a host and a path", async () => {
 });
 
 it("takes keys as issuers publish them, and records those that sign, in one form and in order", async () => {
-  const published = [{ ...key, kid: "b", x: `${key.x}=`, x5c: ["..."] }, { ...weak, use: "enc" }, { ...key, kid: "a" }];
+  const published = [
+    { ...key, kid: "b", x: `${key.x}=`, x5c: ["..."] },
+    { ...weak, use: "enc" },
+    { ...key, kid: "a" },
+  ];
   expect(manifestOf(await build(withKeys(...published))).jwt?.keys).toMatchObject([
     { ...key, kid: "a" },
     { ...key, kid: "b" },

@@ -17,8 +17,8 @@ class AccessTest : public TestRealm {
     return host.finish(registry->create_token(ann.id, request));
   }
 
-  [[nodiscard]] proto::KeyGrant grant_of(const TestProvider& granter, const TestProvider& holder, const std::string& label,
-                                         bool is_deploy_only = false) const {
+  [[nodiscard]] proto::KeyGrant grant_of(const TestProvider& granter, const TestProvider& holder,
+                                         const std::string& label, bool is_deploy_only = false) const {
     proto::KeyGrant grant;
     grant.set_public_key(holder.key.public_key());
     grant.set_label(label);
@@ -29,7 +29,9 @@ class AccessTest : public TestRealm {
     return grant;
   }
 
-  KeyRef key_of(const TestProvider& holder) { return *host.finish(registry->find_key(ann.id, holder.key.public_key())); }
+  KeyRef key_of(const TestProvider& holder) {
+    return *host.finish(registry->find_key(ann.id, holder.key.public_key()));
+  }
 
   std::string add(const TestProvider& granter, const proto::KeyGrant& grant) {
     return outcome_of(host.finish(registry->create_key(key_of(granter), grant)));

@@ -5,6 +5,9 @@
 namespace tfaas {
 namespace {
 
+// What each counts for in its provider's quota. None takes more.
+constexpr uint64_t kKeyQuotaBytes = 512;
+
 struct StoredKeys {
   proto::KeysEntry entry;
   proto::KeyList list;
@@ -20,6 +23,15 @@ Task<Result<StoredKeys>> read_keys(Tree* tree, Records* records, std::string pro
   if (!list) co_return list.failure();
   if (provider_id_of(asker) == provider) start_key_list(*list, asker);
   co_return StoredKeys{std::move(*entry), std::move(*list)};
+}
+
+void write_keys(const std::string& provider, const StoredKeys& keys, Change& change) {
+  change.batch().remove_blob(keys.entry.keys());
+  proto::KeysEntry entry;
+  *entry.mutable_keys() = change.batch().add_blob(keys.list.SerializeAsString());
+  entry.set_size_bytes(kKeyQuotaBytes * keys.list.keys_size());
+  change.set(keys_key(provider), entry.SerializeAsString(),
+             static_cast<int64_t>(entry.size_bytes() - keys.entry.size_bytes()));
 }
 
 }  // namespace
@@ -60,7 +72,9 @@ Task<Result<>> Registry::create_key(KeyRef granter, proto::KeyGrant grant) {
   if (!keys) co_return keys.failure();
   const auto now_ms = static_cast<uint64_t>(to_unix_ms(clock_.now()));
   if (auto added = add_key(keys->list, *granter, grant, settings_.realm, now_ms); !added) co_return added;
-  co_return co_await commit_keys(granter->provider, keys->entry, keys->list, Growth::kWithinQuota);
+  Change change(tree_, granter->provider, Records::Batch(records_));
+  write_keys(granter->provider, *keys, change);
+  co_return co_await commit(&change);
 }
 
 Task<Result<>> Registry::revoke_key(KeyRef asker, std::string label) {
@@ -87,18 +101,9 @@ Task<Result<>> Registry::commit_revocation(KeyRef asker, std::string label) {
     key->is_revoked = true;
     if (key->on_revoked) key->on_revoked();
   }
-  co_return co_await commit_keys(asker->provider, keys->entry, keys->list, Growth::kAlways);
-}
-
-Task<Result<>> Registry::commit_keys(const std::string& provider, const proto::KeysEntry& before,
-                                     const proto::KeyList& list, Growth growth) {
-  Records::Batch batch(records_);
-  batch.remove_blob(before.keys());
-  proto::KeysEntry after;
-  *after.mutable_keys() = batch.add_blob(list.SerializeAsString());
-  after.set_size_bytes(list.ByteSizeLong());
-  return commit_counted(provider, {{keys_key(provider), after.SerializeAsString()}}, std::move(batch),
-                        static_cast<int64_t>(after.size_bytes() - before.size_bytes()), growth);
+  Change change(tree_, asker->provider, Records::Batch(records_));
+  write_keys(asker->provider, *keys, change);
+  co_return co_await commit(&change);
 }
 
 }  // namespace tfaas

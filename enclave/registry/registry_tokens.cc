@@ -84,13 +84,11 @@ Task<Result<proto::Token>> Registry::create_token(std::string provider, proto::C
   if (!others) co_return others.failure();
 
   const Time now = clock_.now();
-  Tree::Changes changes;
-  int64_t growth_bytes = kTokenQuotaBytes;
+  Change change(tree_, provider, Records::Batch(records_));
   if (others->size() >= kMaxTokensPerFunction) {
-    for (const proto::Token& other : *others) {
-      if (has_expired(other, now)) growth_bytes -= drop_token(provider + "/" + other.id(), changes);
-    }
-    if (changes.empty()) co_return too_large("A function has at most 1,000 tokens. Revoke some, or use `config.jwt`.");
+    std::erase_if(*others, [&](const proto::Token& other) { return !has_expired(other, now); });
+    if (others->empty()) co_return too_large("A function has at most 1,000 tokens. Revoke some, or use `config.jwt`.");
+    for (const proto::Token& expired : *others) drop_token(provider + "/" + expired.id(), change);
   }
 
   const std::string token =
@@ -103,10 +101,8 @@ Task<Result<proto::Token>> Registry::create_token(std::string provider, proto::C
   summary.set_label(request.label());
   summary.set_created_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
   if (request.lifetime_ms() != 0) summary.set_expires_at_ms(summary.created_at_ms() + request.lifetime_ms());
-  changes[token_key(id)] = entry.SerializeAsString();
-  auto committed = co_await commit_counted(provider, std::move(changes), Records::Batch(records_), growth_bytes,
-                                           Growth::kWithinQuota);
-  if (!committed) co_return committed.failure();
+  change.set(token_key(id), entry.SerializeAsString(), kTokenQuotaBytes);
+  if (auto committed = co_await commit(&change); !committed) co_return committed.failure();
   summary.set_token(token);
   co_return summary;
 }
@@ -138,26 +134,22 @@ Task<Result<>> Registry::revoke_token(std::string provider, std::string id) {
   if (!entry) co_return entry.failure();
   if (!entry->has_summary())
     co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no token with that id here. See `tfaas token list`."};
-  Tree::Changes changes;
-  const int64_t freed_bytes = drop_token(provider + "/" + id, changes);
-  co_return co_await commit_counted(provider, std::move(changes), Records::Batch(records_), -freed_bytes,
-                                    Growth::kAlways);
+  Change change(tree_, provider, Records::Batch(records_));
+  drop_token(provider + "/" + id, change);
+  co_return co_await commit(&change);
 }
 
-Task<Result<>> Registry::drop_tokens(std::string function_id, Tree::Changes* changes, proto::ProviderUsage* usage) {
+Task<Result<>> Registry::drop_tokens(std::string function_id, Change* change) {
   auto tokens = co_await read_tokens_of(&tree_, function_id);
   if (!tokens) co_return tokens.failure();
   const std::string prefix = std::string(provider_of(function_id)) + "/";
-  for (const proto::Token& token : *tokens)
-    usage->set_size_bytes(usage->size_bytes() - static_cast<uint64_t>(drop_token(prefix + token.id(), *changes)));
+  for (const proto::Token& token : *tokens) drop_token(prefix + token.id(), *change);
   co_return Ok{};
 }
 
-// Whoever commits the change has the turn at the tree, so nobody learns the token again before that.
-int64_t Registry::drop_token(const std::string& qualified_id, Tree::Changes& changes) {
+void Registry::drop_token(const std::string& qualified_id, Change& change) {
   known_tokens_.erase(qualified_id);
-  changes[token_key(qualified_id)] = std::nullopt;
-  return kTokenQuotaBytes;
+  change.set(token_key(qualified_id), std::nullopt, -kTokenQuotaBytes);
 }
 
 }  // namespace tfaas

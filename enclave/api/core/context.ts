@@ -1,6 +1,7 @@
 import { type Caller, parseCaller } from "../serve/caller.js";
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
+import { readSecrets } from "./manifest.js";
 
 /** A handler's `ctx`. */
 export class Context {
@@ -24,6 +25,10 @@ export class Context {
 
   get signal(): AbortSignal {
     return this.#call.signal;
+  }
+
+  get secrets(): Readonly<Record<string, string>> {
+    return readSecrets();
   }
 
   /** Workers' apps call this. There is no origin behind a function to pass a request through to. */

@@ -30,6 +30,7 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
+  while (server_ && server_->advance_envelopes()) connections_.advance();
   link_.flush();
 }
 
@@ -123,7 +124,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
                                      std::bind_front(&Giver::grant_through, giver_.get()));
 
   proto::EnclaveMessage message;

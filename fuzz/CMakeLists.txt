@@ -52,7 +52,7 @@ endfunction()
 tfaas_sanitized(tfaas-fuzz "-fsanitize=address,undefined,fuzzer;-fno-sanitize=vptr,function;-fno-sanitize-recover=all"
   fuzz/targets/*.cc fuzz/harness/*.cc boundary/link.cc boundary/ring.cc
   enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/http/*.cc enclave/identity/*.cc
-  enclave/domains/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
+  enclave/domains/*.cc enclave/envelope/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
   enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc
   enclave/egress/destination.cc enclave/egress/http1_client.cc enclave/platform/crash_note.cc)
 target_sources(tfaas-fuzz PRIVATE

@@ -44,7 +44,7 @@ size_t FrameCalls::held_bytes() const {
 }
 
 void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes) {
-  incoming_ = gateway_.new_call(*this, id);
+  incoming_ = gateway_.new_call(*this, id, request_id);
   Entry& entry = calls_[id] = {incoming_};
   if (request.input_streams()) streaming_inputs_.insert(id);
   ends_input_ = !request.input_streams();
@@ -108,6 +108,10 @@ void FrameCalls::add_credit(uint32_t id, size_t cost) {
 
 void FrameCalls::cancel(uint32_t id) {
   if (const CallRef call = remove(id)) call->abandon();
+}
+
+bool FrameCalls::lacks_input_credit(uint32_t id) const {
+  return streaming_inputs_.contains(id) && calls_.at(id).input_cost >= kStreamWindowBytes;
 }
 
 CallRef FrameCalls::remove(uint32_t id) {

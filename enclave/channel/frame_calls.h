@@ -28,6 +28,10 @@ class FrameCalls : private Responder {
 
   void add_credit(uint32_t id, size_t cost);
   void cancel(uint32_t id);
+  [[nodiscard]] bool lacks_input_credit(uint32_t id) const;
+
+  // For every call, if it is not empty.
+  std::string request_id;
 
  private:
   struct Entry {

@@ -24,6 +24,7 @@ size_t FrameSession::receive(ByteView plaintext) {
   using Step = FrameReader::Step;
   ByteView rest = plaintext;
   while (state_ == State::kUnattested || state_ == State::kReading) {
+    if (sealed_ && waits_for_credit()) break;
     const Step step = reader_.next(rest);
     if (step == Step::kNeedsInput) break;
     if (step == Step::kHeader) on_header(reader_.header(), reader_.payload_bytes());
@@ -64,6 +65,9 @@ void FrameSession::close_if_drained() {
 
 void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_bytes) {
   const uint32_t id = header.id();
+  if (sealed_) {
+    if (const Result<> admitted = admit_sealed(header); !admitted) return give_up(admitted.failure());
+  }
   if (header.has_attest() != (state_ == State::kUnattested)) {
     return give_up(bad_input("A connection's first request, and no other, must be Attest."));
   }
@@ -84,7 +88,7 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   }
 
   const Result<> admitted = admit_management(registry_, provider_, header, payload_bytes);
-  if (!admitted) return writer_.send(id, failure_frame(admitted.failure()));
+  if (!admitted) return refuse(id, admitted.failure());
   management_payload_.emplace();
 }
 
@@ -94,6 +98,7 @@ void FrameSession::on_payload(ByteView piece) {
 }
 
 void FrameSession::on_frame_end(const proto::ClientFrame& header) {
+  if (sealed_ && header.has_call()) sealed_->may_have_run = calls_.contains(header.id());
   calls_.on_frame_end();
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
@@ -103,7 +108,7 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
         const auto self = session.lock();
         if (!self) return;
         self->stop_waiting();
-        if (!result) return self->writer_.send(id, failure_frame(result.failure()));
+        if (!result) return self->refuse(id, result.failure());
         self->writer_.send(id, std::move(result->header), std::move(result->payload));
       });
 }
@@ -146,8 +151,16 @@ void FrameSession::stop_waiting() {
   transport_.resume();
 }
 
+// An envelope's sender cannot wait to hear that its checkpoint was refused, so that ends all that follows.
+void FrameSession::refuse(uint32_t id, const Failure& failure) {
+  if (sealed_) return give_up(failure);
+  writer_.send(id, failure_frame(failure));
+}
+
 void FrameSession::give_up(const Failure& failure) {
-  writer_.send(0, failure_frame(failure));
+  proto::ServerFrame frame = failure_frame(failure);
+  if (sealed_ && sealed_->may_have_run) frame.mutable_failure()->set_may_have_run(true);
+  writer_.send(0, std::move(frame));
   state_ = State::kClosed;
   transport_.close();
 }

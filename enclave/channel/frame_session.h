@@ -17,6 +17,12 @@ namespace tfaas {
 // As Giver::grant_through.
 using GrantRealm = std::function<Result<Bytes>(const std::string& provider, ByteView application)>;
 
+struct SealedScope {
+  std::string request_id;
+  // If it is not empty, whose functions alone can be called: the envelope came by that provider's domain.
+  std::string only_provider;
+};
+
 class FrameSession : public Session, public std::enable_shared_from_this<FrameSession> {
  public:
   FrameSession(Transport& transport, Bytes exporter, const Attester& attester, Registry& registry, Gateway& gateway,
@@ -30,7 +36,22 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   void refuse_requests() override;
   void give_up(const Failure& failure) override;
 
+  // The rest is for an envelope, and in frame_session_sealed.cc. That has no Attest, and one request, which changes
+  // nothing in the registry. Its sender gives and waits for no credit, as HTTP has back-pressure of its own.
+  void serve_sealed(SealedScope scope);
+  [[nodiscard]] bool is_answered() const;
+  void return_output_credit();
+
  private:
+  struct Sealed {
+    std::string only_provider;
+    uint32_t request = 0;  // Its frame's id, once that has come.
+    bool may_have_run = false;
+  };
+
+  Result<> admit_sealed(const proto::ClientFrame& header);
+  [[nodiscard]] bool waits_for_credit() const;
+
   enum class State : uint8_t { kUnattested, kReading, kWaiting, kClosed };
 
   void on_header(const proto::ClientFrame& header, size_t payload_bytes);
@@ -40,6 +61,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   void authenticate(uint32_t id, const proto::Authenticate& proof);
   void hand_over(uint32_t id, ByteView application);
 
+  void refuse(uint32_t id, const Failure& failure);
   void wait();
   void stop_waiting();
   void close_if_drained();
@@ -58,6 +80,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   std::string provider_;
   // While the payload of an admitted request that is not a call arrives.
   std::optional<Bytes> management_payload_;
+  std::optional<Sealed> sealed_;
 };
 
 }  // namespace tfaas

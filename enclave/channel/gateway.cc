@@ -24,7 +24,8 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
 
 }  // namespace
 
-CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
+CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_view request_id) {
+  if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
   auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
@@ -45,7 +46,7 @@ void Gateway::admit(const CallRef& call, const CallRequest& request) {
 }
 
 void Gateway::submit(CallRef call) {
-  if (!call->is_awaited()) return;
+  if (!call->is_awaited() || !call->function) return;
   if (const std::optional<Failure> failure = call->check_input()) return call->finish(*failure);
   const FunctionRef function = call->function;
   scheduler_.submit(std::move(call));

@@ -9,6 +9,8 @@
 
 namespace tfaas {
 
+class Envelopes;
+
 struct CallRequest {
   std::string provider;  // Empty for a caller who has proved nothing.
   std::string function_id;
@@ -28,13 +30,16 @@ class Gateway {
  public:
   Gateway(Registry& registry, Scheduler& scheduler) : registry_(registry), scheduler_(scheduler) {}
 
-  CallRef new_call(Responder& responder, uint32_t stream);
+  // Its request id is random, unless one is given.
+  CallRef new_call(Responder& responder, uint32_t stream, std::string_view request_id = {});
   // The responder gets on_admitted() or a failure: at once, if the function is loaded.
   void admit(const CallRef& call, const CallRequest& request);
-  // Does nothing for a call that has had its result.
+  // Does nothing for a call that has had its result, or that carries an envelope and so has no function.
   void submit(CallRef call);
 
   [[nodiscard]] Registry& registry() const { return registry_; }
+
+  Envelopes* envelopes = nullptr;
 
  private:
   Registry& registry_;

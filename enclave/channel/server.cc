@@ -6,13 +6,14 @@
 namespace tfaas {
 
 Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
-               Scheduler& scheduler, GrantRealm grant_realm)
+               Scheduler& scheduler, Clock& clock, GrantRealm grant_realm)
     : connections_(connections),
       tls_(std::move(tls)),
       attester_(attester),
       grant_realm_(std::move(grant_realm)),
       registry_(registry),
-      gateway_(registry, scheduler) {}
+      gateway_(registry, scheduler),
+ envelopes_(attester, gateway_, clock) { gateway_.envelopes = &envelopes_; }
 
 void Server::accept(uint64_t connection) {
   auto cipher =

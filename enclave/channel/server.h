@@ -4,6 +4,7 @@
 #include "enclave/channel/connections.h"
 #include "enclave/channel/frame_session.h"
 #include "enclave/channel/gateway.h"
+#include "enclave/envelope/envelopes.h"
 #include "enclave/identity/attester.h"
 
 namespace tfaas {
@@ -12,9 +13,11 @@ namespace tfaas {
 class Server {
  public:
   Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler,
-         GrantRealm grant_realm);
+         Clock& clock, GrantRealm grant_realm);
 
   void accept(uint64_t connection);
+  // False if there was nothing to do.
+  bool advance_envelopes() { return envelopes_.advance(); }
 
  private:
   std::shared_ptr<Session> open_session(Transport& transport, const CallerTls& tls);
@@ -25,6 +28,7 @@ class Server {
   GrantRealm grant_realm_;
   Registry& registry_;
   Gateway gateway_;
+  Envelopes envelopes_;
 };
 
 }  // namespace tfaas

@@ -14,15 +14,16 @@ namespace tfaas::crypto {
 namespace {
 
 constexpr size_t kSaltBytes = 24;
-constexpr size_t kNonceBytes = 12;
-constexpr size_t kTagBytes = 16;
 
 using Cipher = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
 
+Bytes message_key_and_nonce(ByteView key, ByteView salt) {
+  return derive(key, transcript({"tfaas/1 message key", salt}), kKeyBytes + kGcmNonceBytes);
+}
+
 // Runs AES-256-GCM over `input`, up to but not including the tag.
-Cipher run_cipher(bool encrypts, ByteView key, ByteView salt, ByteView context, ByteView input, unsigned char* output) {
-  const Bytes material = derive(key, transcript({"tfaas/1 message key", salt}), kKeyBytes + kNonceBytes);
-  const unsigned char* message_key = unsigned_data(material);
+Cipher run_cipher(bool encrypts, ByteView key_and_nonce, ByteView context, ByteView input, unsigned char* output) {
+  const unsigned char* message_key = unsigned_data(key_and_nonce);
   Cipher cipher(must(EVP_CIPHER_CTX_new()));
   int length = 0;
   must(EVP_CipherInit_ex(cipher.get(), EVP_aes_256_gcm(), nullptr, message_key, message_key + kKeyBytes,
@@ -57,13 +58,13 @@ Bytes hmac_sha256(ByteView key, ByteView data) {
   return mac;
 }
 
-Bytes derive(ByteView secret, ByteView label, size_t size_bytes) {
+Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) {
   const Owned<EVP_KDF, EVP_KDF_free> hkdf(must(EVP_KDF_fetch(nullptr, "HKDF", nullptr)));
   const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(must(EVP_KDF_CTX_new(hkdf.get())));
   std::string digest = "SHA256";
   const std::array parameters{OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, digest.data(), 0),
                               bytes_parameter(OSSL_KDF_PARAM_KEY, secret), bytes_parameter(OSSL_KDF_PARAM_INFO, label),
-                              OSSL_PARAM_construct_end()};
+salt.empty() ? OSSL_PARAM_construct_end() : bytes_parameter(OSSL_KDF_PARAM_SALT, salt), OSSL_PARAM_construct_end()};
   Bytes key(size_bytes, '\0');
   must(EVP_KDF_derive(context.get(), writable_data(key), key.size(), parameters.data()) == 1);
   return key;
@@ -78,16 +79,20 @@ Bytes transcript(std::initializer_list<ByteView> fields) {
   return joined;
 }
 
-Bytes encrypt(ByteView key, ByteView context, ByteView plaintext) {
-  const Bytes salt = random_bytes(kSaltBytes);
-  Bytes sealed = salt;
-  sealed.resize(kSaltBytes + plaintext.size() + kTagBytes);
-  unsigned char* body = writable_data(sealed) + kSaltBytes;
+void append_aes_gcm(Bytes& out, ByteView key_and_nonce, ByteView context, ByteView plaintext) {
+  const size_t start = out.size();
+  out.resize(start + plaintext.size() + kTagBytes);
+  unsigned char* body = writable_data(out) + start;
   unsigned char* tag = body + plaintext.size();
-  const Cipher cipher = run_cipher(true, key, salt, context, plaintext, body);
+  const Cipher cipher = run_cipher(true, key_and_nonce, context, plaintext, body);
   int length = 0;
   must(EVP_CipherFinal_ex(cipher.get(), tag, &length) == 1);
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_GET_TAG, kTagBytes, tag) == 1);
+}
+
+Bytes encrypt(ByteView key, ByteView context, ByteView plaintext) {
+  Bytes sealed = random_bytes(kSaltBytes);
+  append_aes_gcm(sealed, message_key_and_nonce(key, sealed), context, plaintext);
   return sealed;
 }
 
@@ -97,7 +102,7 @@ std::optional<Bytes> decrypt(ByteView key, ByteView context, ByteView ciphertext
   Bytes tag(ciphertext.substr(kSaltBytes + body.size()));
   Bytes plaintext(body.size(), '\0');
   const Cipher cipher =
-      run_cipher(false, key, ciphertext.substr(0, kSaltBytes), context, body, writable_data(plaintext));
+      run_cipher(false, message_key_and_nonce(key, ciphertext.substr(0, kSaltBytes)), context, body, writable_data(plaintext));
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
   int length = 0;
   if (!attempt(EVP_CipherFinal_ex(cipher.get(), writable_data(tag), &length) == 1)) return std::nullopt;

@@ -10,14 +10,19 @@ namespace tfaas::crypto {
 
 inline constexpr size_t kKeyBytes = 32;
 inline constexpr size_t kHashBytes = 32;
+inline constexpr size_t kGcmNonceBytes = 12;
+inline constexpr size_t kTagBytes = 16;
 
 Bytes random_bytes(size_t count);
 Bytes sha256(ByteView data);
 Bytes hmac_sha256(ByteView key, ByteView data);
-Bytes derive(ByteView secret, ByteView label, size_t size_bytes = kKeyBytes);
+Bytes derive(ByteView secret, ByteView label, size_t size_bytes = kKeyBytes, ByteView salt = {});
 
 // Joins a label and fields so that no two different lists give the same bytes.
 Bytes transcript(std::initializer_list<ByteView> fields);
+
+// Appends the ciphertext and its tag. `key_and_nonce` must never be used again.
+void append_aes_gcm(Bytes& out, ByteView key_and_nonce, ByteView context, ByteView plaintext);
 
 // Each message gets a key of its own, from a random salt, so that no count of messages wears a key out.
 Bytes encrypt(ByteView key, ByteView context, ByteView plaintext);

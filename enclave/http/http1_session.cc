@@ -19,7 +19,7 @@ size_t Http1Session::receive(ByteView plaintext) {
 // A body that the function reads as a stream may pause, as the call's own deadline bounds it.
 Wait Http1Session::waits_for() const {
   if (!has_call_in_flight()) return parser_.is_in_message() ? Wait::kRequest : Wait::kIdle;
-  return is_in_body_ && !is_waiting_ && call_->takes_all_input() ? Wait::kRequest : Wait::kNothing;
+  return is_in_body_ && !is_waiting_ && call_->is_input_due() ? Wait::kRequest : Wait::kNothing;
 }
 
 size_t Http1Session::held_bytes() const {

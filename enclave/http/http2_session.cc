@@ -102,7 +102,7 @@ Wait Http2Session::waits_for() const {
   Wait wait = streams_.empty() ? Wait::kIdle : Wait::kRequest;
   for (const auto& [id, stream] : streams_) {
     const bool is_in_flight = stream.call && stream.call->is_awaited();
-    if (is_in_flight && (stream.is_input_ended || !stream.call->takes_all_input())) return Wait::kNothing;
+    if (is_in_flight && (stream.is_input_ended || !stream.call->is_input_due())) return Wait::kNothing;
     if (stream.sent_bytes < stream.output.size()) wait = Wait::kReader;
   }
   return wait;

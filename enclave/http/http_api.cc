@@ -41,6 +41,8 @@ ResponseHead for_origin(ResponseHead head, const Origin& origin, const std::stri
   return head;
 }
 
+}  // namespace
+
 HttpResponse failure_response(const Failure& failure) {
   const std::string code(std::string_view(proto::ErrorCode_Name(failure.code)).substr(std::size("ERROR_CODE")));
   HttpResponse response{
@@ -49,8 +51,6 @@ HttpResponse failure_response(const Failure& failure) {
   if (response.head.status == 401) response.head.headers.emplace_back("www-authenticate", "Bearer");
   return response;
 }
-
-}  // namespace
 
 ResponseHead head_of_stream(Call& call, const Origin& origin) {
   remove_headers(call.response.headers, {"content-length"});

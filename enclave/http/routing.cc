@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "enclave/crypto/symmetric.h"
+#include "enclave/envelope/envelopes.h"
 
 namespace tfaas {
 namespace {
@@ -96,6 +97,7 @@ void route_by_name(Gateway& gateway, Origin& origin, const CallRef& call, Reques
 }  // namespace
 
 void begin_http_call(Gateway& gateway, Origin& origin, const CallRef& call, RequestHead head) {
+  if (gateway.envelopes != nullptr && gateway.envelopes->serve(origin, call, head)) return;
   (origin.is_shared() ? route_by_path : route_by_name)(gateway, origin, call, std::move(head));
 }
 

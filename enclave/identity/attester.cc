@@ -10,7 +10,7 @@ Bytes channel_binding(ByteView nonce, ByteView exporter) {
 }
 
 Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, std::string_view engine)
-    : platform_(platform) {
+    : platform_(platform), envelope_key_(crypto::derive(realm.master_secret(), "tfaas/1 realm envelope key")) {
   claims_.set_format_version(1);
   claims_.set_node_key(node_key_.public_key());
   claims_.set_realm(realm.id());
@@ -21,6 +21,7 @@ Attester::Attester(const Platform& platform, const proto::RealmSecrets& realm, s
   claims_.set_tenants(realm.tenants());
   claims_.set_mode(platform.mode());
   claims_.set_engine(engine);
+  claims_.set_envelope_key(envelope_key_.public_key());
   unbound_evidence_.set_claims(claims_.SerializeAsString());
   unbound_evidence_.set_quote(platform.quote(report_data_for(kClaimsLabel, unbound_evidence_.claims())));
 }

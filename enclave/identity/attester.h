@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "enclave/crypto/hpke.h"
 #include "enclave/crypto/signing_key.h"
 #include "enclave/platform/platform.h"
 #include "tfaas/attestation.pb.h"
@@ -24,11 +25,14 @@ class Attester {
   [[nodiscard]] const Bytes& quote() const { return unbound_evidence_.quote(); }
   [[nodiscard]] const proto::Claims& claims() const { return claims_; }
   [[nodiscard]] const std::string& realm() const { return claims_.realm(); }
+  // The realm's, which the claims name.
+  [[nodiscard]] const crypto::HpkeRecipient& envelope_key() const { return envelope_key_; }
 
  private:
   const Platform& platform_;
   proto::Claims claims_;
   crypto::SigningKey node_key_ = crypto::SigningKey::generate();
+  crypto::HpkeRecipient envelope_key_;
   proto::Evidence unbound_evidence_;
 };
 

@@ -55,6 +55,17 @@ void Exchange::attach(uint64_t id, std::function<void()> on_event) {
   on_event_ = std::move(on_event);
 }
 
+void Exchange::describe_reader(size_t held_bytes, bool is_waiting) {
+  reader_bytes_ = held_bytes;
+  is_reader_waiting_ = is_waiting;
+}
+
+void Exchange::write_unasked(Bytes chunk) {
+  engine::Effect effect{.kind = EffectKind::kWrite, .data = std::move(chunk)};
+  room_ = Room::kAwaited;
+  write(effect);
+}
+
 void Exchange::stir() const {
   if (on_event_) on_event_();
 }

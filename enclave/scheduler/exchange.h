@@ -23,9 +23,11 @@ class Exchange {
   void add_input(ByteView bytes);
   void end_input();
   [[nodiscard]] bool is_input_full() const { return !takes_all_input() && input_.size() >= kStreamWindowBytes; }
-  [[nodiscard]] size_t unread_input_bytes() const { return input_.size(); }
+  [[nodiscard]] size_t unread_input_bytes() const { return input_.size() + reader_bytes_; }
   // Because it is being collected as one value, or dropped.
   [[nodiscard]] bool takes_all_input() const { return wanted_ == Wanted::kAll || is_input_dropped_; }
+  // Whether the peer must keep sending, as nothing else would end the wait.
+  [[nodiscard]] bool is_input_due() const { return takes_all_input() || is_reader_waiting_; }
   // The network is ready for another chunk of output.
   void make_room();
 
@@ -39,6 +41,11 @@ class Exchange {
   virtual void on_no_room() = 0;
   // True once neither side has any more use for it.
   [[nodiscard]] virtual bool is_done() const = 0;
+
+  // For a reader that is not a function, and so has no allowance or deadline: what it holds, and whether it waits.
+  void describe_reader(size_t held_bytes, bool is_waiting);
+  // For such a reader too. It writes whether or not there is room, and gets kRoom once there is.
+  void write_unasked(Bytes chunk);
 
   Time deadline;
 
@@ -65,6 +72,8 @@ class Exchange {
   Bytes input_;
   Reservation reservation_;
   size_t own_bytes_ = 0;
+  size_t reader_bytes_ = 0;
+  bool is_reader_waiting_ = false;
   bool is_input_ended_ = false;
   bool is_input_dropped_ = false;
   Wanted wanted_ = Wanted::kNothing;

@@ -48,6 +48,8 @@ export interface VerifiedEnclave {
   isOwnHost: boolean;
   /** The runtime of each of its realm's epochs, oldest first. */
   history: readonly string[];
+  /** The realm's HPKE key, for envelopes that any node can open. */
+  envelopeKey: Uint8Array;
 }
 
 /** What ties evidence to one moment on one connection. */
@@ -92,7 +94,7 @@ export async function verifyEvidence(
   });
   const history = await approvedHistory(attestation, claims.approvals);
   checkRealm(policy, ownHosts, attestation, history);
-  return { attestation, root, isOwnHost: ownHosts.length > 0, history };
+  return { attestation, root, isOwnHost: ownHosts.length > 0, history, envelopeKey: claims.envelopeKey };
 }
 
 async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy) {

@@ -1,4 +1,3 @@
-import { BlockList, isIP } from "node:net";
 import { TfaasError } from "../errors.js";
 
 const HTTPS_PORT = 443;
@@ -8,9 +7,8 @@ const WILDCARDS = new Map([
   ["::", "::1"],
 ]);
 
-const loopback = new BlockList();
-loopback.addSubnet("127.0.0.0", 8);
-loopback.addAddress("::1", "ipv6");
+// As a URL spells them.
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\]|\[::ffff:7f[0-9a-f]{2}:[0-9a-f]+\])$/;
 
 export interface Address {
   /** A name or a numeric address, without brackets. */
@@ -33,11 +31,11 @@ export function parseAddress(text: string): Address {
 }
 
 export function formatAddress({ hostname, port }: Address): string {
-  return `${isIP(hostname) === 6 ? `[${hostname}]` : hostname}:${port}`;
+  return `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
 }
 
 /** Judges the name as written: DNS must not be able to turn a remote host into a local one. */
 export function isLoopback(hostname: string): boolean {
-  const family = isIP(hostname);
-  return family === 0 ? hostname === "localhost" : loopback.check(hostname, family === 6 ? "ipv6" : "ipv4");
+  const url = `https://${formatAddress({ hostname, port: HTTPS_PORT })}`;
+  return URL.canParse(url) && LOOPBACK.test(hostname.includes(":") ? new URL(url).hostname : hostname);
 }

@@ -52,7 +52,9 @@ export class CallScope {
     if (timeoutMs === undefined) return;
     // The work keeps Node alive while it waits. A body that has arrived, and that nobody reads, must not.
     const expire = () => this.cancel(new DOMException(`${timeoutMs} ms passed`, "TimeoutError"));
-    this.#timer = setTimeout(expire, timeoutMs).unref();
+    this.#timer = setTimeout(expire, timeoutMs);
+    // A browser's timer is a number.
+    if (typeof this.#timer === "object") this.#timer.unref();
   }
 
   get signal(): AbortSignal {

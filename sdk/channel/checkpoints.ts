@@ -5,7 +5,7 @@
 import type { Checkpoint } from "../../generated/tfaas/channel_pb.js";
 import type { VerifiedEnclave } from "../attestation/evidence.js";
 import { TfaasError } from "../errors.js";
-import { CheckpointFolder, nameOf } from "../home/checkpoint-folder.js";
+import { toHex } from "../protocol/bytes.js";
 import { expectReply } from "../protocol/replies.js";
 import type { Connection } from "./connection.js";
 import { TransportError } from "./transport-error.js";
@@ -13,50 +13,62 @@ import { TransportError } from "./transport-error.js";
 // On a host where others deploy all the time, a caller must not wait for the disk at each reply.
 const SAVE_DELAY_MS = 200;
 
+/** Where checkpoints outlast a client. None of these throws. */
+export interface CheckpointStore {
+  read(): Checkpoint[];
+  /** Adds checkpoints, and then deletes those, by name, that they extend. */
+  update(latest: Iterable<Checkpoint>, superseded: Iterable<string>): void;
+  /** The latest epoch that was seen. */
+  readEpoch(): number;
+  addEpoch(epoch: number): void;
+}
+
+const NO_STORE: CheckpointStore = { read: () => [], update() {}, readEpoch: () => 1, addEpoch() {} };
+
+export function nameOf({ sequence, headSha256 }: Checkpoint): string {
+  return `${sequence}-${toHex(headSha256.subarray(0, 32))}.json`;
+}
+
 /** For one realm. */
 export class Checkpoints {
   readonly #latest = new Map<string, Checkpoint>();
   /** Those that may still be on disk, although a later one extends them. */
   readonly #superseded = new Set<string>();
-  #folder: CheckpointFolder | undefined;
+  #store: CheckpointStore | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
   /** The latest that this user had seen, as of the last handshake. */
   #epoch = 0;
-  readonly #acceptsRollback: boolean;
+  readonly #openStore: (enclave: VerifiedEnclave) => CheckpointStore;
 
-  /** With `acceptsRollback`, the first enclave that is attested is taken as it is, and what was stored is forgotten. */
-  constructor(acceptsRollback = false) {
-    this.#acceptsRollback = acceptsRollback;
+  /** `openStore` is called for the first enclave that is attested. Without it, they are kept in memory alone. */
+  constructor(openStore: (enclave: VerifiedEnclave) => CheckpointStore = () => NO_STORE) {
+    this.#openStore = openStore;
   }
 
   /** An old runtime may be a broken one, which would say yes to any checkpoint. So the client checks this itself. */
   checkEpoch(enclave: VerifiedEnclave): void {
     const { epoch } = enclave.attestation;
-    const folder = this.#folderOf(enclave);
+    const store = this.#storeOf(enclave);
     if (epoch < this.#epoch) {
       throw rollbackError(
         `The realm is in epoch ${epoch}, but you have seen epoch ${this.#epoch}: an upgrade was undone.`,
       );
     }
-    const stored = folder.readEpoch();
+    const stored = store.readEpoch();
     // Another process may have seen an upgrade since this handshake began. The next one settles that.
     if (epoch < (this.#epoch = Math.max(epoch, stored))) {
       throw new TransportError("misdirected", "The host is being upgraded. Try again.");
     }
-    if (epoch > stored) folder.addEpoch(epoch);
+    if (epoch > stored) store.addEpoch(epoch);
   }
 
   /** Has an attested enclave show that it extends all that was seen, and from then on keeps what it tells. */
   async follow(connection: Connection, enclave: VerifiedEnclave, signal: AbortSignal): Promise<void> {
-    const folder = this.#folderOf(enclave);
-    for (const checkpoint of folder.read()) this.#latest.set(nameOf(checkpoint), checkpoint);
-    let extended = [...this.#latest.values()];
+    let extended = this.recall(enclave);
     await Promise.all(extended.map((checkpoint) => present(connection, checkpoint, signal)));
 
     const keep = (checkpoint: Checkpoint) => {
-      if (extended.some(({ sequence }) => sequence > checkpoint.sequence)) return;
-      this.#replace(extended, checkpoint);
-      extended = [checkpoint];
+      if (this.advance(extended, checkpoint)) extended = [checkpoint];
     };
     if (connection.checkpoint) keep(connection.checkpoint);
     this.save();
@@ -67,23 +79,15 @@ export class Checkpoints {
     };
   }
 
-  /** Writes now what has yet to be written. */
-  save(): void {
-    if (this.#saveTimer === undefined) return;
-    clearTimeout(this.#saveTimer);
-    this.#saveTimer = undefined;
-    this.#folder?.update(this.#latest.values(), this.#superseded);
-    this.#superseded.clear();
+  /** All that an enclave must show that it extends. */
+  recall(enclave: VerifiedEnclave): Checkpoint[] {
+    for (const checkpoint of this.#storeOf(enclave).read()) this.#latest.set(nameOf(checkpoint), checkpoint);
+    return [...this.#latest.values()];
   }
 
-  #folderOf({ attestation, root }: VerifiedEnclave): CheckpointFolder {
-    if (this.#folder) return this.#folder;
-    const folder = new CheckpointFolder(attestation.realm, root);
-    if (this.#acceptsRollback) folder.forget();
-    return (this.#folder = folder);
-  }
-
-  #replace(earlier: Checkpoint[], later: Checkpoint): void {
+  /** Keeps what was told by an enclave that has shown that it extends `earlier`. False if that is older. */
+  advance(earlier: Checkpoint[], later: Checkpoint): boolean {
+    if (earlier.some(({ sequence }) => sequence > later.sequence)) return false;
     for (const name of earlier.map(nameOf)) {
       this.#latest.delete(name);
       this.#superseded.add(name);
@@ -91,6 +95,20 @@ export class Checkpoints {
     this.#latest.set(nameOf(later), later);
     this.#superseded.delete(nameOf(later));
     this.#saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS);
+    return true;
+  }
+
+  /** Writes now what has yet to be written. */
+  save(): void {
+    if (this.#saveTimer === undefined) return;
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    this.#store?.update(this.#latest.values(), this.#superseded);
+    this.#superseded.clear();
+  }
+
+  #storeOf(enclave: VerifiedEnclave): CheckpointStore {
+    return (this.#store ??= this.#openStore(enclave));
   }
 }
 

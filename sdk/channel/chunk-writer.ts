@@ -1,6 +1,8 @@
 import { iterate, type InputStream } from "../protocol/input-stream.js";
 import { costOf, MAX_INPUT_CHUNK_BYTES, WINDOW_COST } from "./credit.js";
 
+const afterThisTick = (work: () => void) => (globalThis.process?.nextTick ?? setTimeout)(work);
+
 /** One attempt at a call. */
 export interface ChunkSink {
   send(payload: Uint8Array, isLast: boolean): void;
@@ -80,7 +82,7 @@ export class ChunkWriter {
   /** Copies what fits of `bytes`, from `offset` on, and gives the offset of the rest. */
   #append(bytes: Uint8Array, offset: number): number {
     const part = bytes.subarray(offset, offset + this.#draft.length - this.#draftBytes);
-    if (this.#draftBytes === 0 && part.length > 0) process.nextTick(() => this.#flush());
+    if (this.#draftBytes === 0 && part.length > 0) afterThisTick(() => this.#flush());
     this.#draft.set(part, this.#draftBytes);
     this.#draftBytes += part.length;
     return offset + part.length;

@@ -46,6 +46,6 @@ function dialError(peer: string, cause: unknown): TfaasError {
 }
 
 function notAHost(peer: string, cause?: unknown): TfaasError {
-  const message = `${peer} does not speak ${ALPN} over TLS 1.3. Check the address, and that no proxy on the way ends TLS.`;
+  const message = `${peer} does not speak ${ALPN} over TLS 1.3. Check the address, and that no proxy on the way ends TLS. The SDK can call through one that does, with the envelopes option.`;
   return new TfaasError("UNAVAILABLE", message, { cause });
 }

@@ -5,19 +5,24 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fromJson, toJson, type JsonValue } from "@bufbuild/protobuf";
 import { CheckpointSchema, type Checkpoint } from "../../generated/tfaas/channel_pb.js";
+import { Checkpoints, nameOf, type CheckpointStore } from "../channel/checkpoints.js";
 import { reasonOf, TfaasError } from "../errors.js";
-import { toHex } from "../protocol/bytes.js";
 import { homePath, readVersioned, replaceFile } from "./files.js";
 
 const FORMAT_VERSION = 1;
 const MAX_LISTINGS = 10;
 
-export function nameOf({ sequence, headSha256 }: Checkpoint): string {
-  return `${sequence}-${toHex(headSha256.subarray(0, 32))}.json`;
+/** With `acceptsRollback`, the first enclave that is attested is taken as it is, and what was stored is forgotten. */
+export function checkpointsAtHome(acceptsRollback = false): Checkpoints {
+  return new Checkpoints(({ attestation, root }) => {
+    const folder = new CheckpointFolder(attestation.realm, root);
+    if (acceptsRollback) folder.forget();
+    return folder;
+  });
 }
 
 /** Only `forget` throws: without a usable home, a client still has the checkpoints in its memory. */
-export class CheckpointFolder {
+export class CheckpointFolder implements CheckpointStore {
   readonly path: string;
 
   constructor(realm: string, root: string) {
@@ -39,7 +44,6 @@ export class CheckpointFolder {
     }
   }
 
-  /** Adds checkpoints, and then deletes those, by name, that they extend. */
   update(latest: Iterable<Checkpoint>, superseded: Iterable<string>): void {
     try {
       for (const checkpoint of latest) {
@@ -56,7 +60,7 @@ export class CheckpointFolder {
     }
   }
 
-  /** The latest epoch that was seen. Each but the first has a file, so no race can move this back either. */
+  /** Each epoch but the first has a file, so no race can move this back either. */
   readEpoch(): number {
     return Math.max(1, ...this.#names().map((name) => Number(/^epoch-(\d+)$/.exec(name)?.[1] ?? 0)));
   }

@@ -1,6 +1,6 @@
 // What is fixed when a realm is made, and what a node that joins it insists on.
-import { ECDH } from "node:crypto";
 import { TfaasError } from "../errors.js";
+import { isOnCurve } from "../protocol/crypto.js";
 
 const MAX_COUNCIL_KEYS = 32;
 
@@ -32,12 +32,8 @@ export function makeCouncil(givenKeys: readonly string[], threshold: number): Co
 }
 
 function parseCouncilKey(text: string): string {
-  try {
-    // This fails for a point that is not on the curve, as after a slip in copying.
-    if (/^04[0-9a-f]{128}$/i.test(text) && ECDH.convertKey(text, "prime256v1", "hex")) return text.toLowerCase();
-  } catch {
-    // It gets the words below.
-  }
+  // A slip in copying gives a point that is not on the curve.
+  if (/^04[0-9a-f]{128}$/i.test(text) && isOnCurve(text.slice(2))) return text.toLowerCase();
   // The text is not quoted: it may be a private key, given by mistake.
   const nextStep = `Each member finds theirs with "tfaas whoami": 130 hex digits, which start with 04.`;
   throw new TfaasError("BAD_INPUT", `One of the council's keys is not a public key. ${nextStep}`);

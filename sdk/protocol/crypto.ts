@@ -10,6 +10,8 @@ type Label =
   | "tfaas/1 provider id"
   | "tfaas/1 provider proof"
   | "tfaas/1 function"
+  | "tfaas/1 envelope"
+  | "tfaas/1 node envelope key"
   | "tfaas/1 approval";
 
 /** The label and the fields, each behind its length. */
@@ -22,6 +24,14 @@ export function transcript(label: Label, ...fields: (string | Uint8Array)[]): Ui
       return [length, bytes];
     }),
   );
+}
+
+/** Whether these 128 hex digits are the coordinates of a point on P-256. WebCrypto can tell only asynchronously. */
+export function isOnCurve(hex: string): boolean {
+  const prime = 2n ** 256n - 2n ** 224n + 2n ** 192n + 2n ** 96n - 1n;
+  const b = 0x5ac635d8aa3a93e7b3ebbd55769886bc651d06b0cc53b0f63bce3c3e27d2604bn;
+  const [x, y] = [BigInt(`0x${hex.slice(0, 64)}`), BigInt(`0x${hex.slice(64)}`)];
+  return x < prime && y < prime && (x ** 3n - 3n * x + b - y ** 2n) % prime === 0n;
 }
 
 export async function sha256(bytes: Uint8Array): Promise<Uint8Array> {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { openSession, parseNamedCouncil, type Acceptance, type Session } from "../sdk/connect.js";
+import { parseNamedCouncil } from "../sdk/attestation/trust-options.js";
+import { openSession, type Acceptance, type Session } from "../sdk/connect.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { loadProviderKey } from "../sdk/home/key-file.js";

@@ -5,9 +5,12 @@ import { callForResponse } from "./calls/http.js";
 import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentials } from "./domains.js";
+import { sealCall, type SealedCall } from "./envelope/queue.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import type { FunctionPins } from "./lock/format.js";
+import type { LogEntry, LogOptions } from "./log-entry.js";
+import { LogReader } from "./logs.js";
 import { openManifest, signBundles } from "./protocol/manifests.js";
 import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
@@ -28,15 +31,15 @@ const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
  */
 export class Client {
   readonly #link: Link;
-  readonly #key: ProviderKey;
+  readonly #heldKey: ProviderKey | undefined;
   readonly #sourceMaps: SourceMaps;
   readonly #callees: Callees;
 
-  constructor(link: Link, key: ProviderKey, pins: FunctionPins) {
+  constructor(link: Link, key: ProviderKey | undefined, pins: FunctionPins) {
     this.#link = link;
-    this.#key = key;
+    this.#heldKey = key;
     this.#sourceMaps = new SourceMaps(link);
-    this.#callees = new Callees(key.provider, pins, link.channel.isOwnHost);
+    this.#callees = new Callees(key?.provider ?? "", pins, link.channel.isOwnHost);
   }
 
   /**
@@ -129,6 +132,20 @@ export class Client {
   }
 
   /**
+   * Seals a call for a queue, and sends nothing. Anyone can deliver it later, to any node of the realm, any number of
+   * times: the function sees the same `requestId` each time. It lasts until the realm is upgraded.
+   *
+   * @example
+   * const { envelope, open } = await client.seal("score", { income: 52_000 });
+   * const reply = await fetch("https://prod.example/.well-known/tfaas/envelope", { method: "POST", body: envelope });
+   * console.log(await open(reply));
+   */
+  async seal(nameOrId: string, input?: unknown, options: Pick<CallOptions, "hash"> = {}): Promise<SealedCall> {
+    checkOptionNames("seal()", options, ["hash"], '{ hash: "sha256:…" }');
+    return sealCall(this.#link, this.#caller(nameOrId, options), input);
+  }
+
+  /**
    * Signs and deploys functions: all of them, durably, or none.
    *
    * @example
@@ -174,7 +191,18 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions.
+   * What one of your functions has logged, oldest first. It covers every call that was answered before the loop starts.
+   *
+   * @example
+   * for await (const { message } of client.logs("score", { follow: true })) console.log(message);
+   */
+  logs(nameOrId: string, options: LogOptions = {}): AsyncGenerator<LogEntry, void> {
+    checkOptionNames("logs()", options, ["follow", "signal", "after"], "{ follow: true }");
+    return new LogReader(this.#link, this.#sourceMaps, this.#ownName(nameOrId, "read its logs")).read(options);
+  }
+
+  /**
+   * Deletes one of your functions, and its logs.
    *
    * @example
    * await client.delete("score");
@@ -224,6 +252,11 @@ export class Client {
    */
   close(): Promise<void> {
     return this.#link.close();
+  }
+
+  get #key(): ProviderKey {
+    if (this.#heldKey) return this.#heldKey;
+    throw new TfaasError("UNAUTHORIZED", "This needs a provider's key. Connect with one.");
   }
 
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {

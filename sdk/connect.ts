@@ -1,19 +1,18 @@
 import type { NamedCouncil } from "./attestation/policy.js";
-import { shippedMeasurements } from "./attestation/shipped.js";
-import { parseAcceptTcb } from "./attestation/tcb-policy.js";
 import type { TcbStatus } from "./attestation/tcb.js";
+import { parseTrustOptions } from "./attestation/trust-options.js";
 import { formatAddress, isLoopback } from "./channel/address.js";
 import type { Destination } from "./channel/handshake.js";
-import { Link } from "./channel/link.js";
+import { TlsLink } from "./channel/link.js";
 import { Client } from "./client.js";
-import { TfaasError } from "./errors.js";
+import { connectByEnvelopes } from "./envelope/connect.js";
+import { Endpoint } from "./envelope/endpoint.js";
+import { checkpointsAtHome } from "./home/checkpoint-folder.js";
 import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
-import { makeCouncil } from "./host/terms.js";
 import type { Lock } from "./lock/format.js";
-import { parseMeasurement } from "./protocol/names.js";
-import { checkOptionNames } from "./protocol/options.js";
-import { addressOf, findTarget, type Target } from "./target.js";
+import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
+import { addressOf, findTarget, loadLock, type Target } from "./target.js";
 
 /**
  * Where to connect, as whom, and what to trust.
@@ -36,17 +35,9 @@ export interface ConnectOptions {
   acceptTcb?: readonly TcbStatus[] | undefined;
   /** Accepts an emulated host that you did not start, whose operator can read everything. */
   insecureEmulated?: boolean | undefined;
+  /** Calls by sealed envelopes, as a browser always does. `host` is then any URL that leads to it, as through a proxy. */
+  envelopes?: boolean | undefined;
 }
-
-const OPTION_NAMES: readonly string[] = [
-  "host",
-  "key",
-  "lock",
-  "measurements",
-  "council",
-  "acceptTcb",
-  "insecureEmulated",
-];
 
 /**
  * Connects to a host, and resolves once its enclave has proved what it is. Never starts a host.
@@ -56,8 +47,19 @@ const OPTION_NAMES: readonly string[] = [
  * console.log(await client.call("score", { income: 52_000 }));
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  checkOptionNames("connect()", options, OPTION_NAMES, '{ host: "name:port" }');
+  checkOptionNames("connect()", options, CONNECT_OPTIONS, '{ host: "name:port" }');
+  if (options.envelopes === true) return connectThroughProxy(options);
   return (await openSession(findTarget(options.host, options.lock), options)).client;
+}
+
+async function connectThroughProxy(options: ConnectOptions): Promise<Client> {
+  const endpoint = new Endpoint(options.host ?? process.env["TFAAS_HOST"]);
+  return connectByEnvelopes(options, {
+    endpoint,
+    lock: loadLock(options.lock),
+    ownHosts: () => (isLoopback(endpoint.address.hostname) ? ownHosts() : []),
+    identity: { key: await loadProviderKey(options.key), checkpoints: checkpointsAtHome() },
+  });
 }
 
 /** What only `tfaas lock` may ask for. */
@@ -78,11 +80,7 @@ export async function openSession(
   options: ConnectOptions,
   { realm, acceptsRollback }: Acceptance = {},
 ): Promise<Session> {
-  const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
-  const council = options.council === undefined ? undefined : parseNamedCouncil(options.council);
-  const acceptTcb = parseAcceptTcb(options.acceptTcb);
-  const insecureEmulated = options.insecureEmulated === true;
-  const named = { insecureEmulated, measurements, shippedMeasurements, council, acceptTcb, realm };
+  const named = parseTrustOptions(options, realm);
   const key = await loadProviderKey(options.key);
 
   const locate = (): Destination => {
@@ -91,21 +89,7 @@ export async function openSession(
     const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
-  const link = await Link.open(locate, key, acceptsRollback);
+  const link = await TlsLink.open(locate, key, checkpointsAtHome(acceptsRollback));
   return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
 }
 
-/** Gives its keys in the order that a realm has them. */
-export function parseNamedCouncil(council: NamedCouncil): NamedCouncil {
-  checkOptionNames("The council option", council, ["keys", "threshold"], "{ keys: [...], threshold: 2 }");
-  const { keys, threshold } = council;
-  if (!Array.isArray(keys))
-    throw new TfaasError("BAD_INPUT", "The council's keys must be a list of public keys in hex.");
-  const isEmpty = keys.length === 0 && !threshold;
-  return { keys: isEmpty ? [] : makeCouncil(keys as string[], threshold ?? 1).keys, threshold };
-}
-
-function parseMeasurements(measurements: readonly string[]): string[] {
-  if (Array.isArray(measurements) && measurements.length > 0) return measurements.map(parseMeasurement);
-  throw new TfaasError("BAD_INPUT", "measurements must be a list of at least one. Leave it out for the default.");
-}

@@ -5,14 +5,15 @@ import { inRepo } from "../lib/paths.js";
 import { progress } from "../lib/processes.js";
 import { unlessCurrent } from "../lib/stamps.js";
 
-const shippedFolders = ["sdk", "cli", "bundler", "shared", "generated"];
-const entryFolders = ["sdk", "bundler"];
+const shippedFolders = ["sdk", "cli", "bundler", "testing", "shared", "generated"];
+const entryFolders = ["sdk", "bundler", "testing"];
 
 /** Compiles the package into dist/, with declarations. Types are checked by `npm run lint`, not here. */
 export async function compileTypeScript(): Promise<void> {
   const sources = shippedFolders.flatMap((folder) => listFiles(inRepo(folder)));
   const inputs = [...sources, inRepo("tsconfig.json"), inRepo("package-lock.json"), __filename];
-  const outputs = () => listFiles(inRepo("dist")).filter((file) => !file.startsWith(inRepo("dist/native") + sep));
+  const isOthers = (file: string) => ["native", "browser"].some((name) => file.startsWith(inRepo("dist", name) + sep));
+  const outputs = () => listFiles(inRepo("dist")).filter((file) => !isOthers(file));
   await unlessCurrent({ name: "typescript", inputs, outputs }, async () => {
     progress("compiling TypeScript");
     const files = await emit(new Set(sources));

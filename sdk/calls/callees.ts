@@ -20,6 +20,7 @@ export class Callees {
   /** By the name or id that the caller gave. */
   readonly #pinned = new Map<string, Callee>();
 
+  /** `provider` is empty for a client that has no key. */
   constructor(provider: string, pins: FunctionPins, isOwnHost: boolean) {
     this.#provider = provider;
     this.#pins = pins;
@@ -27,7 +28,10 @@ export class Callees {
   }
 
   idOf(nameOrId: string): FunctionId {
-    return resolveFunction(nameOrId, this.#provider, this.#pins);
+    const id = resolveFunction(nameOrId, this.#provider, this.#pins);
+    if (id.provider !== "") return id;
+    const nextStep = "Give its id, as <provider>/<name>, or connect with a lock that lists it.";
+    throw new TfaasError("BAD_INPUT", `This client has no key, so "${id.name}" alone names no function. ${nextStep}`);
   }
 
   /** The call's own `hash` comes before the lock's. */

@@ -87,3 +87,22 @@ export async function withTimeout<T>(
     scope.release();
   }
 }
+
+export function closedError(mayHaveRun: boolean): TfaasError {
+  const message = "The client was closed. Await its calls before close(), or call connect() for a new one.";
+  return new TfaasError("UNAVAILABLE", message, { mayHaveRun });
+}
+
+/** Ends early if one of the signals aborts. */
+export async function pause(delayMs: number, ...signals: (AbortSignal | undefined)[]): Promise<void> {
+  if (signals.some((signal) => signal?.aborted)) return;
+  await new Promise<void>((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      for (const stop of stops) stop?.();
+      resolve();
+    };
+    const timer = setTimeout(end, delayMs);
+    const stops = signals.map((signal) => signal && onAbort(signal, end));
+  });
+}

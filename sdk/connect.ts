@@ -92,4 +92,3 @@ export async function openSession(
   const link = await TlsLink.open(locate, key, checkpointsAtHome(acceptsRollback));
   return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
 }
-

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { fromBinary } from "@bufbuild/protobuf";
 import { LogEntrySchema, LogPageSchema, type LogPage } from "../generated/tfaas/logs_pb.js";
-import { withTimeout } from "./channel/cancellation.js";
+import { pause, withTimeout } from "./channel/cancellation.js";
 import type { Link } from "./channel/link.js";
 import { TransportError } from "./channel/transport-error.js";
 import { TfaasError } from "./errors.js";
@@ -131,8 +130,4 @@ function parseCursor(after: LogOptions["after"]): Place {
   const [, series, position] = CURSOR.exec(String(cursor)) ?? [];
   if (series !== undefined && position !== undefined) return { series: fromHex(series), position: BigInt(position) };
   throw new TfaasError("BAD_INPUT", "after is not a place in a log. Give an entry that logs() gave, or its cursor.");
-}
-
-function pause(delayMs: number, signal: AbortSignal | undefined): Promise<void> {
-  return sleep(delayMs, undefined, { signal }).catch(() => undefined);
 }

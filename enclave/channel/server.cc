@@ -13,7 +13,9 @@ Server::Server(Connections& connections, TlsContext tls, const Attester& atteste
       grant_realm_(std::move(grant_realm)),
       registry_(registry),
       gateway_(registry, scheduler),
- envelopes_(attester, gateway_, clock) { gateway_.envelopes = &envelopes_; }
+      envelopes_(attester, gateway_, clock) {
+  gateway_.envelopes = &envelopes_;
+}
 
 void Server::accept(uint64_t connection) {
   auto cipher =

@@ -29,7 +29,8 @@ std::optional<HpkeMessage> hpke_seal(ByteView public_key, ByteView info, ByteVie
 HpkeRecipient::HpkeRecipient(ByteView seed) : public_key_(OSSL_HPKE_get_public_encap_size(kHpkeSuite), '\0') {
   size_t key_bytes = public_key_.size();
   EVP_PKEY* key = nullptr;
-  must(OSSL_HPKE_keygen(kHpkeSuite, writable_data(public_key_), &key_bytes, &key, seed.empty() ? nullptr : unsigned_data(seed), seed.size(), nullptr, nullptr) == 1);
+  must(OSSL_HPKE_keygen(kHpkeSuite, writable_data(public_key_), &key_bytes, &key,
+                        seed.empty() ? nullptr : unsigned_data(seed), seed.size(), nullptr, nullptr) == 1);
   key_.reset(key);
 }
 

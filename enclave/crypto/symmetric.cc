@@ -64,7 +64,8 @@ Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) 
   std::string digest = "SHA256";
   const std::array parameters{OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, digest.data(), 0),
                               bytes_parameter(OSSL_KDF_PARAM_KEY, secret), bytes_parameter(OSSL_KDF_PARAM_INFO, label),
-salt.empty() ? OSSL_PARAM_construct_end() : bytes_parameter(OSSL_KDF_PARAM_SALT, salt), OSSL_PARAM_construct_end()};
+                              salt.empty() ? OSSL_PARAM_construct_end() : bytes_parameter(OSSL_KDF_PARAM_SALT, salt),
+                              OSSL_PARAM_construct_end()};
   Bytes key(size_bytes, '\0');
   must(EVP_KDF_derive(context.get(), writable_data(key), key.size(), parameters.data()) == 1);
   return key;
@@ -101,8 +102,8 @@ std::optional<Bytes> decrypt(ByteView key, ByteView context, ByteView ciphertext
   const ByteView body = ciphertext.substr(kSaltBytes, ciphertext.size() - kSaltBytes - kTagBytes);
   Bytes tag(ciphertext.substr(kSaltBytes + body.size()));
   Bytes plaintext(body.size(), '\0');
-  const Cipher cipher =
-      run_cipher(false, message_key_and_nonce(key, ciphertext.substr(0, kSaltBytes)), context, body, writable_data(plaintext));
+  const Cipher cipher = run_cipher(false, message_key_and_nonce(key, ciphertext.substr(0, kSaltBytes)), context, body,
+                                   writable_data(plaintext));
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
   int length = 0;
   if (!attempt(EVP_CipherFinal_ex(cipher.get(), writable_data(tag), &length) == 1)) return std::nullopt;

@@ -82,4 +82,3 @@ export async function proveKey(
   const message = await proofOf(key, binding);
   expectReply(await connection.send({ message, readOnly: true }, signal), "done");
 }
-

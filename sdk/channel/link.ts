@@ -140,4 +140,3 @@ async function openPatiently(locate: Locate, options: HandshakeOptions): Promise
   }
   return openChannel(locate(), options);
 }
-

@@ -35,5 +35,8 @@ function findPin({ endpoint, lock: found }: Surroundings) {
   const pinned = lock.hosts[host];
   if (pinned) return { ...pinned, host, source };
   const nextStep = "Pass a lock that has only the host which it leads to.";
-  throw new TfaasError("BAD_INPUT", `There are ${hosts.length} hosts in ${source}, and none is ${address}. ${nextStep}`);
+  throw new TfaasError(
+    "BAD_INPUT",
+    `There are ${hosts.length} hosts in ${source}, and none is ${address}. ${nextStep}`,
+  );
 }

@@ -73,7 +73,7 @@ export async function quoteError(body: AsyncIterator<Uint8Array>): Promise<strin
 /** Stops at a size that no honest body reaches. */
 async function readStart(body: AsyncIterator<Uint8Array>): Promise<Uint8Array> {
   const parts: Uint8Array[] = [];
-  for (let bytes = 0; bytes < MAX_REPLY_HEAD_BYTES; ) {
+  for (let bytes = 0; bytes < MAX_REPLY_HEAD_BYTES;) {
     const part = await body.next();
     if (part.done) break;
     parts.push(part.value);

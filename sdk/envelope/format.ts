@@ -34,7 +34,8 @@ export async function sealEnvelope(
     recipientPublicKey: await suite.kem.deserializePublicKey(publicKey),
     info: transcript("tfaas/1 envelope", address),
   });
-  const exported = async (label: string, bytes: number) => new Uint8Array(await sender.export(encodeText(label), bytes));
+  const exported = async (label: string, bytes: number) =>
+    new Uint8Array(await sender.export(encodeText(label), bytes));
   const frames = await makeFrames(transcript("tfaas/1 envelope", await exported("tfaas/1 binding", SECRET_BYTES)));
 
   const encapsulatedKey = new Uint8Array(sender.enc);
@@ -58,7 +59,7 @@ export async function sealEnvelope(
 export async function* openChunks(key: ReplyKey, source: AsyncIterator<Uint8Array>): AsyncGenerator<Uint8Array> {
   const input = new ByteReader(source);
   const open = await makeOpener(key, await input.take(SECRET_BYTES));
-  for (let length; (length = viewOf(await input.take(LENGTH_BYTES)).getUint32(0)) > 0; ) {
+  for (let length; (length = viewOf(await input.take(LENGTH_BYTES)).getUint32(0)) > 0;) {
     if (length > MAX_CHUNK_BYTES) throw new RangeError("it was changed on its way");
     yield await open(await input.take(length), false);
   }
@@ -112,7 +113,7 @@ class ByteReader {
   /** Gives fewer only at the end. */
   async takeAtMost(count: number): Promise<Uint8Array> {
     const parts: Uint8Array[] = [];
-    for (let missing = count; missing > 0; ) {
+    for (let missing = count; missing > 0;) {
       if (this.#unread.length === 0) {
         const next = await this.#source.next();
         if (next.done) break;

@@ -15,6 +15,8 @@ void finish_admission(Scheduler& scheduler, Call& call, const CallRequest& reque
   }
   if (request.declared_input_bytes > kMaxValueBytes) return call.finish(input_too_large());
   if (!call.is_awaited()) return;
+  if (function->lacks_secrets())
+    return call.finish(secrets_deleted(*function, is_owner(request.provider, function->id)));
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
   const Caller owner{.kind = Caller::Kind::kOwner, .id = request.provider};

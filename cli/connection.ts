@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
-import { openSession, parseNamedCouncil, type Acceptance, type Session } from "../sdk/connect.js";
+import { parseNamedCouncil } from "../sdk/attestation/trust-options.js";
+import { openSession, type Acceptance, type Session } from "../sdk/connect.js";
 import { tokenFromEnvironment } from "../sdk/credentials.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";

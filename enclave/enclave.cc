@@ -32,8 +32,8 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
-  while (key_sets_.has_events()) {
-    key_sets_.advance(clock_.now());
+  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
+    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
     connections_.advance();
   }
   link_.flush();
@@ -135,7 +135,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
                                      std::bind_front(&Giver::grant_through, giver_.get()), jwts_);
 
   proto::EnclaveMessage message;

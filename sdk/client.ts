@@ -5,6 +5,7 @@ import { callForResponse } from "./calls/http.js";
 import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentials } from "./domains.js";
+import { sealCall, type SealedCall } from "./envelope/queue.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { createKey, listKeys, revokeKey, type KeyOptions, type ListedKey } from "./keys.js";
@@ -157,6 +158,20 @@ export class Client {
     const call = (input: unknown, options?: CallOptions) => this.call(nameOrId, input, withDefaults(options));
     const stream = (input: unknown, options?: CallOptions) => this.stream(nameOrId, input, withDefaults(options));
     return Object.assign(call, { stream }) as unknown as RemoteFunction<Handler>;
+  }
+
+  /**
+   * Seals a call for a queue, and sends nothing. Anyone can deliver it later, to any node of the realm, any number of
+   * times: the function sees the same `requestId` each time. It lasts until the realm is upgraded.
+   *
+   * @example
+   * const { envelope, open } = await client.seal("score", { income: 52_000 });
+   * const reply = await fetch("https://prod.example/.well-known/tfaas/envelope", { method: "POST", body: envelope });
+   * console.log(await open(reply));
+   */
+  async seal(nameOrId: string, input?: unknown, options: Pick<CallOptions, "hash"> = {}): Promise<SealedCall> {
+    checkOptionNames("seal()", options, ["hash"], '{ hash: "sha256:…" }');
+    return sealCall(this.#link, this.#caller(nameOrId, options), input);
   }
 
   /**
@@ -355,8 +370,7 @@ export class Client {
 
   get #key(): ProviderKey {
     if (this.#credentials.key) return this.#credentials.key;
-    const nextStep = "Connect without the token option or TFAAS_TOKEN, or give a key too.";
-    throw new TfaasError("UNAUTHORIZED", `A token can only call its function. ${nextStep}`);
+    throw new TfaasError("UNAUTHORIZED", "This needs a provider's key, and a token will not do. Connect with one.");
   }
 
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {

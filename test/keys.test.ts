@@ -91,7 +91,7 @@ it("refuses a deploy-only key every request but the few that a deploy needs", as
   expect((await failureOf(owner.call("thrower"))).message).toContain("trade secret");
 
   // From the protocol itself, so that a new request is covered too.
-  const allowed = ["deploy", "listFunctions", "describe", "present", "envelope"];
+  const allowed = ["deploy", "listFunctions", "describe", "present"];
   const notManagement = ["attest", "authenticate", "call", "cancel", "chunk", "credit"];
   const raw = await rawAs(line);
   const requests = ClientFrameSchema.oneofs[0].fields.filter((field) => field.fieldKind === "message");

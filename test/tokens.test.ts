@@ -148,6 +148,16 @@ it("takes a token on a provider's domain", async () => {
   expect(await request({ authorization: `Bearer ${token}` })).toMatchObject({ caller: { kind: "token" }, seen: null });
 });
 
+it("takes a token, and refuses a revoked key, in envelopes", async () => {
+  const { id, token } = await host.client.createToken("who");
+  const key = await host.client.createKey("browser");
+  const sealed = { envelopes: true, host: proxy.url };
+  const [holder, owner] = [await host.connect({ ...sealed, token }), await host.connect({ ...sealed, key })];
+  expect([await holder.call("who"), await owner.call("who")]).toMatchObject([{ id }, { label: "browser" }]);
+  await Promise.all([host.client.revokeToken(id), host.client.revokeKey("browser")]);
+  for (const client of [holder, owner]) expect(await codeOf(client.call("who"))).toBe("UNAUTHORIZED");
+});
+
 it("refuses bad requests by name", async () => {
   expect(await codeOf(host.client.createToken("missing"))).toBe("NOT_FOUND");
   for (const options of [{ label: "a\nb" }, { label: "é".repeat(65) }, { expiresInMs: 0 }, { expiresInMs: 2 ** 52 }]) {

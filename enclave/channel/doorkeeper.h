@@ -6,16 +6,9 @@
 
 namespace tfaas {
 
-// As in CallRequest.
-struct Visitor {
-  std::string provider;
-  std::string bearer;
-  Bytes signer;
-};
-
 struct Pass {
   FunctionRef function;
-  // Whom the bearer or the signer stands for. Nothing if the function is public or `provider`'s, and neither did.
+  // Whom the bearer stands for. Nothing if it did not admit, and the function is public or `provider`'s.
   std::optional<Caller> caller;
 };
 
@@ -27,7 +20,7 @@ class Doorkeeper {
   // A pass, if that takes nothing but memory. It never waits, and never refuses.
   std::optional<Pass> recall(const std::string& function_id, const std::string& provider, std::string_view bearer);
   // Loads the function, but only for a caller who may reach it.
-  Task<Result<Pass>> check(std::string function_id, Visitor visitor);
+  Task<Result<Pass>> check(std::string function_id, std::string provider, std::string bearer);
 
  private:
   struct Proof {
@@ -35,8 +28,8 @@ class Doorkeeper {
     Bytes hash;  // The one version that it holds for, or empty for any.
   };
 
-  Task<Result<Pass>> check_with_proof(std::string function_id, Visitor visitor);
-  Task<Result<Proof>> check_proof(std::string function_id, Visitor visitor);
+  Task<Result<Pass>> check_with_proof(std::string function_id, std::string bearer);
+  Task<Result<Proof>> check_proof(std::string function_id, std::string bearer);
 
   Registry& registry_;
   JwtVerifier* jwts_;

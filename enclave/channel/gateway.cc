@@ -12,7 +12,7 @@ constexpr size_t kRequestIdLength = 32;
 // RFC 6750, 2.1. Empty if there is none, or if the caller needs none.
 std::string_view bearer_in_head(const Call& call, const CallRequest& request) {
   constexpr std::string_view kScheme = "bearer ";
-  if (!call.request || request.caller || !request.signer.empty() || !request.bearer.empty()) return {};
+  if (!call.request || request.caller || !request.bearer.empty()) return {};
   std::string_view value = find_header(call.request->headers, "authorization");
   if (value.empty() || to_lower_case(value.substr(0, kScheme.size())) != kScheme) return {};
   if (is_owner(request.provider, request.function_id)) return {};
@@ -46,7 +46,8 @@ void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pa
 
 }  // namespace
 
-CallRef Gateway::new_call(Responder& responder, uint32_t stream) {
+CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_view request_id) {
+  if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
   auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
@@ -61,11 +62,9 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   if (!request.bearer.empty()) request.provider.clear();
   const std::string_view bearer =
       request.bearer.empty() ? bearer_in_head(*call, request) : std::string_view(request.bearer);
-  if (request.signer.empty()) {
-    std::optional<Pass> pass = doorkeeper_.recall(request.function_id, request.provider, bearer);
-    if (pass) return finish_admission(scheduler_, *call, request, *pass);
-  }
-  doorkeeper_.check(request.function_id, {request.provider, std::string(bearer), request.signer})
+  std::optional<Pass> known = doorkeeper_.recall(request.function_id, request.provider, bearer);
+  if (known) return finish_admission(scheduler_, *call, request, *known);
+  doorkeeper_.check(request.function_id, request.provider, std::string(bearer))
       .then([this, call, request](Result<Pass> pass) mutable {
         if (!pass) return call->finish(pass.failure());
         finish_admission(scheduler_, *call, request, *pass);
@@ -73,7 +72,7 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
 }
 
 void Gateway::submit(CallRef call) {
-  if (!call->is_awaited()) return;
+  if (!call->is_awaited() || !call->function) return;
   if (const std::optional<Failure> failure = call->check_input()) return call->finish(*failure);
   const FunctionRef function = call->function;
   scheduler_.submit(std::move(call));

@@ -10,6 +10,8 @@
 
 namespace tfaas {
 
+class Envelopes;
+
 struct CallRequest {
   std::string provider;  // Empty for a caller who has proved nothing.
   std::string function_id;
@@ -17,9 +19,6 @@ struct CallRequest {
   uint64_t declared_input_bytes = 0;
   // A token or a JWT. Without one, the gateway tries the Authorization header of a call that is an HTTP request.
   std::string bearer;
-  // In place of `provider`: a public key that has signed this very request. The call is the owner's if that is a full
-  // key of the function's provider, and has not been revoked.
-  Bytes signer;
   // Who it is, for a call that starts inside the enclave. `provider` still decides what it may call.
   std::optional<Caller> caller;
   std::string key_label;  // Of the key that proved `provider`.
@@ -30,14 +29,17 @@ class Gateway {
   Gateway(Registry& registry, Scheduler& scheduler, JwtVerifier* jwts = nullptr)
       : registry_(registry), scheduler_(scheduler), doorkeeper_(registry, jwts) {}
 
-  CallRef new_call(Responder& responder, uint32_t stream);
+  // Its request id is random, unless one is given.
+  CallRef new_call(Responder& responder, uint32_t stream, std::string_view request_id = {});
   // The responder gets on_admitted() or a failure: at once, if the function is loaded and the caller known.
   void admit(const CallRef& call, CallRequest request);
-  // Does nothing for a call that has had its result.
+  // Does nothing for a call that has had its result, or that carries an envelope and so has no function.
   void submit(CallRef call);
 
   [[nodiscard]] Registry& registry() const { return registry_; }
   [[nodiscard]] Doorkeeper& doorkeeper() { return doorkeeper_; }
+
+  Envelopes* envelopes = nullptr;
 
  private:
   Registry& registry_;

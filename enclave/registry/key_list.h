@@ -9,7 +9,7 @@
 
 namespace tfaas {
 
-// A key that one connection, or one request, has proved.
+// A key that one connection, or one envelope, has proved.
 struct ProviderKey {
   std::string provider;
   Bytes public_key;

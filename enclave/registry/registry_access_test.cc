@@ -65,7 +65,7 @@ TEST_F(AccessTest, StoresOnlyTheHashOfAToken) {
 TEST_F(AccessTest, AKnownTokenOnALoadedFunctionNeverWaits) {
   const proto::Token token = *create_token();
   Doorkeeper doorkeeper(*registry, nullptr);
-  auto pass = host.finish(doorkeeper.check(id, {.bearer = token.token()}));
+  auto pass = host.finish(doorkeeper.check(id, "", token.token()));
   ASSERT_TRUE(pass);
   EXPECT_EQ(doorkeeper.recall(id, "", token.token()).value().caller.value().id, token.id());
   EXPECT_FALSE(doorkeeper.recall(id, "", token.token() + "0"));
@@ -100,21 +100,6 @@ TEST_F(AccessTest, AFunctionWithTooManyTokensMakesRoomOnlyFromExpiredOnes) {
   restart();
   EXPECT_TRUE(create_token());
   EXPECT_EQ(outcome_of(create_token()), "TOO_LARGE");
-}
-
-TEST_F(AccessTest, OnlyAFullKeyThatIsNotRevokedSignsForTheOwner) {
-  const TestProvider ci;
-  ASSERT_EQ(add(ann, grant_of(ann, bob, "bob")), "ok");
-  ASSERT_EQ(add(ann, grant_of(ann, ci, "ci", true)), "ok");
-  ASSERT_TRUE(host.finish(registry->revoke_key(key_of(bob), "first")));
-  Doorkeeper doorkeeper(*registry, nullptr);
-  const auto check = [&](const TestProvider& signer) {
-    return host.finish(doorkeeper.check(id, {.signer = signer.key.public_key()}));
-  };
-  EXPECT_EQ(check(bob)->caller.value().label, "bob");
-  EXPECT_EQ(outcome_of(check(ann)), "UNAUTHORIZED");
-  EXPECT_EQ(outcome_of(check(ci)), "UNAUTHORIZED");
-  EXPECT_EQ(outcome_of(check(TestProvider())), "UNAUTHORIZED");
 }
 
 TEST_F(AccessTest, AKeyThatIsRevokedWhileItsRequestWaitsChangesNoKeys) {

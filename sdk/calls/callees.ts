@@ -33,10 +33,8 @@ export class Callees {
   idOf(nameOrId: string): FunctionId {
     const id = resolveFunction(nameOrId, this.defaultProvider, this.#pins);
     if (id.provider !== "") return id;
-    throw new TfaasError(
-      "BAD_INPUT",
-      `Nothing here says whose "${id.name}" that is. Give its id, <provider>/${id.name}.`,
-    );
+    const nextStep = "Give its id, as <provider>/<name>, or connect with a lock that lists it.";
+    throw new TfaasError("BAD_INPUT", `This client has no key, so "${id.name}" alone names no function. ${nextStep}`);
   }
 
   /** The call's own `hash` comes before the lock's. */

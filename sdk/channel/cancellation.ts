@@ -52,7 +52,9 @@ export class CallScope {
     if (timeoutMs === undefined) return;
     // The work keeps Node alive while it waits. A body that has arrived, and that nobody reads, must not.
     const expire = () => this.cancel(new DOMException(`${timeoutMs} ms passed`, "TimeoutError"));
-    this.#timer = setTimeout(expire, timeoutMs).unref();
+    this.#timer = setTimeout(expire, timeoutMs);
+    // A browser's timer is a number.
+    if (typeof this.#timer === "object") this.#timer.unref();
   }
 
   get signal(): AbortSignal {
@@ -84,4 +86,23 @@ export async function withTimeout<T>(
   } finally {
     scope.release();
   }
+}
+
+export function closedError(mayHaveRun: boolean): TfaasError {
+  const message = "The client was closed. Await its calls before close(), or call connect() for a new one.";
+  return new TfaasError("UNAVAILABLE", message, { mayHaveRun });
+}
+
+/** Ends early if one of the signals aborts. */
+export async function pause(delayMs: number, ...signals: (AbortSignal | undefined)[]): Promise<void> {
+  if (signals.some((signal) => signal?.aborted)) return;
+  await new Promise<void>((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      for (const stop of stops) stop?.();
+      resolve();
+    };
+    const timer = setTimeout(end, delayMs);
+    const stops = signals.map((signal) => signal && onAbort(signal, end));
+  });
 }

@@ -55,7 +55,7 @@ export class Exchange {
     this.#state = "sent";
     this.#request.input?.sendTo({
       send: (payload, isLast) => this.#send({ case: "chunk", value: { isLast } }, payload),
-      fail: (cause) => this.#cancel(() => inputError(cause)),
+      fail: (cause) => this.#cancel(() => inputError(cause, true)),
     });
   }
 
@@ -115,8 +115,8 @@ export class Exchange {
   }
 }
 
-function inputError(cause: unknown): TfaasError {
+export function inputError(cause: unknown, mayHaveRun: boolean): TfaasError {
   const message = `The input's stream failed, so the call was cancelled: ${reasonOf(cause)}`;
   const code = cause instanceof TfaasError && cause.code === "TOO_LARGE" ? "TOO_LARGE" : "BAD_INPUT";
-  return new TfaasError(code, message, { cause, mayHaveRun: true });
+  return new TfaasError(code, message, { cause, mayHaveRun });
 }

@@ -32,6 +32,10 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
+  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
+    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
+    connections_.advance();
+  }
   link_.flush();
 }
 
@@ -89,11 +93,13 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
+  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
+  registry_->logs().supervise(now);
   retirement_->supervise(now);
   usage_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
@@ -103,7 +109,8 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), retirement_->next_alarm(), usage_->next_alarm()});
+  return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
+                   registry_->logs().next_alarm(), usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -114,8 +121,10 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .tenancy = {realm.tenants(), platform_.is_for_development()},
                          .checkpoint_key = checkpoint_key_of(realm),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
-                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()}});
+                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
+                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); }});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
+  scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
@@ -128,9 +137,10 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
-                                     RealmRequests{std::bind_front(&Giver::grant_through, giver_.get()),
- std::bind_front(&UsageReporter::read, usage_.get())});
+  RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
+                               std::bind_front(&UsageReporter::read, usage_.get())};
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
+                                     std::move(realm_requests), jwts_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

@@ -1,20 +1,18 @@
 import type { NamedCouncil } from "./attestation/policy.js";
-import { shippedMeasurements } from "./attestation/shipped.js";
-import { parseAcceptTcb } from "./attestation/tcb-policy.js";
 import type { TcbStatus } from "./attestation/tcb.js";
+import { parseTrustOptions } from "./attestation/trust-options.js";
 import { formatAddress, isLoopback } from "./channel/address.js";
-import { Checkpoints } from "./channel/checkpoints.js";
 import type { Destination } from "./channel/handshake.js";
-import { Link } from "./channel/link.js";
+import { TlsLink } from "./channel/link.js";
 import { Client } from "./client.js";
-import { TfaasError } from "./errors.js";
-import { loadProviderKey } from "./home/key-file.js";
+import { loadCredentials, tokenFromEnvironment } from "./credentials.js";
+import { connectByEnvelopes } from "./envelope/connect.js";
+import { Endpoint } from "./envelope/endpoint.js";
+import { checkpointsAtHome } from "./home/checkpoint-folder.js";
 import { ownHosts } from "./home/own-hosts.js";
-import { makeCouncil } from "./host/terms.js";
 import type { Lock } from "./lock/format.js";
-import { parseMeasurement } from "./protocol/names.js";
-import { checkOptionNames } from "./protocol/options.js";
-import { addressOf, findTarget, type Target } from "./target.js";
+import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
+import { addressOf, findTarget, loadLock, type Target } from "./target.js";
 
 /**
  * Where to connect, as whom, and what to trust.
@@ -27,6 +25,8 @@ export interface ConnectOptions {
   host?: string | undefined;
   /** A provider's key, as one line. Default: `TFAAS_KEY`, or else the key in `TFAAS_HOME`, made on first use. */
   key?: string | undefined;
+  /** A token or a JWT, which calls then show in place of any key. Default, unless `key` is given: `TFAAS_TOKEN`. */
+  token?: string | undefined;
   /** A path, a parsed lock, or `false` for none. Default: `tfaas.lock`, in the working directory or above. */
   lock?: string | Lock | false | undefined;
   /** The runtimes to accept, in hex, in place of those that this version of tfaas shipped. */
@@ -37,17 +37,9 @@ export interface ConnectOptions {
   acceptTcb?: readonly TcbStatus[] | undefined;
   /** Accepts an emulated host that you did not start, whose operator can read everything. */
   insecureEmulated?: boolean | undefined;
+  /** Calls by sealed envelopes, as a browser always does. `host` is then any URL that leads to it, as through a proxy. */
+  envelopes?: boolean | undefined;
 }
-
-const OPTION_NAMES: readonly string[] = [
-  "host",
-  "key",
-  "lock",
-  "measurements",
-  "council",
-  "acceptTcb",
-  "insecureEmulated",
-];
 
 /**
  * Connects to a host, and resolves once its enclave has proved what it is. Never starts a host.
@@ -57,8 +49,22 @@ const OPTION_NAMES: readonly string[] = [
  * console.log(await client.call("score", { income: 52_000 }));
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
-  checkOptionNames("connect()", options, OPTION_NAMES, '{ host: "name:port" }');
-  return (await openSession(findTarget(options.host, options.lock), options)).client;
+  checkOptionNames("connect()", options, CONNECT_OPTIONS, '{ host: "name:port" }');
+  const token = options.key === undefined && options.token === undefined ? tokenFromEnvironment() : undefined;
+  const given = token === undefined ? options : { ...options, token, key: process.env["TFAAS_KEY"] };
+  if (options.envelopes === true) return connectThroughProxy(given);
+  return (await openSession(findTarget(options.host, options.lock), given)).client;
+}
+
+async function connectThroughProxy(options: ConnectOptions): Promise<Client> {
+  const endpoint = new Endpoint(options.host ?? process.env["TFAAS_HOST"]);
+  return connectByEnvelopes(options, {
+    endpoint,
+    lock: loadLock(options.lock),
+    ownHosts: () => (isLoopback(endpoint.address.hostname) ? ownHosts() : []),
+    credentials: await loadCredentials(options.key, options.token),
+    checkpoints: checkpointsAtHome(),
+  });
 }
 
 /** What only `tfaas lock` may ask for. */
@@ -80,8 +86,8 @@ export async function openSession(
   options: ConnectOptions,
   { realm, acceptsRollback }: Acceptance = {},
 ): Promise<Session> {
-  const named = { ...parseTrustOptions(options), realm };
-  const key = await loadProviderKey(options.key);
+  const named = parseTrustOptions(options, realm);
+  const credentials = await loadCredentials(options.key, options.token);
 
   const locate = (): Destination => {
     const address = addressOf(target);
@@ -89,29 +95,6 @@ export async function openSession(
     const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
-  const link = await Link.open(locate, key, new Checkpoints(acceptsRollback));
-  return { client: new Client(link, key, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };
-}
-
-/** The parts of a policy that depend on neither a host nor a lock. */
-export function parseTrustOptions(options: ConnectOptions) {
-  const measurements = options.measurements === undefined ? undefined : parseMeasurements(options.measurements);
-  const council = options.council === undefined ? undefined : parseNamedCouncil(options.council);
-  const acceptTcb = parseAcceptTcb(options.acceptTcb);
-  return { insecureEmulated: options.insecureEmulated === true, measurements, shippedMeasurements, council, acceptTcb };
-}
-
-/** Gives its keys in the order that a realm has them. */
-export function parseNamedCouncil(council: NamedCouncil): NamedCouncil {
-  checkOptionNames("The council option", council, ["keys", "threshold"], "{ keys: [...], threshold: 2 }");
-  const { keys, threshold } = council;
-  if (!Array.isArray(keys))
-    throw new TfaasError("BAD_INPUT", "The council's keys must be a list of public keys in hex.");
-  const isEmpty = keys.length === 0 && !threshold;
-  return { keys: isEmpty ? [] : makeCouncil(keys as string[], threshold ?? 1).keys, threshold };
-}
-
-function parseMeasurements(measurements: readonly string[]): string[] {
-  if (Array.isArray(measurements) && measurements.length > 0) return measurements.map(parseMeasurement);
-  throw new TfaasError("BAD_INPUT", "measurements must be a list of at least one. Leave it out for the default.");
+  const link = await TlsLink.open(locate, credentials.key, checkpointsAtHome(acceptsRollback));
+  return { client: new Client(link, credentials, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };
 }

@@ -1,6 +1,7 @@
 import type { PastTrust } from "./attestation/past-evidence.js";
+import { parseTrustOptions } from "./attestation/trust-options.js";
 import { formatAddress } from "./channel/address.js";
-import { parseTrustOptions, type ConnectOptions } from "./connect.js";
+import type { ConnectOptions } from "./connect.js";
 import { ownHosts } from "./home/own-hosts.js";
 import { findTarget, loadLock, namedHost } from "./target.js";
 

@@ -43,8 +43,8 @@ size_t FrameCalls::held_bytes() const {
   return bytes;
 }
 
-void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Call& request, size_t payload_bytes) {
-  incoming_ = gateway_.new_call(*this, id);
+void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call& request, size_t payload_bytes) {
+  incoming_ = gateway_.new_call(*this, id, request_id);
   Entry& entry = calls_[id] = {incoming_};
   if (request.input_streams()) streaming_inputs_.insert(id);
   ends_input_ = !request.input_streams();
@@ -65,11 +65,12 @@ void FrameCalls::begin(uint32_t id, const std::string& provider, const proto::Ca
   } else if (request.encoding() == proto::ENCODING_JSON) {
     incoming_->input = Call::Input::kJson;
   }
-  gateway_.admit(incoming_, {.provider = provider,
+  gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
                              .hash = request.hash(),
                              .declared_input_bytes = payload_bytes,
-                             .bearer = request.token()});
+                             .bearer = request.token(),
+                             .key_label = owner != nullptr ? owner->label : ""});
 }
 
 bool FrameCalls::begin_chunk(uint32_t id, bool is_last, size_t payload_bytes) {
@@ -108,6 +109,10 @@ void FrameCalls::add_credit(uint32_t id, size_t cost) {
 
 void FrameCalls::cancel(uint32_t id) {
   if (const CallRef call = remove(id)) call->abandon();
+}
+
+bool FrameCalls::lacks_input_credit(uint32_t id) const {
+  return streaming_inputs_.contains(id) && calls_.at(id).input_cost >= kStreamWindowBytes;
 }
 
 CallRef FrameCalls::remove(uint32_t id) {

@@ -13,8 +13,8 @@
 namespace tfaas::engine {
 
 enum class EventKind : uint8_t {
-  kCall,      // text: the request id; data: the input; number: 1, or 0 if the input is yet to be read.
-  kRequest,   // The same, for HTTP. text: lines of the request id, method, target and headers.
+  kCall,      // text: the request id and the caller; data: the input; number: 1, or 0 if the input is yet to be read.
+  kRequest,   // The same, for HTTP. text: lines of that, the method, target and headers.
   kResponse,  // To a fetch. text: lines of the status, reason and headers; data and number: as for kCall.
   kInput,     // Answers kRead and kReadAll. data: some input; number: 1 if it is the last.
   kRoom,      // Answers kWrite.
@@ -40,13 +40,14 @@ enum class EffectKind : uint8_t {
   kWrite,        // data: a chunk of output.
   kEnd,          // data: the rest of the output. For a call that is a request, number and text: as for kStartStream.
   kStartStream,  // For a request, number: the status; text: lines of the headers.
-  kThrow,        // text: the message; data: the stack.
+  kThrow,        // text: the message; data: the stack; number: 1 if it only says that the caller has gone.
   kRefuse,       // number: the ErrorCode; text: the message.
   kLinger,       // The call goes on after its result, until kForget.
   kForget,       // Ends a call that lingers, or a fetch.
   kFetch,   // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and
             // headers; data: the body.
   kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
+  kLog,     // number: the LogLevel; text: the request id, if any; data: the message. See Sandbox::take_logs().
   // Begins a hop. number: its call; text: the function, as `calls` has it; data: the input. One event ends it:
   // - kResponse. data: the output, or a stream's values if text is "values".
   // - kAbort. text: lines of the error's code and the request id; data: the message; number: 1 if it may have run.

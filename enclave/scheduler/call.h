@@ -8,6 +8,7 @@
 #include "enclave/access/caller.h"
 #include "enclave/base/result.h"
 #include "enclave/http/message.h"
+#include "enclave/logs/log_sink.h"
 #include "enclave/registry/function.h"
 #include "enclave/scheduler/exchange.h"
 
@@ -81,6 +82,7 @@ class Call : public Exchange {
   Caller caller;
   Duration cpu_used{};
   Bill bill;
+  LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
 
  private:
   void on_input_added(size_t size_bytes) override;
@@ -92,6 +94,8 @@ class Call : public Exchange {
   void start_stream(const engine::Effect& effect);
   Result<Value> result_of(engine::Effect& effect);
   Result<> read_response_head(const engine::Effect& effect);
+  Failure threw(const std::string& message, const std::string& stack = "");
+  void log_failure(proto::ErrorCode code, const std::string& message, const std::string& stack = "") const;
 
   Responder* responder_;
   bool is_streaming_ = false;

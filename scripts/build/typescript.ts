@@ -12,7 +12,8 @@ const entryFolders = ["sdk", "bundler", "testing"];
 export async function compileTypeScript(): Promise<void> {
   const sources = shippedFolders.flatMap((folder) => listFiles(inRepo(folder)));
   const inputs = [...sources, inRepo("tsconfig.json"), inRepo("package-lock.json"), __filename];
-  const outputs = () => listFiles(inRepo("dist")).filter((file) => !file.startsWith(inRepo("dist/native") + sep));
+  const isOthers = (file: string) => ["native", "browser"].some((name) => file.startsWith(inRepo("dist", name) + sep));
+  const outputs = () => listFiles(inRepo("dist")).filter((file) => !isOthers(file));
   await unlessCurrent({ name: "typescript", inputs, outputs }, async () => {
     progress("compiling TypeScript");
     const files = await emit(new Set(sources));

@@ -1,9 +1,7 @@
-import { changesSince, formatChanges } from "../attestation/continuity.js";
+import { checkSameRealm } from "../attestation/continuity.js";
 import { verifyEvidence, type VerifiedEnclave } from "../attestation/evidence.js";
 import type { TrustPolicy } from "../attestation/policy.js";
-import { refusal } from "../attestation/refusal.js";
 import { TfaasError } from "../errors.js";
-import { transcript } from "../protocol/crypto.js";
 import type { ProviderKey } from "../protocol/provider-key.js";
 import { expectReply } from "../protocol/replies.js";
 import { formatAddress, type Address } from "./address.js";
@@ -11,6 +9,7 @@ import { withTimeout } from "./cancellation.js";
 import type { Checkpoints } from "./checkpoints.js";
 import { Connection } from "./connection.js";
 import { dial, exporterOf } from "./dial.js";
+import { proofOf, type Binding } from "./proof.js";
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
 
@@ -20,7 +19,7 @@ export interface Destination {
   policy: TrustPolicy;
 }
 
-/** A connection to a verified enclave, which knows the provider. */
+/** A connection to a verified enclave, which knows the provider if there is one. */
 export interface Channel extends VerifiedEnclave {
   connection: Connection;
   /** `host:port` */
@@ -28,7 +27,7 @@ export interface Channel extends VerifiedEnclave {
 }
 
 export interface HandshakeOptions {
-  key: ProviderKey;
+  key: ProviderKey | undefined;
   checkpoints: Checkpoints;
   /** On reconnecting: the enclave whose realm the new one must share. */
   previous: VerifiedEnclave | undefined;
@@ -64,7 +63,7 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
     // Only now may the peer learn who is calling.
     await Promise.all([
       checkpoints.follow(connection, enclave, signal),
-      proveKey(connection, key, { realm: enclave.attestation.realm, exporter: binding.exporter }, signal),
+      key && proveKey(connection, key, { realm: enclave.attestation.realm, exporter: binding.exporter }, signal),
     ]);
     return { ...enclave, connection, peer };
   } catch (error) {
@@ -77,24 +76,9 @@ async function shakeHands({ address, policy }: Destination, options: HandshakeOp
 export async function proveKey(
   connection: Connection,
   key: ProviderKey,
-  { realm, exporter }: { realm: string; exporter: Uint8Array },
+  binding: Binding,
   signal: AbortSignal,
 ): Promise<void> {
-  const signature = await key.sign(transcript("tfaas/1 provider proof", realm, exporter));
-  const message = { case: "authenticate", value: { publicKey: key.publicKey, signature } } as const;
+  const message = await proofOf(key, binding);
   expectReply(await connection.send({ message, readOnly: true }, signal), "done");
-}
-
-function checkSameRealm(previous: VerifiedEnclave, next: VerifiedEnclave): void {
-  const nextStep = "If its data was reset or restored on purpose, call connect() again.";
-  // A realm's id is only as good as the root that vouches for it, so both must stay.
-  if (next.attestation.realm !== previous.attestation.realm || next.root !== previous.root) {
-    throw refusal(
-      `it no longer serves the realm that this client first attested, ${previous.attestation.realm}`,
-      nextStep,
-    );
-  }
-  const changes = changesSince(previous.attestation, next.attestation, next.history);
-  if (changes.length === 0) return;
-  throw refusal("it is not what this client attested before", `${nextStep}${formatChanges(changes, "before")}`);
 }

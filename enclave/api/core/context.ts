@@ -1,7 +1,9 @@
+import { type Caller, parseCaller } from "../serve/caller.js";
 import { callFunction } from "../serve/hop.js";
 import { tagCall } from "../serve/tag.js";
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
+import { readSecrets } from "./manifest.js";
 
 /** A handler's `ctx`. */
 export class Context {
@@ -9,6 +11,7 @@ export class Context {
   /** Bound, as it is often passed on by itself. */
   readonly waitUntil: (work: unknown) => void;
   readonly #call: Call;
+  #caller: Caller | undefined;
 
   constructor(call: Call) {
     this.requestId = call.requestId;
@@ -18,8 +21,16 @@ export class Context {
     this.#call = call;
   }
 
+  get caller(): Caller {
+    return (this.#caller ??= parseCaller(this.#call.callerLine));
+  }
+
   get signal(): AbortSignal {
     return this.#call.signal;
+  }
+
+  get secrets(): Readonly<Record<string, string>> {
+    return readSecrets();
   }
 
   // Getters, so that each can be passed on by itself, and costs nothing unless it is used.

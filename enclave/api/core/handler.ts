@@ -4,7 +4,7 @@ import { adaptLambda } from "../serve/lambda.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
-import { readManifest } from "./manifest.js";
+import { readEnvironment } from "./manifest.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -29,13 +29,13 @@ function adapt(exports: unknown): Handler {
   if (isApp(named.default)) return adaptApp(named.default);
   const { handler, main } = named;
   if (isFunction(handler)) return { takesRequests: false, run: adaptLambda(handler) };
-  if (isFunction(main)) return { takesRequests: false, run: (params = {}) => main(params) };
+  if (isFunction(main)) return { takesRequests: false, run: (params = {}, call) => main(params, new Context(call)) };
   if (isApp(exports)) return adaptApp(exports);
   throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }
 
 function adaptApp(app: { fetch: Exported }): Handler {
-  const env = readManifest().vars;
+  const env = readEnvironment();
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

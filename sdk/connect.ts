@@ -76,7 +76,7 @@ export interface Acceptance {
 
 export interface Session {
   client: Client;
-  link: Link;
+  link: TlsLink;
   isOwnHost: boolean;
 }
 

@@ -104,7 +104,7 @@ function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
 function exitsOf({ egress, calls }: FunctionDescription["manifest"]): string[] {
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
   const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
-  return ["its output, to the caller", "what it throws, to its provider", ...fetches, ...hops];
+  return ["its output, to the caller", "what it logs, throws or tags, to its provider", ...fetches, ...hops];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

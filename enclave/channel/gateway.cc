@@ -48,10 +48,11 @@ void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pa
 }  // namespace
 
 CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_view request_id) {
-  if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
+  Switchboard* switchboard = this;
+  if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id), switchboard);
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
   auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
- static_cast<Switchboard*>(this));
+                                     switchboard);
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }

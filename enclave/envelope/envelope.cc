@@ -136,7 +136,7 @@ void Envelope::open_session() {
   sealer_.emplace(*receiver_, encapsulated_key_);
   Gateway& gateway = envelopes_.gateway_;
   session_ = std::make_shared<FrameSession>(static_cast<Transport&>(*this), std::move(binding), envelopes_.attester_,
-                                            gateway.registry(), gateway, nullptr);
+                                            gateway.registry(), gateway, RealmRequests());
   session_->serve_sealed({.request_id = to_hex(id), .only_provider = only_provider_});
   if (!node_key_) return;
   const Result<> claimed = std::exchange(node_key_, nullptr)->claim(id, envelopes_.clock_.now());

@@ -58,6 +58,11 @@ describe("a call from one function to another", () => {
     expect(await call("a", { path: ["app"] })).toEqual(await call("app", { path: [] }));
   });
 
+  it("works for a call that came in an envelope", async () => {
+    const sealing = await host.connect({ envelopes: true });
+    expect(await sealing.call("a", { path: ["b"] })).toHaveProperty("caller.kind", "function");
+  });
+
   it("takes an id as well as a name", async () => {
     expect(await call("a", { path: [`${host.client.provider}/b`] })).toHaveProperty("caller.kind", "function");
   });

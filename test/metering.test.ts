@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
+import { LOOPBACK_RANGES } from "./support/loopback.js";
 import { upstream } from "./support/upstream.js";
 import { rowTagged, usageOf } from "./support/usage.js";
 
@@ -24,7 +25,7 @@ const worker = (config: object) => `
     return held ? held.length : "é";
   }`;
 
-const host = useHost({ "worker.ts": worker({ calls: ["worker"] }), "brief.ts": worker({ cpuMs: 100 }) });
+const host = useHost({ "worker.ts": worker({ calls: ["worker"] }), "brief.ts": worker({ cpuMs: 100 }) }, { allowEgress: LOOPBACK_RANGES });
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 // There, a thread's clock also runs while it waits for a core, which other tests make it do.
 const itWithCpuClock = process.env["TFAAS_MODE"] === "gramine" ? it.skip : it;

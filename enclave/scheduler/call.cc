@@ -21,6 +21,7 @@ std::string opening_line(const std::string& request_id, const Caller& caller) {
   std::string line;
   line.reserve(request_id.size() + caller.id.size() + caller.label.size() + caller.claims.size() + 2);
   line.append(request_id).push_back(static_cast<char>('0' + static_cast<int>(caller.kind)));
+  if (caller.kind == Caller::Kind::kFunction) return line + caller.id + "\t\t" + to_hex(caller.hash);
   if (caller.kind != Caller::Kind::kJwt) return std::move(line.append(caller.id).append("\t").append(caller.label));
   // In JSON, a newline can only be white space.
   std::ranges::replace(line.append(caller.claims), '\n', ' ');

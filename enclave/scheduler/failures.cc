@@ -62,6 +62,8 @@ Failure output_too_large() {
 
 Failure function_threw(const Call& call, const std::string& message, const std::string& stack) {
   if (call.caller.is_owner()) return {proto::ERROR_CODE_FUNCTION_ERROR, message, true, stack};
+  if (call.caller.kind == Caller::Kind::kFunction && is_owner(provider_of(call.caller.id), call.function->id))
+    return {proto::ERROR_CODE_FUNCTION_ERROR, message, true};
   return {proto::ERROR_CODE_FUNCTION_ERROR,
           "The function failed. Give its owner the request id " + call.request_id + ".", true};
 }

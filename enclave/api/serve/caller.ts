@@ -7,6 +7,7 @@ export interface Caller {
   kind: (typeof kinds)[number];
   id?: string;
   label?: string;
+  hash?: string;
   claims?: Record<string, unknown>;
 }
 
@@ -18,6 +19,6 @@ export function parseCaller(line: string): Caller {
     const claims = JSON.parse(text.slice(1)) as Record<string, unknown>;
     return { kind, ...(typeof claims.sub === "string" && { id: claims.sub }), claims };
   }
-  const [id, label] = text.slice(1).split("\t");
-  return { kind, ...(id && { id }), ...(label && { label }) };
+  const [id, label, hash] = text.slice(1).split("\t");
+  return { kind, ...(id && { id }), ...(label && { label }), ...(hash && { hash: `sha256:${hash}` }) };
 }

@@ -80,6 +80,34 @@ describe("deploy", () => {
   });
 });
 
+describe("secrets and logs", () => {
+  const source = `export const config = { secrets: ["KEY"] };
+  export default (_, ctx) => ctx.secrets.KEY;`;
+
+  it("keeps each deploy's secrets its own", async () => {
+    const [one, two] = ["one.ts", "two.ts"].map((name) => sandbox.write(name, source));
+    const first = await emulator.deploy(one, { secrets: { KEY: "a" } });
+    const later = await Promise.all([
+      emulator.deploy(two, { secrets: { KEY: "b" } }),
+      emulator.deploy(one, { secrets: { KEY: "c" } }),
+      emulator.deploy(two, { secrets: { KEY: "a" } }),
+    ]);
+    expect(await Promise.all([first, ...later].map((each) => each()))).toEqual(["a", "b", "c", "a"]);
+    expect(await emulator.client.call("two")).toBe("a");
+    await expect(emulator.deploy(two)).rejects.toThrow('Pass deploy() { secrets: { KEY: "test" } }');
+  });
+
+  it("gives what was logged since the deploy", async () => {
+    const path = sandbox.write("talker.ts", "export default (word) => console.warn(word, { n: 1 });");
+    await (
+      await emulator.deploy(path)
+    )("earlier");
+    const talker = await emulator.deploy(path);
+    await talker("later");
+    expect(await talker.logs()).toMatchObject([{ level: "warn", message: "later { n: 1 }" }]);
+  });
+});
+
 describe("the fetch mock", () => {
   it.each(["https://api.example/a?b=%20", "https://api.example:8443/", "http://plain.example/c"])(
     "gets a Request for %s, and its Response reaches the function",

@@ -3,10 +3,11 @@ import type { BundleOptions } from "../bundler/index.js";
 import type { Client } from "../sdk/client.js";
 import { TfaasError } from "../sdk/errors.js";
 import { connectToDisposable } from "../sdk/host/disposable-client.js";
-import { startDisposableHost, type DisposableHost } from "../sdk/host/disposable.js";
+import { startDisposableHost } from "../sdk/host/disposable.js";
 import { checkOptionNames } from "../sdk/protocol/options.js";
 import { locateHandler } from "./handler-path.js";
 import { MockNetwork, type FetchMock } from "./mock-network.js";
+import { Owners } from "./owners.js";
 import { testFunction, type TestFunction, type UntypedHandler } from "./test-function.js";
 
 /**
@@ -62,32 +63,42 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   checkEmulatorOptions(options);
   const builder = new Builder();
   const network = new MockNetwork(options.fetch);
-  let host: DisposableHost | undefined;
-  let client: Client | undefined;
+  const host = network.listen().then((address) => startDisposableHost(["--insecure-mock-fetch", address]));
+  const owners = new Owners(() => host.then(connectToDisposable));
   let stopping: Promise<void> | undefined;
-  const stop = () => (stopping ??= finishAll([client?.close(), builder.stop(), network.close(), host?.stop()]));
-  try {
-    host = await startDisposableHost(["--insecure-mock-fetch", await network.listen()]);
-    client = await connectToDisposable(host);
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  const owner = client;
-
+  const stopHost = () =>
+    host.then(
+      (started) => started.stop(),
+      () => undefined,
+    );
+  const stop = () => (stopping ??= finishAll([owners.close().finally(stopHost), builder.stop(), network.close()]));
   const checkRunning = () => {
     if (stopping) throw new TfaasError("UNAVAILABLE", "The emulator was stopped. Await each deploy before stop().");
   };
+
   async function deploy<Handler>(file: string | URL, options: DeployOptions = {}): Promise<TestFunction<Handler>> {
-    checkOptionNames("deploy()", options, ["secrets", "name", "public"], '{ secrets: { API_KEY: "test" } }');
+    checkDeployArguments(file, options);
     checkRunning();
     const built = await builder.build(locateHandler(file, deploy), { name: options.name, public: options.public });
     checkRunning();
     if ("error" in built) throw built.error;
-    const [deployment] = await owner.deploy([built.bundle]);
-    return testFunction(owner, deployment!, network) as TestFunction<Handler>;
+    const { client, deployment } = await owners.deploy(built.bundle, options.secrets ?? {});
+    return (await testFunction(client, deployment, network)) as TestFunction<Handler>;
   }
-  return { client, deploy, stop };
+
+  try {
+    return { client: await owners.first(), deploy, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function checkDeployArguments(file: unknown, options: DeployOptions): void {
+  if (typeof file !== "string" && Object.prototype.toString.call(file) !== "[object URL]") {
+    throw new TfaasError("BAD_INPUT", 'deploy() takes the path of a handler\'s file, such as "./score.ts".');
+  }
+  checkOptionNames("deploy()", options, ["secrets", "name", "public"], '{ secrets: { API_KEY: "test" } }');
 }
 
 function checkEmulatorOptions(options: EmulatorOptions): void {
@@ -100,7 +111,7 @@ function checkEmulatorOptions(options: EmulatorOptions): void {
 }
 
 /** Waits for every step, even if one fails. */
-async function finishAll(steps: (Promise<void> | undefined)[]): Promise<void> {
+async function finishAll(steps: Promise<void>[]): Promise<void> {
   const failure = (await Promise.allSettled(steps)).find((outcome) => outcome.status === "rejected");
   if (failure) throw failure.reason;
 }

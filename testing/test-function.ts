@@ -1,5 +1,6 @@
 import type { Client } from "../sdk/client.js";
 import type { Deployment } from "../sdk/functions.js";
+import type { LogEntry } from "../sdk/log-entry.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "../sdk/remote-function.js";
 import type { MockNetwork } from "./mock-network.js";
 import { withOwnJson } from "./own-realm.js";
@@ -19,11 +20,17 @@ export type TestFunction<Handler = UntypedHandler> = RemoteFunction<
     client: Client;
     /** `client.fetch` for this function. */
     fetch(path?: string, init?: FetchOptions): Promise<Response>;
+    /** What it has logged since this deploy, oldest first. */
+    logs(): Promise<LogEntry[]>;
   };
 
 export type UntypedHandler = (input: unknown) => unknown;
 
-export function testFunction(client: Client, deployment: Deployment, network: MockNetwork): TestFunction {
+export async function testFunction(
+  client: Client,
+  deployment: Deployment,
+  network: MockNetwork,
+): Promise<TestFunction> {
   const { name, ...identity } = deployment;
   // Pinned, so that it never runs the code of a later deploy.
   const { hash } = deployment;
@@ -36,6 +43,14 @@ export function testFunction(client: Client, deployment: Deployment, network: Mo
     const next = values.next.bind(values);
     return Object.assign(values, { next: () => network.explain(next) });
   };
+  const after = (await readLogs(client, name)).at(-1);
+  const logs = () => readLogs(client, name, after);
   Object.defineProperty(run, "name", { value: name });
-  return Object.assign(run, identity, { client, fetch, stream });
+  return Object.assign(run, identity, { client, fetch, stream, logs });
+}
+
+async function readLogs(client: Client, name: string, after?: LogEntry): Promise<LogEntry[]> {
+  const entries: LogEntry[] = [];
+  for await (const entry of client.logs(name, { after })) entries.push(entry);
+  return entries;
 }

@@ -1,7 +1,6 @@
 import { iterate, type InputStream } from "../protocol/input-stream.js";
 import { costOf, MAX_INPUT_CHUNK_BYTES, WINDOW_COST } from "./credit.js";
-
-const afterThisTick = (work: () => void) => (globalThis.process?.nextTick ?? setTimeout)(work);
+import { afterThisTick } from "./next-tick.js";
 
 /** One attempt at a call. */
 export interface ChunkSink {

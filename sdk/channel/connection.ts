@@ -5,6 +5,7 @@ import { encodeFrameHead, ReplyReader, type Reply, type RequestMessage } from ".
 import { errorOf } from "../protocol/replies.js";
 import { abortError } from "./cancellation.js";
 import { Exchange, type Answer, type Carrier, type Request } from "./exchange.js";
+import { afterThisTick } from "./next-tick.js";
 import { TransportError } from "./transport-error.js";
 
 const MAX_ID = 0xffff_ffff;
@@ -108,7 +109,7 @@ export class Connection {
     this.#unsent.add(frame);
     if (this.#isFlushScheduled) return;
     this.#isFlushScheduled = true;
-    process.nextTick(() => {
+    afterThisTick(() => {
       this.#isFlushScheduled = false;
       this.#flush();
     });

@@ -23,6 +23,9 @@ export interface SignedBundles {
   payload: Uint8Array;
 }
 
+/** The secrets that a function's config names. */
+export const secretNamesOf = (manifest: Uint8Array): string[] => fromBinary(ManifestSchema, manifest).secrets;
+
 export async function signBundles(bundles: readonly Bundle[], key: ProviderKey, realm: string): Promise<SignedBundles> {
   const functions: SignedBundles["functions"] = [];
   const signed = create(BundlesSchema);

@@ -1,5 +1,5 @@
 // The other end of a Builder.
-import "../shared/compile-cache.js";
+import { saveCompileCache } from "../shared/compile-cache.js";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import { build } from "./build.js";
 import type { BuildReply, BuildRequest } from "./builder.js";
@@ -12,7 +12,7 @@ async function answer({ id, file, options }: BuildRequest): Promise<void> {
       error: { code: error instanceof TfaasError ? error.code : ("BUILD_FAILED" as const), message: reasonOf(error) },
     }),
   );
-  process.send?.({ id, inputs: [...inputs], ...outcome } satisfies BuildReply);
+  process.send?.({ id, inputs: [...inputs], ...outcome } satisfies BuildReply, saveCompileCache);
 }
 
 process.on("message", (request: BuildRequest) => void answer(request));

@@ -18,22 +18,25 @@ export type BuildReply = {
   inputs: string[];
 } & ({ bundle: Bundle } | { error: { code: TfaasErrorCode; message: string } });
 
-export type BuildResult = { inputs: string[] } & ({ bundle: Bundle } | { error: TfaasError });
+type Outcome = { inputs: string[] } & ({ bundle: Bundle } | { error: TfaasError });
+
+export type BuildResult = Outcome & { startMs: number };
 
 /** It keeps Node alive only during a build, and its process ends with this one. */
 export class Builder {
-  readonly #waiting = new Map<number, (result: BuildResult) => void>();
+  readonly #waiting = new Map<number, (outcome: Outcome) => void>();
   #running: { child: ChildProcess; ended: Promise<void> } | undefined = this.#start();
   #lastId = 0;
 
   /** `file` is an absolute path. */
-  build(file: string, options: BundleOptions = {}): Promise<BuildResult> {
+  async build(file: string, options: BundleOptions = {}): Promise<BuildResult> {
     const { child } = (this.#running ??= this.#start());
+    const startMs = Date.now();
     const request: BuildRequest = { id: ++this.#lastId, file, options };
     child.ref();
     // If it cannot be sent, the process has ended, and that fails the build.
     child.send(request, () => undefined);
-    return new Promise((resolve) => this.#waiting.set(request.id, resolve));
+    return { startMs, ...(await new Promise<Outcome>((resolve) => this.#waiting.set(request.id, resolve))) };
   }
 
   async stop(): Promise<void> {
@@ -45,6 +48,8 @@ export class Builder {
   #start(): { child: ChildProcess; ended: Promise<void> } {
     const child = fork(join(packageRoot, "dist/bundler/builder-process.js"), [], {
       execArgv: [],
+      // It makes no connection, and Node is slow to read these.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       serialization: "advanced",
       // Ctrl-C is for the parent to handle.
       detached: true,

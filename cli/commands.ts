@@ -9,6 +9,8 @@ type Entry = [name: string, summary: string, load: () => Promise<Adder>];
 // prettier-ignore
 export const COMMAND_GROUPS: Record<string, Entry[]> = {
   "Write:": [
+    ["init", "make a project with a handler and a test", async () => (await import("./commands/init.js")).addInit],
+    ["dev", "serve a function, and reload at each save", async () => (await import("./commands/dev.js")).addDev],
     ["build", "build functions and print their hashes", async () => (await import("./commands/build.js")).addBuild],
   ],
   "Deploy:": [

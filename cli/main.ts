@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import "../shared/compile-cache.js";
 import { run } from "./program.js";
 
 // A reader that leaves early, such as `head`, is no failure of ours.

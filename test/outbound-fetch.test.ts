@@ -4,7 +4,7 @@ import { once } from "node:events";
 import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
-import { LOOPBACK_RANGES } from "../sdk/host/start.js";
+import { LOOPBACK_RANGES } from "../sdk/host/listen.js";
 import { certify } from "./support/certificates.js";
 import { failureOf } from "./support/failure.js";
 import { renamed, useHost } from "./support/host.js";

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { LOOPBACK_RANGES } from "../sdk/host/start.js";
+import { LOOPBACK_RANGES } from "../sdk/host/listen.js";
 import type { Bundle, Client } from "../sdk/index.js";
 import { certify } from "./support/certificates.js";
 import { useHost } from "./support/host.js";

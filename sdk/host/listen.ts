@@ -4,6 +4,8 @@ import { TfaasError } from "../errors.js";
 
 const MAX_PORT = 65_535;
 
+export const LOOPBACK_RANGES: readonly string[] = ["127.0.0.0/8", "::1/128"];
+
 /** Reads `ADDR:PORT`. The address is numeric, so that what is bound does not depend on a resolver. */
 export function parseListenAddress(text: string): Address {
   const [, ipv6, ipv4, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(text) ?? [];

@@ -8,13 +8,13 @@ import { loadProviderKey } from "../home/key-file.js";
 import { claimFolder, recordRun } from "../home/own-hosts.js";
 import { localDataDir, prepareDataFolder } from "./data-folder.js";
 import { launch, type HostProcess } from "./launch.js";
+import { LOOPBACK_RANGES } from "./listen.js";
 import { choosePlacement, requireMachineFor, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
 import { hasRealm } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
-export const LOOPBACK_RANGES: readonly string[] = ["127.0.0.0/8", "::1/128"];
 const BUSY_TIMEOUT_MS = 60_000;
 const BUSY_POLL_MS = 100;
 

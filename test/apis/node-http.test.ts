@@ -5,7 +5,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { LOOPBACK_RANGES } from "../../sdk/host/start.js";
+import { LOOPBACK_RANGES } from "../../sdk/host/listen.js";
 import { useHost } from "../support/host.js";
 import { cases } from "./probes/node-http.js";
 

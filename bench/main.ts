@@ -4,6 +4,7 @@ import { runRounds, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { density } from "./scenarios/density.js";
+import { dev } from "./scenarios/dev.js";
 import { gramine } from "./scenarios/gramine.js";
 import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
@@ -22,6 +23,7 @@ const scenarios: Record<ScenarioName, Scenario> = {
   neighbours,
   soak,
   gramine,
+  dev,
 };
 
 export async function runBenchmark(options: Options): Promise<void> {

@@ -9,6 +9,7 @@ export const scenarioNames = [
   "neighbours",
   "soak",
   "gramine",
+  "dev",
 ] as const;
 export type ScenarioName = (typeof scenarioNames)[number];
 

@@ -3,7 +3,7 @@ import { reasonOf, TfaasError } from "../sdk/errors.js";
 import type { Client, Deployment } from "../sdk/index.js";
 import { pinFunctions } from "../sdk/lock/changes.js";
 import { checkWritable, LOCK_NAME, lockPathToWrite, updateLock } from "../sdk/lock/file.js";
-import type { Pinned } from "../sdk/target.js";
+import type { Pinned, Target } from "../sdk/target.js";
 import type { Built } from "./bundles.js";
 import { confirmLoss } from "./confirm.js";
 import { note } from "./output.js";
@@ -11,6 +11,11 @@ import { note } from "./output.js";
 export interface LockingOptions {
   locked?: boolean;
   yes?: boolean;
+}
+
+/** A host of the user's own needs no lock, unless one already pins it. */
+export function usesLock(target: Target, isOwnHost: boolean): boolean {
+  return "address" in target && (!isOwnHost || target.pinned !== undefined);
 }
 
 /** Throws if the deploy should not go ahead. */

@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Bundle } from "../sdk/index.js";
 import { generateKeyLine } from "../sdk/protocol/provider-key.js";
 import { failureOf } from "./support/failure.js";
+import { fakeHost } from "./support/fake-host.js";
+import { FORGED_MEASUREMENT, forgeEvidence, makeChain } from "./support/forged-evidence.js";
 import { renamed, useHost } from "./support/host.js";
 import { Sandbox } from "./support/sandbox.js";
 
@@ -130,4 +132,21 @@ it("keeps the lock of a remote host right, so that the owner's next call works",
     process.env["TFAAS_HOME"] = host.sandbox.home;
     await owner.dispose();
   }
+});
+
+it("pins no hash that a host made up", async () => {
+  const chain = await makeChain();
+  const versions = [{ number: 1n, hash: new Uint8Array(32) }];
+  const liar = await fakeHost({
+    attest: (binding) => forgeEvidence(binding, { chain }),
+    serve: ({ frame: { request }, reply }) => {
+      if (request.case === "listVersions") reply({ case: "versionList", value: { versions } });
+      else reply({ case: request.case === "describe" ? "functionInfo" : "done", value: {} });
+    },
+  });
+  const trust = ["--host", liar.address, "--insecure-emulated", "--measurement", FORGED_MEASUREMENT];
+  const { value } = await host.sandbox.json(["rollback", "f", "--to", "1", "--yes", ...trust]);
+  liar.close();
+  expect(value.error.code).toBe("INTEGRITY");
+  expect(existsSync(join(host.sandbox.dir, "tfaas.lock"))).toBe(false);
 });

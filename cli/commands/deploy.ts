@@ -4,7 +4,7 @@ import type { Client, Deployment } from "../../sdk/index.js";
 import { tenancyWarning } from "../../sdk/protocol/tenancy.js";
 import { addBundleArguments, bundleAll, type Built, type BundleOptions } from "../bundles.js";
 import { attestTarget, connectedCommand, targetOf, type ConnectionOptions } from "../connection.js";
-import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
+import { checkAgainstLock, recordInLock, usesLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult, warn, whileWaiting } from "../output.js";
 import { styled } from "../style.js";
 import { examples } from "../usage.js";
@@ -24,7 +24,7 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
   const bundles = await bundleAll(files, options);
   const target = targetOf(options);
   const { client, isOwnHost } = await attestTarget(target, options);
-  const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
+  const isRemote = usesLock(target, isOwnHost);
   let result;
   try {
     if (isRemote) await checkAgainstLock(client, target.pinned, bundles, options);

@@ -1,7 +1,9 @@
 import type { Command } from "commander";
+import { TfaasError } from "../../sdk/errors.js";
+import type { Client, Deployment } from "../../sdk/index.js";
 import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
 import { attestTarget, connectedCommand, functionArgument, targetOf, type ConnectionOptions } from "../connection.js";
-import { checkAgainstLock, recordInLock, type LockingOptions } from "../deploy-lock.js";
+import { checkAgainstLock, recordInLock, usesLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult } from "../output.js";
 import { styled } from "../style.js";
 import { checkUsage, examples } from "../usage.js";
@@ -24,17 +26,25 @@ export function addRollback(program: Command): void {
 async function rollback(nameOrId: string, options: RollbackOptions, command: Command): Promise<void> {
   const target = targetOf(options);
   const { client, isOwnHost } = await attestTarget(target, options);
-  const isRemote = "address" in target && (!isOwnHost || target.pinned !== undefined);
+  const isRemote = usesLock(target, isOwnHost);
   const name = nameOrId.replace(/.*\//, "");
   let chosen, result;
   try {
     chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
     if (isRemote) await checkAgainstLock(client, target.pinned, [{ name, hash: chosen.hash }], options);
     result = await client.rollback(nameOrId, { to: chosen.version });
+    if (isRemote) await checkIsSigned(client, result);
   } finally {
     await client.close();
   }
   if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
   const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
   printResult(command, result, [styled("green", `${outcome} version ${result.version}`), `\n  hash  ${result.hash}`]);
+}
+
+// The hash came from the host, so only the provider's own signature can put it in the lock.
+async function checkIsSigned(client: Client, { name, id, hash }: Deployment): Promise<void> {
+  if ((await client.describe(id)).hash === hash) return;
+  const message = `"${name}" changed again during the rollback, so nothing was pinned. See "tfaas versions ${name}".`;
+  throw new TfaasError("FUNCTION_CHANGED", message, { mayHaveRun: true });
 }

@@ -27,6 +27,8 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["lock", "pin a host and functions in tfaas.lock", async () => (await import("./commands/lock.js")).addLock],
   ],
   "Control access:": [
+    ["token", "let others call one private function", async () => (await import("./commands/token.js")).addToken],
+    ["key", "create and revoke further keys", async () => (await import("./commands/key.js")).addKey],
     ["whoami", "show your provider id and key", async () => (await import("./commands/whoami.js")).addWhoami],
   ],
   "Operate:": [

@@ -32,6 +32,10 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
+  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
+    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
+    connections_.advance();
+  }
   link_.flush();
 }
 
@@ -89,6 +93,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
+  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
@@ -103,7 +108,8 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), retirement_->next_alarm(), registry_->logs().next_alarm()});
+  return std::min(
+      {connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(), registry_->logs().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -129,8 +135,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
-                                     std::bind_front(&Giver::grant_through, giver_.get()));
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
+                                     std::bind_front(&Giver::grant_through, giver_.get()), jwts_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

@@ -14,10 +14,10 @@ const FETCH_TIMEOUT_MS = 10_000;
 
 /** Turns positions in a bundle into positions in its source, with maps that the enclave keeps for the owner. */
 export class SourceMaps {
-  readonly #link: Link;
+  readonly #link: Pick<Link, "send">;
   readonly #byHash = new Map<string, Promise<TraceMap>>();
 
-  constructor(link: Link) {
+  constructor(link: Pick<Link, "send">) {
     this.#link = link;
   }
 

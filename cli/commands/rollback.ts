@@ -2,7 +2,14 @@ import type { Command } from "commander";
 import { TfaasError } from "../../sdk/errors.js";
 import type { Client, Deployment } from "../../sdk/index.js";
 import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
-import { attestTarget, connectedCommand, functionArgument, targetOf, type ConnectionOptions } from "../connection.js";
+import {
+  attestTarget,
+  connectedCommand,
+  functionArgument,
+  targetOf,
+  useAndClose,
+  type ConnectionOptions,
+} from "../connection.js";
 import { checkAgainstLock, recordInLock, usesLock, type LockingOptions } from "../deploy-lock.js";
 import { printResult } from "../output.js";
 import { styled } from "../style.js";
@@ -28,15 +35,13 @@ async function rollback(nameOrId: string, options: RollbackOptions, command: Com
   const { client, isOwnHost } = await attestTarget(target, options);
   const isRemote = usesLock(target, isOwnHost);
   const name = nameOrId.replace(/.*\//, "");
-  let chosen, result;
-  try {
-    chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
+  const { chosen, result } = await useAndClose(client, async () => {
+    const chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
     if (isRemote) await checkAgainstLock(client, target.pinned, [{ name, hash: chosen.hash }], options);
-    result = await client.rollback(nameOrId, { to: chosen.version });
+    const result = await client.rollback(nameOrId, { to: chosen.version });
     if (isRemote) await checkIsSigned(client, result);
-  } finally {
-    await client.close();
-  }
+    return { chosen, result };
+  });
   if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
   const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
   printResult(command, result, [styled("green", `${outcome} version ${result.version}`), `\n  hash  ${result.hash}`]);

@@ -2,6 +2,7 @@
 
 #include "enclave/logs/log_batch.h"
 #include "enclave/registry/entries.h"
+#include "enclave/registry/key_list.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/storage/tree.h"
 
@@ -57,6 +58,18 @@ Task<Result<Bytes>> move_with_blob(Records* source, Bytes value, proto::Blob* (E
   co_return entry->SerializeAsString();
 }
 
+Task<Result<Bytes>> move_keys(Records* source, std::string realm, std::string provider, Bytes value,
+                              Records::Batch* batch) {
+  auto entry = parse_value<proto::KeysEntry>(value);
+  if (!entry) co_return entry.failure();
+  auto stored = co_await source->read_blob(entry->keys());
+  if (!stored) co_return stored.failure();
+  auto list = parse_value<proto::KeyList>(*stored);
+  if (!list || !is_genuine(*list, provider, realm)) co_return tampered("a key is not its provider's");
+  *entry->mutable_keys() = batch->add_blob(*stored);
+  co_return entry->SerializeAsString();
+}
+
 // Each kind of key needs a line here. A value that names records cannot be copied as it is.
 Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
   const size_t slash = entry.key().find('/');
@@ -67,6 +80,8 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
       co_return moved.failure();
   }
   if (kind == "usage") co_return entry.value();
+  if (kind == "token") co_return entry.value();
+  if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);
   if (kind == "domain")
     co_return co_await move_with_blob(source, entry.value(), &proto::DomainEntry::mutable_keys, batch);
   if (kind == "secret")

@@ -2,6 +2,7 @@ import { TfaasError } from "../errors.js";
 import type { FunctionPins } from "../lock/format.js";
 import { resolveFunction } from "../lock/function-pins.js";
 import { parseHashPin, type FunctionId } from "../protocol/names.js";
+import { providerOfToken } from "../protocol/token.js";
 
 /** A function, and the code that may serve a call to it. */
 export interface Callee {
@@ -14,20 +15,26 @@ export interface Callee {
 
 /** Decides, for one client, which function a name means and which code may serve it. */
 export class Callees {
-  readonly #provider: string;
+  readonly #provider: string | undefined;
+  /** Whose function a bare name is, unless the lock says otherwise. Empty if nothing tells. */
+  readonly defaultProvider: string;
   readonly #pins: FunctionPins;
   readonly #isOwnHost: boolean;
   /** By the name or id that the caller gave. */
   readonly #pinned = new Map<string, Callee>();
 
-  constructor(provider: string, pins: FunctionPins, isOwnHost: boolean) {
+  constructor(provider: string | undefined, pins: FunctionPins, isOwnHost: boolean, token?: string) {
+    this.defaultProvider = providerOfToken(token) ?? provider ?? "";
     this.#provider = provider;
     this.#pins = pins;
     this.#isOwnHost = isOwnHost;
   }
 
   idOf(nameOrId: string): FunctionId {
-    return resolveFunction(nameOrId, this.#provider, this.#pins);
+    const id = resolveFunction(nameOrId, this.defaultProvider, this.#pins);
+    if (id.provider !== "") return id;
+    const nextStep = "Give its id, as <provider>/<name>, or connect with a lock that lists it.";
+    throw new TfaasError("BAD_INPUT", `This client has no key, so "${id.name}" alone names no function. ${nextStep}`);
   }
 
   /** The call's own `hash` comes before the lock's. */

@@ -3,7 +3,7 @@ import { ErrorCode, type CallSchema } from "../../generated/tfaas/channel_pb.js"
 import { abortError } from "../channel/cancellation.js";
 import type { ChunkReader } from "../channel/chunk-reader.js";
 import { ChunkWriter } from "../channel/chunk-writer.js";
-import type { Answer } from "../channel/exchange.js";
+import type { Answer, Request } from "../channel/exchange.js";
 import type { Link } from "../channel/link.js";
 import { TfaasError } from "../errors.js";
 import type { Reply } from "../protocol/frames.js";
@@ -21,33 +21,46 @@ export interface CallContent {
 
 /** Calls one function, on none but its pinned code, and turns its failures into errors. */
 export class Caller {
-  readonly #link: Link;
+  readonly #link: Pick<Link, "send">;
   readonly #sourceMaps: SourceMaps;
   readonly #callee: Callee;
+  readonly #token: string;
 
-  constructor(link: Link, sourceMaps: SourceMaps, callee: Callee) {
+  constructor(link: Pick<Link, "send">, sourceMaps: SourceMaps, callee: Callee, token = "") {
     this.#link = link;
     this.#sourceMaps = sourceMaps;
     this.#callee = callee;
+    this.#token = token;
   }
 
   /** Resolves with the whole output, or with the start of a stream. */
-  async start({ fields, payload, input: source }: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
-    const { id, hashes } = this.#callee;
-    const input = source && new ChunkWriter(source);
+  async start(content: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
+    const { hashes } = this.#callee;
+    const input = content.input && new ChunkWriter(content.input);
     // A call names one hash. The next is tried only after a refusal that came before any code saw the input.
     for (let index = 0; ; index++) {
       const hash = hashes[index] as Uint8Array;
       const willResend = (reply: Reply) =>
         index + 1 < hashes.length && isOtherCode(reply) && input?.canRestart !== false;
-      const value = { functionId: id.text, hash, inputStreams: input !== undefined, ...fields };
-      const answer = await this.#link.send({ message: { case: "call", value }, payload, input, willResend }, signal);
+      const request = { message: this.#message(content, hash), payload: content.payload, input, willResend };
+      const answer = await this.#link.send(request, signal);
       if (willResend(answer)) continue;
       // It is likely to be the right one for the next call too.
       if (index > 0 && !isOtherCode(answer)) this.#callee.hashes = [hash, ...hashes.filter((other) => other !== hash)];
       if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.#checkEnd(answer, signal);
       return answer;
     }
+  }
+
+  /** For a call that others will send, and which so has only one try at the right hash. */
+  toRequest(content: CallContent): Request {
+    const [hash, ...others] = this.#callee.hashes;
+    if (hash === undefined || others.length > 0) {
+      const message = `The lock lists several hashes for ${this.#callee.id.text}, and an envelope names one. Pass it as hash.`;
+      throw new TfaasError("BAD_INPUT", message);
+    }
+    const input = content.input && new ChunkWriter(content.input);
+    return { message: this.#message(content, hash), payload: content.payload, input };
   }
 
   /** The next chunk of a stream, or `undefined` at its end. */
@@ -58,6 +71,17 @@ export class Caller {
     if (reply.frame.reply.case === "chunk") return reply;
     await this.#checkEnd(reply, signal);
     return undefined;
+  }
+
+  #message({ fields, input }: CallContent, hash: Uint8Array): Request["message"] {
+    const value = {
+      functionId: this.#callee.id.text,
+      hash,
+      token: this.#token,
+      inputStreams: input !== undefined,
+      ...fields,
+    };
+    return { case: "call", value };
   }
 
   async #checkEnd(reply: Reply, signal: AbortSignal | undefined): Promise<void> {

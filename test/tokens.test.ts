@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Bundle, Client } from "../sdk/index.js";
 import { useDomains } from "./support/domains.js";
+import { useProxy } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { renamed, useHost } from "./support/host.js";
 import { jsonOf, post } from "./support/https.js";
@@ -21,6 +22,7 @@ const host = useHost({
   "whisk.ts": "export const main = (params, ctx) => ctx.caller;",
 });
 const domains = useDomains(host);
+const sealed = useProxy(host);
 const idOf = (name: string) => `${host.client.provider}/${name}`;
 const holderOf = async (name: string) => host.connect({ token: (await host.client.createToken(name)).token });
 const codeOf = async (call: Promise<unknown>) => (await failureOf(call)).code;
@@ -151,8 +153,7 @@ it("takes a token on a provider's domain", async () => {
 it("takes a token, and refuses a revoked key, in envelopes", async () => {
   const { id, token } = await host.client.createToken("who");
   const key = await host.client.createKey("browser");
-  const sealed = { envelopes: true, host: proxy.url };
-  const [holder, owner] = [await host.connect({ ...sealed, token }), await host.connect({ ...sealed, key })];
+  const [holder, owner] = [await sealed.connect({ token }), await sealed.connect({ key })];
   expect([await holder.call("who"), await owner.call("who")]).toMatchObject([{ id }, { label: "browser" }]);
   await Promise.all([host.client.revokeToken(id), host.client.revokeKey("browser")]);
   for (const client of [holder, owner]) expect(await codeOf(client.call("who"))).toBe("UNAUTHORIZED");

@@ -63,7 +63,8 @@ class JwtTest : public testing::Test {
 
 TEST_F(JwtTest, FetchesForAnUnknownKeyOnlyAfterAPause) {
   issuer.serve("a");
-  EXPECT_EQ(find("a") + find("b"), "10");
+  EXPECT_EQ(find("a"), "1");
+  EXPECT_EQ(find("b"), "0");
   issuer.serve("b");
   now += seconds(29);
   EXPECT_EQ(find("b"), "0");
@@ -87,7 +88,8 @@ TEST_F(JwtTest, UsesOldKeysForAnHourWhileTheirIssuerIsSilent) {
   EXPECT_EQ(find("a"), "1");
   issuer.reply.reset();
   now += minutes(59);
-  EXPECT_EQ(find("a") + find("a"), "11");
+  EXPECT_EQ(find("a"), "1");
+  EXPECT_EQ(find("a"), "1");
   EXPECT_EQ(issuer.fetch_count, 2);
   now += minutes(1);
   EXPECT_EQ(find("a"), "UNAVAILABLE");

@@ -20,8 +20,15 @@ export default defineConfig(
     },
   },
   {
-    // Tests are in no TypeScript project.
-    files: ["test/**", "**/*.test.ts", "**/fixtures/**", "**/test-support/**", "**/test-support.ts"],
+    // Tests, and a page's own scripts, are in no TypeScript project.
+    files: [
+      "test/**",
+      "**/*.test.ts",
+      "**/fixtures/**",
+      "**/test-support/**",
+      "**/test-support.ts",
+      "examples/web-page/public/**",
+    ],
     extends: [tseslint.configs.disableTypeChecked],
   },
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },

@@ -13,7 +13,10 @@ const HEADER_OVERHEAD_BYTES = 12;
 export async function encodeRequest(host: string, path: string, options: FetchOptions): Promise<CallContent> {
   const request = makeRequest(host, path, options);
   const { pathname, search } = new URL(request.url);
-  const headers = new Headers(request.headers);
+  // A browser's Request drops headers such as Cookie, to protect servers that trust them. Here they are only data.
+  const headers = new Headers(options.headers);
+  const type = request.headers.get("content-type");
+  if (type !== null) headers.set("content-type", type);
   if (!headers.has("host")) headers.set("host", host);
 
   const { body, bytes } = await bodyOf(request, options.body);
@@ -54,10 +57,11 @@ async function bodyOf(
   given: FetchOptions["body"],
 ): Promise<{ body: Uint8Array | StreamSource; bytes?: number }> {
   if (isStream(given)) return { body: given };
-  if (request.body === null) return { body: new Uint8Array() };
+  if (given === undefined || given === null) return { body: new Uint8Array() };
   // These two may be backed by files of any size.
-  if (given instanceof Blob) return { body: request.body, bytes: given.size };
-  if (given instanceof FormData) return { body: request.body };
+  if (given instanceof Blob) return { body: given.stream(), bytes: given.size };
+  // Firefox gives a Request no `body`.
+  if (given instanceof FormData && request.body) return { body: request.body };
   const whole = new Uint8Array(await request.arrayBuffer());
   return { body: whole.length <= WINDOW_COST ? whole : once(whole), bytes: whole.length };
 }

@@ -5,6 +5,7 @@ import { initRealm } from "../sdk/host/init.js";
 import { upgradeHost } from "../sdk/host/move.js";
 import { installedRuntime, keepRuntime, keptRuntime, stateFolder } from "../sdk/host/state.js";
 import { formatApproval } from "../sdk/protocol/approvals.js";
+import { deliver } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { ANY_PORT, PUBLIC_ECHO, renamed, SLEEPER, TestHost } from "./support/host.js";
 import { jsonOf, post } from "./support/https.js";
@@ -89,6 +90,15 @@ it("serves HTTPS callers under the CA file of each epoch, over two upgrades", as
   expect(new Set(authorities).size).toBe(3);
   const [{ url }] = await (await host.connect({ measurements: [last.measurement] })).list();
   for (const ca of authorities) expect(jsonOf(await post(url, "7", { ca }))).toBe(7);
+});
+
+it("opens no envelope that was sealed before an upgrade", async () => {
+  const before = await host.client.seal("echo", 1);
+  expect(await before.open((await deliver(host, before.envelope)).body)).toBe(1);
+  await upgrade();
+  expect((await deliver(host, before.envelope)).status).toBe(404);
+  const after = await (await host.connect({ measurements: [step.to] })).seal("echo", 2);
+  expect(await after.open((await deliver(host, after.envelope)).body)).toBe(2);
 });
 
 it("changes nothing without the council's approval of this very step", async () => {

@@ -8,6 +8,7 @@ import { TfaasError } from "./errors.js";
 import { parseLock } from "./lock/format.js";
 import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
 import { parseKeyLine } from "./protocol/provider-key.js";
+import { parseToken } from "./protocol/token.js";
 
 export { verifyQuote } from "./attestation/verify-quote.js";
 export { openReply } from "./envelope/queue.js";
@@ -20,11 +21,13 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
   }
   const page = (globalThis as { location?: { href: string } }).location?.href;
   const key = options.key === undefined ? undefined : await parseKeyLine(options.key, "The key option");
+  const token = options.token === undefined ? undefined : parseToken(options.token, "The token option");
   return connectByEnvelopes(options, {
     endpoint: new Endpoint(options.host, page),
     lock: readLockOption(options.lock),
     ownHosts: () => [],
-    identity: { key, checkpoints: new Checkpoints() },
+    credentials: { key, token, provider: key?.provider },
+    checkpoints: new Checkpoints(),
   });
 }
 

@@ -5,10 +5,10 @@ import { formatAddress, isLoopback } from "./channel/address.js";
 import type { Destination } from "./channel/handshake.js";
 import { TlsLink } from "./channel/link.js";
 import { Client } from "./client.js";
+import { loadCredentials, tokenFromEnvironment } from "./credentials.js";
 import { connectByEnvelopes } from "./envelope/connect.js";
 import { Endpoint } from "./envelope/endpoint.js";
 import { checkpointsAtHome } from "./home/checkpoint-folder.js";
-import { loadProviderKey } from "./home/key-file.js";
 import { ownHosts } from "./home/own-hosts.js";
 import type { Lock } from "./lock/format.js";
 import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
@@ -25,6 +25,8 @@ export interface ConnectOptions {
   host?: string | undefined;
   /** A provider's key, as one line. Default: `TFAAS_KEY`, or else the key in `TFAAS_HOME`, made on first use. */
   key?: string | undefined;
+  /** A token or a JWT, which calls then show in place of any key. Default, unless `key` is given: `TFAAS_TOKEN`. */
+  token?: string | undefined;
   /** A path, a parsed lock, or `false` for none. Default: `tfaas.lock`, in the working directory or above. */
   lock?: string | Lock | false | undefined;
   /** The runtimes to accept, in hex, in place of those that this version of tfaas shipped. */
@@ -48,8 +50,10 @@ export interface ConnectOptions {
  */
 export async function connect(options: ConnectOptions = {}): Promise<Client> {
   checkOptionNames("connect()", options, CONNECT_OPTIONS, '{ host: "name:port" }');
-  if (options.envelopes === true) return connectThroughProxy(options);
-  return (await openSession(findTarget(options.host, options.lock), options)).client;
+  const token = options.key === undefined && options.token === undefined ? tokenFromEnvironment() : undefined;
+  const given = token === undefined ? options : { ...options, token, key: process.env["TFAAS_KEY"] };
+  if (options.envelopes === true) return connectThroughProxy(given);
+  return (await openSession(findTarget(options.host, options.lock), given)).client;
 }
 
 async function connectThroughProxy(options: ConnectOptions): Promise<Client> {
@@ -58,7 +62,8 @@ async function connectThroughProxy(options: ConnectOptions): Promise<Client> {
     endpoint,
     lock: loadLock(options.lock),
     ownHosts: () => (isLoopback(endpoint.address.hostname) ? ownHosts() : []),
-    identity: { key: await loadProviderKey(options.key), checkpoints: checkpointsAtHome() },
+    credentials: await loadCredentials(options.key, options.token),
+    checkpoints: checkpointsAtHome(),
   });
 }
 
@@ -81,7 +86,7 @@ export async function openSession(
   { realm, acceptsRollback }: Acceptance = {},
 ): Promise<Session> {
   const named = parseTrustOptions(options, realm);
-  const key = await loadProviderKey(options.key);
+  const credentials = await loadCredentials(options.key, options.token);
 
   const locate = (): Destination => {
     const address = addressOf(target);
@@ -89,6 +94,6 @@ export async function openSession(
     const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
-  const link = await TlsLink.open(locate, key, checkpointsAtHome(acceptsRollback));
-  return { client: new Client(link, key, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
+  const link = await TlsLink.open(locate, credentials.key, checkpointsAtHome(acceptsRollback));
+  return { client: new Client(link, credentials, target.pinned?.functions ?? {}), isOwnHost: link.channel.isOwnHost };
 }

@@ -1,11 +1,11 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { reasonOf } from "../../sdk/errors.js";
-import { TfaasError, type Attestation, type FunctionDescription } from "../../sdk/index.js";
+import { TfaasError, type Attestation, type FunctionDescription, type JwtConfig } from "../../sdk/index.js";
 import { plainReport } from "../attest-report.js";
 import {
   attestTarget,
-  connectedCommand,
+  callerCommand,
   functionArgument,
   targetOf,
   useAndClose,
@@ -15,7 +15,7 @@ import { printResult, table, warn } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addAttest(program: Command): void {
-  connectedCommand(program, "attest")
+  callerCommand(program, "attest")
     .description("verify a host's enclave, and say what that proves and what it does not")
     .argument("[function]", "also report on this function", functionArgument)
     .option("--ca <file>", "write the realm's CA certificate there, for HTTPS callers")
@@ -71,7 +71,11 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     [],
     ["function", id],
     ["hash", hash],
-    ["callers", manifest.public ? "anyone" : "its provider"],
+    [
+      "callers",
+      manifest.public ? "anyone" : `its provider, and the holders of its tokens${manifest.jwt ? " or of JWTs" : ""}`,
+    ],
+    ...(manifest.jwt ? jwtRows(manifest.jwt) : []),
     ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
     ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
     ["secrets", list(manifest.secrets)],
@@ -80,6 +84,18 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],
     ...exitsOf(manifest).map((exit, index) => [index === 0 ? "data leaves by" : "", exit]),
+  ];
+}
+
+function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
+  const keys =
+    typeof jwks === "string"
+      ? `whatever ${jwks} serves, which the hash does not cover`
+      : `${jwks.keys.length}, which the hash covers`;
+  return [
+    ["JWT issuer", issuer],
+    ["JWT audience", [audience].flat().join(", ")],
+    ["JWT keys", keys],
   ];
 }
 

@@ -13,7 +13,7 @@ namespace tfaas {
 class Server {
  public:
   Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry, Scheduler& scheduler,
-         Clock& clock, GrantRealm grant_realm);
+         Clock& clock, GrantRealm grant_realm, JwtVerifier& jwts);
 
   void accept(uint64_t connection);
   // False if there was nothing to do.

@@ -25,6 +25,12 @@ class Change {
     is_storing_ |= after.ByteSizeLong() > 0;
     values_[std::move(key)] = value_unless_empty(after);
   }
+  // For any other. It counts as storing only if it grows, so that a right can always be taken away.
+  void set(Bytes key, std::optional<Bytes> value, int64_t growth_bytes) {
+    growth_.set_size_bytes(growth_.size_bytes() + static_cast<uint64_t>(growth_bytes));
+    is_storing_ |= growth_bytes > 0;
+    values_[std::move(key)] = std::move(value);
+  }
   void replace_function(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
   void replace_history(const std::string& id, const proto::FunctionHistory& before, proto::FunctionHistory after);
 

@@ -15,6 +15,9 @@ inline Bytes secret_key(std::string_view provider, const std::string& name) {
   return "secret/" + std::string(provider) + "/" + name;
 }
 inline Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
+inline Bytes keys_key(const std::string& provider) { return "keys/" + provider; }
+// Takes "<provider>/<token id>".
+inline Bytes token_key(const std::string& qualified_id) { return "token/" + qualified_id; }
 inline Bytes domain_key(std::string_view provider, const std::string& hostname) {
   return "domain/" + std::string(provider) + "/" + hostname;
 }

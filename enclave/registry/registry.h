@@ -7,12 +7,15 @@
 #include <optional>
 #include <string>
 
+#include "enclave/access/caller.h"
+#include "enclave/base/bounded_map.h"
 #include "enclave/base/task_mutex.h"
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
 #include "enclave/logs/logs.h"
 #include "enclave/platform/clock.h"
 #include "enclave/registry/history.h"
+#include "enclave/registry/key_list.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
 #include "enclave/registry/stored_secrets.h"
@@ -43,6 +46,22 @@ class Registry {
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
+
+  // A function's id and hash, and of its manifest only what judges a JWT. So a forged JWT never loads any code.
+  Task<Result<FunctionRef>> find_jwt_rules(std::string id);
+
+  // Tokens, in registry_tokens.cc. The first never waits: it knows those that the second has lately accepted.
+  std::optional<Caller> recall_token(const std::string& function_id, std::string_view token);
+  Task<Result<Caller>> check_token(std::string function_id, std::string token);
+  Task<Result<proto::Token>> create_token(std::string provider, proto::CreateToken request);
+  Task<Result<proto::TokenList>> list_tokens(std::string provider, proto::ListTokens request);
+  Task<Result<>> revoke_token(std::string provider, std::string id);
+
+  // Providers' keys, in registry_keys.cc. Whoever holds a KeyRef is told of its revocation.
+  Task<Result<KeyRef>> find_key(std::string provider, Bytes public_key);
+  Task<Result<>> create_key(KeyRef granter, proto::KeyGrant grant);
+  Task<Result<proto::KeyList>> list_keys(KeyRef asker);
+  Task<Result<>> revoke_key(KeyRef asker, std::string label);
 
   // The current head's. Null until that has been read.
   [[nodiscard]] const proto::Checkpoint* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
@@ -94,6 +113,7 @@ class Registry {
   Task<Result<T>> read_blobs(std::function<Task<Result<Places>>()> locate,
                              std::function<Task<Result<T>>(const Places&)> read);
   Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
+  Task<Result<FunctionRef>> load_jwt_rules(std::string id, proto::FunctionEntry entry);
   void unload(const std::string& id);
   // A change outlives a connection that closes, so the limits on connections do not bound those that wait.
   [[nodiscard]] Result<> check_room_to_wait(size_t size_bytes) const;
@@ -101,6 +121,11 @@ class Registry {
   Task<Result<>> commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch);
   Task<Result<>> commit_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
                                 Records::Batch batch);
+
+  Task<Result<>> commit_revocation(KeyRef asker, std::string label);
+  // Whoever commits the change has the turn at the tree, so nobody learns these tokens again before that.
+  Task<Result<>> drop_tokens(std::string function_id, Change* change);
+  void drop_token(const std::string& qualified_id, Change& change);
 
   // These five need the turn at the tree.
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
@@ -129,6 +154,9 @@ class Registry {
   Operations operations_;
   Logs logs_{records_, clock_};
   LoadedFunctions loaded_;
+  BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
+  BoundedMap<FunctionRef> jwt_rules_{4 * kMiB};  // By id and hash.
+  std::vector<std::weak_ptr<ProviderKey>> keys_in_use_;
   SiteCache sites_;
 };
 

@@ -24,11 +24,13 @@ export class Caller {
   readonly #link: Pick<Link, "send">;
   readonly #sourceMaps: SourceMaps;
   readonly #callee: Callee;
+  readonly #token: string;
 
-  constructor(link: Pick<Link, "send">, sourceMaps: SourceMaps, callee: Callee) {
+  constructor(link: Pick<Link, "send">, sourceMaps: SourceMaps, callee: Callee, token = "") {
     this.#link = link;
     this.#sourceMaps = sourceMaps;
     this.#callee = callee;
+    this.#token = token;
   }
 
   /** Resolves with the whole output, or with the start of a stream. */
@@ -72,7 +74,13 @@ export class Caller {
   }
 
   #message({ fields, input }: CallContent, hash: Uint8Array): Request["message"] {
-    const value = { functionId: this.#callee.id.text, hash, inputStreams: input !== undefined, ...fields };
+    const value = {
+      functionId: this.#callee.id.text,
+      hash,
+      token: this.#token,
+      inputStreams: input !== undefined,
+      ...fields,
+    };
     return { case: "call", value };
   }
 

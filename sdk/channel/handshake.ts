@@ -19,7 +19,7 @@ export interface Destination {
   policy: TrustPolicy;
 }
 
-/** A connection to a verified enclave, which knows the provider. */
+/** A connection to a verified enclave, which knows the provider if there is one. */
 export interface Channel extends VerifiedEnclave {
   connection: Connection;
   /** `host:port` */

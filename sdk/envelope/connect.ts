@@ -1,8 +1,8 @@
 import type { OwnHost } from "../attestation/policy.js";
 import { parseTrustOptions } from "../attestation/trust-options.js";
 import { formatAddress } from "../channel/address.js";
-import type { Identity } from "../channel/link.js";
-import { Client } from "../client.js";
+import type { Checkpoints } from "../channel/checkpoints.js";
+import { Client, type Credentials } from "../client.js";
 import type { ConnectOptions } from "../connect.js";
 import { TfaasError } from "../errors.js";
 import type { Lock } from "../lock/format.js";
@@ -14,15 +14,17 @@ export interface Surroundings {
   endpoint: Endpoint;
   lock: { lock: Lock; source: string } | undefined;
   ownHosts: () => OwnHost[];
-  identity: Identity;
+  credentials: Credentials;
+  checkpoints: Checkpoints;
 }
 
 export async function connectByEnvelopes(options: ConnectOptions, surroundings: Surroundings): Promise<Client> {
-  const { endpoint, ownHosts, identity } = surroundings;
+  const { endpoint, ownHosts, credentials, checkpoints } = surroundings;
+  const identity = { key: credentials.key, checkpoints };
   const named = parseTrustOptions(options);
   const pin = findPin(surroundings);
   const link = await EnvelopeLink.open({ endpoint, identity, policy: () => ({ ...named, ownHosts: ownHosts(), pin }) });
-  return new Client(link, identity.key, pin?.functions ?? {});
+  return new Client(link, credentials, pin?.functions ?? {});
 }
 
 /** A lock knows a host by its own address, and seldom by a proxy's. Its pins are never dropped for that. */

@@ -23,5 +23,5 @@ export async function connectToDisposable({ address, root, measurement }: Dispos
     realm: undefined,
   };
   const link = await TlsLink.open(() => ({ address: parseAddress(address), policy }), key, new Checkpoints());
-  return new Client(link, key, {});
+  return new Client(link, { key, provider: key.provider }, {});
 }

@@ -3,6 +3,7 @@ import { TfaasError } from "../errors.js";
 export const CONNECT_OPTIONS: readonly string[] = [
   "host",
   "key",
+  "token",
   "lock",
   "measurements",
   "council",

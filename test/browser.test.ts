@@ -54,7 +54,10 @@ describe("the browser's build", () => {
       modules = [],
     } = stats.toJson({ all: false, errors: true, warnings: true, modules: true });
     expect([errors, warnings]).toEqual([[], []]);
-    expect(modules.flatMap(({ name }) => name ?? [])).toEqual([expect.anything(), expect.stringMatching(/browser\/tfaas\.mjs$/)]);
+    expect(modules.flatMap(({ name }) => name ?? [])).toEqual([
+      expect.anything(),
+      expect.stringMatching(/browser\/tfaas\.mjs$/),
+    ]);
   });
 });
 

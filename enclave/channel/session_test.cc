@@ -1,5 +1,6 @@
 // What each protocol says that it waits for, and holds. No function answers here, so an admitted call stays in flight.
 #include "enclave/channel/frame_session.h"
+#include "enclave/envelope/envelopes.h"
 #include "enclave/http/http1_session.h"
 #include "enclave/http/http2_session.h"
 #include "enclave/registry/test_realm.h"
@@ -150,6 +151,28 @@ TEST_F(SessionTest, Http2RefusesAStreamWhoseHeadEndsAfterTheGrace) {
   EXPECT_TRUE(wire.sent.ends_with(http2_frame(NGHTTP2_RST_STREAM, 0, 1, "\0\0\0\7"s)));
   EXPECT_FALSE(scheduler.has_calls());
   EXPECT_TRUE(wire.is_closed);
+}
+
+TEST_F(SessionTest, AnEnvelopeThatStallsIsWaitedForAndItsBytesAreCounted) {
+  Envelopes envelopes(attester, gateway, clock);
+  gateway.envelopes = &envelopes;
+  Http1Session session(wire, gateway);
+  const auto feed = [&](const Bytes& bytes) {
+    after(session, bytes);
+    while (envelopes.advance()) {
+    }
+    return session.waits_for();
+  };
+  EXPECT_EQ(feed("POST /.well-known/tfaas/envelope HTTP/1.1\r\nHost: x\r\nContent-Length: 99999\r\n\r\n"),
+            Wait::kRequest);
+  Bytes start = "\1" + envelope_key_id(attester.envelope_key()) + crypto::HpkeRecipient().public_key();
+  append_u32_be(start, 60'000);
+  EXPECT_EQ(feed(start + Bytes(50'000, 'x')), Wait::kRequest);
+  EXPECT_GE(session.held_bytes(), 50'000U);
+  EXPECT_TRUE(wire.sent.empty());
+  feed(Bytes(10'000, 'x'));
+  EXPECT_TRUE(wire.sent.starts_with("HTTP/1.1 400"));
+  EXPECT_LT(session.held_bytes(), 10'000U);
 }
 
 TEST_F(SessionTest, FramesWaitForTheRestOfAFrameButNotDuringACall) {

@@ -7,9 +7,10 @@ function show(id, text, tone = "") {
   Object.assign(element(id), { textContent: text, hidden: false }).dataset.tone = tone;
 }
 
-function showProof({ mode, measurement, realm, council }, hash) {
+function showProof({ mode, measurement, realm, council, epoch }, hash) {
   if (mode === "sgx") show("verdict", "A genuine Intel SGX enclave. Its operator cannot read your answers.", "good");
   else show("verdict", "This enclave is emulated, so its operator can read everything. Use made-up answers.", "warn");
+  show("runtime", epoch === 1 ? "The runtime is one that tfaas released." : "The runtime is an approved upgrade.");
   show("measurement", measurement);
   show("realm", realm);
   show("hash", hash);

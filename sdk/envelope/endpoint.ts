@@ -44,7 +44,7 @@ export class Endpoint {
 
   async #request(path: string, init: RequestInit): Promise<AsyncIterator<Uint8Array>> {
     const url = `${this.#base}/.well-known/tfaas/${path}`;
-    const response = await fetch(url, { ...init, credentials: "same-origin" }).catch((cause: unknown) => {
+    const response = await fetch(url, init).catch((cause: unknown) => {
       const reason = reasonOf((cause as Error).cause ?? cause);
       const nextStep = "Check the URL, that its certificate is trusted, and that its host is running.";
       throw new TransportError("absent", `Cannot reach ${this.#base}: ${reason}. ${nextStep}`, { cause });

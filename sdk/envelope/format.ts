@@ -1,4 +1,5 @@
 // The bytes of an envelope and of its reply, which docs/envelopes.md specifies.
+import type { webcrypto } from "node:crypto";
 import type * as Hpke from "@hpke/core";
 import { concatBytes, encodeText, toHex, viewOf } from "../protocol/bytes.js";
 import { sha256, transcript } from "../protocol/crypto.js";
@@ -31,7 +32,7 @@ export async function sealEnvelope(
   const address = Uint8Array.of(FORMAT_VERSION, ...(await sha256(publicKey)).subarray(0, KEY_ID_BYTES));
   const suite = makeSuite();
   const sender = await suite.createSenderContext({
-    recipientPublicKey: await suite.kem.deserializePublicKey(publicKey),
+    recipientPublicKey: (await suite.kem.deserializePublicKey(publicKey)) as webcrypto.CryptoKey,
     info: transcript("tfaas/1 envelope", address),
   });
   const exported = async (label: string, bytes: number) =>

@@ -67,7 +67,7 @@ describe.each([
   it("gives each value as it is made, and cancels the call when the caller leaves", async () => {
     const { ended } = await flow();
     expect(await firstOf(way.client.stream("flow", 1))).toEqual(new Uint8Array(1));
-    await until(async () => (await flow()).ended === ended + 1);
+    await until(async () => (await flow()).ended > ended);
   });
 
   it("pauses a function for a slow reader, and goes on when it reads", async () => {

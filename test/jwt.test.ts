@@ -2,7 +2,7 @@ import { constants, createHmac, generateKeyPairSync, sign, type KeyObject } from
 import type { RequestListener } from "node:http";
 import { Agent } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LOOPBACK_RANGES } from "../sdk/host/start.js";
+import { LOOPBACK_RANGES } from "../sdk/host/listen.js";
 import type { Bundle } from "../sdk/index.js";
 import { certify } from "./support/certificates.js";
 import { failureOf } from "./support/failure.js";
@@ -179,6 +179,7 @@ describe("keys at a URL", () => {
     serve(jwk("p256"));
     await host.deploy({ "untrusted.ts": source(`${server.origin}/jwks`) });
     const before = server.seen.requests;
-    expect([(await call(jwt(), "untrusted")).status, server.seen.requests]).toEqual([503, before]);
+    expect((await call(jwt(), "untrusted")).error.message).toContain("certificate");
+    expect(server.seen.requests).toBe(before);
   });
 });

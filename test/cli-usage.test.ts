@@ -90,6 +90,8 @@ describe("the provider's key", () => {
       provider: expect.stringMatching(/^[0-9a-f]{32}$/),
       publicKey: expect.stringMatching(/^04[0-9a-f]{128}$/),
       keySource: "TFAAS_KEY",
+      label: "first",
+      deployOnly: false,
     });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);

@@ -16,7 +16,9 @@ import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
+import { Secrets } from "./secrets.js";
 import { SourceMaps } from "./source-maps.js";
+import { chooseVersion, listVersions, restoreVersion, type RollbackOptions, type Version } from "./versions.js";
 
 const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
 
@@ -29,12 +31,20 @@ const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
  * await client.close();
  */
 export class Client {
+  /**
+   * Your secrets on this host.
+   *
+   * @example
+   * await client.secrets.set({ BUREAU_KEY: key });
+   */
+  readonly secrets: Secrets;
   readonly #link: Link;
   readonly #key: ProviderKey;
   readonly #sourceMaps: SourceMaps;
   readonly #callees: Callees;
 
   constructor(link: Link, key: ProviderKey, pins: FunctionPins) {
+    this.secrets = new Secrets(link);
     this.#link = link;
     this.#key = key;
     this.#sourceMaps = new SourceMaps(link);
@@ -176,6 +186,31 @@ export class Client {
   }
 
   /**
+   * The versions that are kept of one of your functions, newest first.
+   *
+   * @example
+   * const serving = (await client.versions("score")).find(({ current }) => current);
+   */
+  async versions(nameOrId: string): Promise<Version[]> {
+    return listVersions(this.#link, this.#ownName(nameOrId, "see its versions"));
+  }
+
+  /**
+   * Makes a kept version serve again: by default the one that the current version replaced, so each rollback goes
+   * one deploy further back. Like `deploy`, it changes no lock.
+   *
+   * @example
+   * const { version, hash } = await client.rollback("score");
+   */
+  async rollback(nameOrId: string, options: RollbackOptions = {}): Promise<Deployment & { version: number }> {
+    checkOptionNames("rollback()", options, ["to"], "{ to: 3 }");
+    const name = this.#ownName(nameOrId, "roll it back");
+    const chosen = chooseVersion(name, await listVersions(this.#link, name), options.to);
+    await restoreVersion(this.#link, name, chosen);
+    return { ...this.#deployment(name, chosen.hash), version: chosen.version };
+  }
+
+  /**
    * What one of your functions has logged, oldest first. It covers every call that was answered before the loop starts.
    *
    * @example
@@ -187,7 +222,7 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions, and its logs.
+   * Deletes one of your functions, with its versions and its logs.
    *
    * @example
    * await client.delete("score");

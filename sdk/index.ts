@@ -12,3 +12,5 @@ export type { Config, Context } from "./handler.js";
 export type { Lock } from "./lock/format.js";
 export type { LogEntry, LogOptions } from "./log-entry.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
+export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";
+export type { RollbackOptions, Version } from "./versions.js";

@@ -115,6 +115,18 @@ describe("failures", () => {
     ]);
   });
 
+  it("maps an earlier version's stack with that version's map", async () => {
+    const { name, run, hash } = await fresh();
+    await failureOf(run("fail()"));
+    await host.client.deploy([renamed(await host.build("run.ts", `\n\n${RUN}`), name)]);
+    await failureOf(run("fail()"));
+    // A new client has no map in its cache.
+    expect(await read(name, {}, await host.connect())).toMatchObject([
+      { hash, stack: expect.stringContaining("run.ts:3:9") },
+      { stack: expect.stringContaining("run.ts:5:9") },
+    ]);
+  });
+
   it("maps the stacks of logged errors, traces and failed background work", async () => {
     const { run, logs } = await fresh();
     await run(`try { fail() } catch (error) {

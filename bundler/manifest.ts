@@ -46,6 +46,7 @@ export function encodeManifest(
     caCerts: [...new Set(config.caCerts)].sort(compareText),
     freshContext: config.freshContext,
     tenancy: TENANCIES.indexOf(config.tenancy),
+    ...(config.jwt && { jwt: config.jwt }),
   });
   const manifest = toBinary(ManifestSchema, message);
   checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");

@@ -9,6 +9,8 @@ type Entry = [name: string, summary: string, load: () => Promise<Adder>];
 // prettier-ignore
 export const COMMAND_GROUPS: Record<string, Entry[]> = {
   "Write:": [
+    ["init", "make a project with a handler and a test", async () => (await import("./commands/init.js")).addInit],
+    ["dev", "serve a function, and reload at each save", async () => (await import("./commands/dev.js")).addDev],
     ["build", "build functions and print their hashes", async () => (await import("./commands/build.js")).addBuild],
   ],
   "Deploy:": [
@@ -27,6 +29,8 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["lock", "pin a host and functions in tfaas.lock", async () => (await import("./commands/lock.js")).addLock],
   ],
   "Control access:": [
+    ["token", "let others call one private function", async () => (await import("./commands/token.js")).addToken],
+    ["key", "create and revoke further keys", async () => (await import("./commands/key.js")).addKey],
     ["whoami", "show your provider id and key", async () => (await import("./commands/whoami.js")).addWhoami],
   ],
   "Operate:": [

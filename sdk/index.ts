@@ -6,11 +6,14 @@ export { verifyQuote, type VerifiedQuote, type VerifyQuoteOptions } from "./atte
 export type { Client } from "./client.js";
 export { connect, type ConnectOptions } from "./connect.js";
 export type { Domain, DomainCredentials } from "./domains.js";
+export { openReply, type SealedCall, type SealedReply } from "./envelope/queue.js";
 export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./errors.js";
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
-export type { Config, Context } from "./handler.js";
+export type { Caller, Config, Context, JwtConfig } from "./handler.js";
+export type { KeyOptions, ListedKey } from "./keys.js";
 export type { Lock } from "./lock/format.js";
 export type { LogEntry, LogOptions } from "./log-entry.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
+export type { CreatedToken, ListedToken, TokenOptions } from "./tokens.js";
 export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";
 export type { RollbackOptions, Version } from "./versions.js";

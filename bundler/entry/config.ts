@@ -3,6 +3,7 @@ import { closest, distance } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
+import { readJwt, type JwtIssuer } from "./jwt.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
 import { readSecrets, refuseSecretsInVars } from "./secrets.js";
@@ -10,6 +11,7 @@ import { readSecrets, refuseSecretsInVars } from "./secrets.js";
 export interface Config {
   name: string | undefined;
   public: boolean;
+  jwt: JwtIssuer | undefined;
   memoryMb: number;
   cpuMs: number;
   timeoutMs: number;
@@ -25,6 +27,7 @@ export interface Config {
 const DEFAULTS: Config = {
   name: undefined,
   public: false,
+  jwt: undefined,
   memoryMb: 128,
   cpuMs: 10_000,
   timeoutMs: 30_000,
@@ -39,6 +42,7 @@ const DEFAULTS: Config = {
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
   name: readName,
   public: readBoolean,
+  jwt: readJwt,
   memoryMb: integerReader(8, 4096),
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
@@ -51,7 +55,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt calls kvScope kv crons record".split(" ");
+const NOT_OFFERED = "calls kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;

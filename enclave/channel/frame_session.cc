@@ -1,5 +1,6 @@
 #include "enclave/channel/frame_session.h"
 
+#include "enclave/channel/access_requests.h"
 #include "enclave/channel/management.h"
 #include "enclave/identity/provider.h"
 
@@ -17,6 +18,7 @@ FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester&
       attester_(attester),
       grant_realm_(std::move(grant_realm)),
       registry_(registry),
+      doorkeeper_(gateway.doorkeeper()),
       writer_(transport, registry),
       calls_(writer_, gateway, [this] { stop_waiting(); }) {}
 
@@ -24,6 +26,7 @@ size_t FrameSession::receive(ByteView plaintext) {
   using Step = FrameReader::Step;
   ByteView rest = plaintext;
   while (state_ == State::kUnattested || state_ == State::kReading) {
+    if (sealed_ && waits_for_credit()) break;
     const Step step = reader_.next(rest);
     if (step == Step::kNeedsInput) break;
     if (step == Step::kHeader) on_header(reader_.header(), reader_.payload_bytes());
@@ -66,6 +69,9 @@ void FrameSession::close_if_drained() {
 
 void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_bytes) {
   const uint32_t id = header.id();
+  if (sealed_) {
+    if (const Result<> admitted = admit_sealed(header); !admitted) return give_up(admitted.failure());
+  }
   if (header.has_attest() != (state_ == State::kUnattested)) {
     return give_up(bad_input("A connection's first request, and no other, must be Attest."));
   }
@@ -84,12 +90,12 @@ void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_by
   if (header.has_application()) return hand_over(id, header.application());
   if (header.has_call()) {
     wait();
-    return calls_.begin(id, provider_, header.call(), payload_bytes);
+    return calls_.begin(id, full_key(), header.call(), payload_bytes);
   }
 
-  const Result<> admitted = admit_management(registry_, provider_, header, payload_bytes);
-  if (!admitted) return writer_.send(id, failure_frame(admitted.failure()));
-  if (header.has_read_logs()) return logs_.begin(id, provider_, header.read_logs());
+  const Result<> admitted = admit_management(registry_, key_.get(), header, payload_bytes);
+  if (!admitted) return refuse(id, admitted.failure());
+  if (header.has_read_logs()) return logs_.begin(id, key_->provider, header.read_logs());
   management_payload_.emplace();
 }
 
@@ -99,17 +105,22 @@ void FrameSession::on_payload(ByteView piece) {
 }
 
 void FrameSession::on_frame_end(const proto::ClientFrame& header) {
+  if (sealed_ && header.has_call()) sealed_->may_have_run = calls_.contains(header.id());
   calls_.on_frame_end();
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
   wait();
-  manage(&registry_, provider_, header, std::exchange(management_payload_, std::nullopt).value())
+  is_revoking_ = header.has_revoke_key();
+  Bytes payload = std::exchange(management_payload_, std::nullopt).value();
+  (is_access_request(header) ? manage_access(&registry_, &doorkeeper_, key_, header)
+                             : manage(&registry_, key_, header, std::move(payload)))
       .then([session = weak_from_this(), id = header.id()](Result<ManagementReply> result) {
         const auto self = session.lock();
         if (!self) return;
         self->stop_waiting();
-        if (!result) return self->writer_.send(id, failure_frame(result.failure()));
-        self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (!result) self->refuse(id, result.failure());
+        if (result) self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (std::exchange(self->is_revoking_, false) && self->key_->is_revoked) self->give_up(key_refused());
       });
 }
 
@@ -122,17 +133,33 @@ void FrameSession::attest(uint32_t id, const proto::Attest& request) {
 }
 
 void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {
-  if (!provider_.empty()) return give_up(bad_input("A connection proves one key, once."));
+  if (key_) return give_up(bad_input("A connection proves one key, once."));
   const std::optional<std::string> provider = tfaas::authenticate(proof, attester_.realm(), exporter_);
   if (!provider) return give_up(unauthorized("The key's proof is not for this connection. Check the key."));
-  provider_ = *provider;
-  proto::ServerFrame frame;
-  frame.mutable_done();
-  writer_.send(id, std::move(frame));
+  wait();
+  registry_.find_key(*provider, proof.public_key()).then([session = weak_from_this(), id](Result<KeyRef> key) {
+    const auto self = session.lock();
+    if (!self) return;
+    if (!key) return self->give_up(key.failure());
+    self->stop_waiting();
+    proto::ServerFrame frame;
+    frame.mutable_done();
+    self->writer_.send(id, std::move(frame));
+    self->adopt(std::move(*key));
+  });
+}
+
+// A revocation ends the connection, and with it the key's calls and streams.
+void FrameSession::adopt(KeyRef key) {
+  key_ = std::move(key);
+  key_->on_revoked = [session = weak_from_this()] {
+    if (const auto self = session.lock(); self && !self->is_revoking_) self->give_up(key_refused());
+  };
+  if (key_->is_revoked) give_up(key_refused());
 }
 
 void FrameSession::hand_over(uint32_t id, ByteView application) {
-  Result<Bytes> grant = grant_realm_(provider_, application);
+  Result<Bytes> grant = grant_realm_(full_key() != nullptr ? key_->provider : "", application);
   // Judging an application takes milliseconds, so a connection gets one refusal.
   if (!grant) return give_up(grant.failure());
   proto::ServerFrame frame;
@@ -151,8 +178,16 @@ void FrameSession::stop_waiting() {
   transport_.resume();
 }
 
+// An envelope's sender cannot wait to hear that its checkpoint was refused, so that ends all that follows.
+void FrameSession::refuse(uint32_t id, const Failure& failure) {
+  if (sealed_) return give_up(failure);
+  writer_.send(id, failure_frame(failure));
+}
+
 void FrameSession::give_up(const Failure& failure) {
-  writer_.send(0, failure_frame(failure));
+  proto::ServerFrame frame = failure_frame(failure);
+  if (sealed_ && sealed_->may_have_run) frame.mutable_failure()->set_may_have_run(true);
+  writer_.send(0, std::move(frame));
   state_ = State::kClosed;
   transport_.close();
 }

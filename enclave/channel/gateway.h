@@ -4,10 +4,13 @@
 #include <optional>
 #include <string>
 
+#include "enclave/channel/doorkeeper.h"
 #include "enclave/registry/registry.h"
 #include "enclave/scheduler/scheduler.h"
 
 namespace tfaas {
+
+class Envelopes;
 
 struct CallRequest {
   std::string provider;  // Empty for a caller who has proved nothing.
@@ -16,29 +19,32 @@ struct CallRequest {
   uint64_t declared_input_bytes = 0;
   // A token or a JWT. Without one, the gateway tries the Authorization header of a call that is an HTTP request.
   std::string bearer;
-  // In place of `provider`: a public key that has signed this very request. The call is the owner's if that is a full
-  // key of the function's provider, and has not been revoked.
-  Bytes signer;
-  // Who it is, where the enclave knows more than `provider`: a function, a cron, or the owner with its key's label.
-  // `provider` still decides what it may call.
+  // Who it is, for a call that starts inside the enclave. `provider` still decides what it may call.
   std::optional<Caller> caller;
+  std::string key_label;  // Of the key that proved `provider`.
 };
 
 class Gateway {
  public:
-  Gateway(Registry& registry, Scheduler& scheduler) : registry_(registry), scheduler_(scheduler) {}
+  Gateway(Registry& registry, Scheduler& scheduler, JwtVerifier* jwts = nullptr)
+      : registry_(registry), scheduler_(scheduler), doorkeeper_(registry, jwts) {}
 
-  CallRef new_call(Responder& responder, uint32_t stream);
-  // The responder gets on_admitted() or a failure: at once, if the function is loaded.
-  void admit(const CallRef& call, const CallRequest& request);
-  // Does nothing for a call that has had its result.
+  // Its request id is random, unless one is given.
+  CallRef new_call(Responder& responder, uint32_t stream, std::string_view request_id = {});
+  // The responder gets on_admitted() or a failure: at once, if the function is loaded and the caller known.
+  void admit(const CallRef& call, CallRequest request);
+  // Does nothing for a call that has had its result, or that carries an envelope and so has no function.
   void submit(CallRef call);
 
   [[nodiscard]] Registry& registry() const { return registry_; }
+  [[nodiscard]] Doorkeeper& doorkeeper() { return doorkeeper_; }
+
+  Envelopes* envelopes = nullptr;
 
  private:
   Registry& registry_;
   Scheduler& scheduler_;
+  Doorkeeper doorkeeper_;
   // Request ids are random, as a counter would show one tenant the others' traffic.
   std::string random_hex_;
 };

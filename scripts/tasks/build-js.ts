@@ -1,3 +1,4 @@
+import { bundleForBrowsers } from "../build/browser.js";
 import { generateMessages } from "../build/protobuf.js";
 import { generateRelease } from "../build/release.js";
 import { compileTypeScript } from "../build/typescript.js";
@@ -7,4 +8,5 @@ export async function main(): Promise<void> {
   await generateMessages();
   await generateRelease();
   await compileTypeScript();
+  await bundleForBrowsers();
 }

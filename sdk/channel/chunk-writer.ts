@@ -1,5 +1,6 @@
 import { iterate, type InputStream } from "../protocol/input-stream.js";
 import { costOf, MAX_INPUT_CHUNK_BYTES, WINDOW_COST } from "./credit.js";
+import { afterThisTick } from "./next-tick.js";
 
 /** One attempt at a call. */
 export interface ChunkSink {
@@ -80,7 +81,7 @@ export class ChunkWriter {
   /** Copies what fits of `bytes`, from `offset` on, and gives the offset of the rest. */
   #append(bytes: Uint8Array, offset: number): number {
     const part = bytes.subarray(offset, offset + this.#draft.length - this.#draftBytes);
-    if (this.#draftBytes === 0 && part.length > 0) process.nextTick(() => this.#flush());
+    if (this.#draftBytes === 0 && part.length > 0) afterThisTick(() => this.#flush());
     this.#draft.set(part, this.#draftBytes);
     this.#draftBytes += part.length;
     return offset + part.length;

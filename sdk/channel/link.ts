@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TfaasError } from "../errors.js";
+import type { VerifiedEnclave } from "../attestation/evidence.js";
 import type { ProviderKey } from "../protocol/provider-key.js";
-import { CallScope, onAbort, unlessAborted } from "./cancellation.js";
+import { closedError, pause, unlessAborted } from "./cancellation.js";
 import type { Checkpoints } from "./checkpoints.js";
 import type { Connection } from "./connection.js";
 import type { Answer, Request } from "./exchange.js";
@@ -17,12 +17,31 @@ const MAX_LOST_CONNECTIONS = 3;
 /** Asked again at each connection, since the local host's port changes when it restarts. */
 export type Locate = () => Destination;
 
-type Identity = Pick<HandshakeOptions, "key" | "checkpoints">;
+export interface Identity {
+  /** Undefined for a caller who is no provider. */
+  key: ProviderKey | undefined;
+  checkpoints: Checkpoints;
+}
+
+export interface Peer extends VerifiedEnclave {
+  /** `host:port` */
+  peer: string;
+}
+
+/** A client's way to one realm: attested TLS, or sealed envelopes. */
+export interface Link {
+  /** What was attested last. */
+  readonly channel: Peer;
+  readonly identity: Identity;
+  /** Resolves with the first reply, and never repeats a request that may have had an effect. */
+  send(request: Request, signal?: AbortSignal): Promise<Answer>;
+  close(): Promise<void>;
+}
 
 /** A channel to one realm that opens again, and attests again, when it is next needed. */
-export class Link {
+export class TlsLink implements Link {
+  readonly identity: Identity;
   readonly #locate: Locate;
-  readonly #identity: Identity;
   readonly #closing = new AbortController();
   /** The latest, and those whose last calls are still in flight. */
   readonly #connections = new Set<Connection>();
@@ -31,14 +50,14 @@ export class Link {
 
   private constructor(locate: Locate, identity: Identity, channel: Channel) {
     this.#locate = locate;
-    this.#identity = identity;
+    this.identity = identity;
     this.#channel = this.#track(channel);
   }
 
-  static async open(locate: Locate, key: ProviderKey, checkpoints: Checkpoints): Promise<Link> {
+  static async open(locate: Locate, key: ProviderKey | undefined, checkpoints: Checkpoints): Promise<TlsLink> {
     const { signal } = new AbortController();
     const identity = { key, checkpoints };
-    return new Link(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));
+    return new TlsLink(locate, identity, await openPatiently(locate, { ...identity, previous: undefined, signal }));
   }
 
   /** The latest channel, which may have closed since. */
@@ -63,7 +82,7 @@ export class Link {
             // Until its successor is ready, a new connection may lead to the same enclave.
             const delayMs = HAND_OVER_DELAYS_MS[refusals++];
             if (delayMs === undefined) throw error;
-            await this.#pause(delayMs, signal);
+            await pause(delayMs, signal, this.#closing.signal);
           }
         }
       }
@@ -77,16 +96,7 @@ export class Link {
     this.#closing.abort();
     for (const connection of this.#connections) connection.close(closedError);
     await this.#reopening?.catch(() => undefined);
-    this.#identity.checkpoints.save();
-  }
-
-  /** Ends early if the caller gives up, or the client is closed. */
-  async #pause(delayMs: number, signal: AbortSignal | undefined): Promise<void> {
-    const scope = new CallScope(undefined, signal);
-    const stopListening = onAbort(this.#closing.signal, () => scope.cancel());
-    await sleep(delayMs, undefined, { signal: scope.signal }).catch(() => undefined);
-    stopListening();
-    scope.release();
+    this.identity.checkpoints.save();
   }
 
   #track(channel: Channel): Channel {
@@ -107,7 +117,7 @@ export class Link {
       signal.throwIfAborted();
       this.#channel.connection.leave();
       this.#channel = this.#track(
-        await openPatiently(this.#locate, { ...this.#identity, previous: this.#channel, signal }),
+        await openPatiently(this.#locate, { ...this.identity, previous: this.#channel, signal }),
       );
     } catch (error) {
       throw signal.aborted ? closedError(false) : error;
@@ -129,9 +139,4 @@ async function openPatiently(locate: Locate, options: HandshakeOptions): Promise
     }
   }
   return openChannel(locate(), options);
-}
-
-function closedError(mayHaveRun: boolean): TfaasError {
-  const message = "The client was closed. Await its calls before close(), or call connect() for a new one.";
-  return new TfaasError("UNAVAILABLE", message, { mayHaveRun });
 }

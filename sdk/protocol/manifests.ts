@@ -8,9 +8,11 @@ import {
 } from "../../generated/tfaas/manifest_pb.js";
 import { TfaasError } from "../errors.js";
 import type { Bundle, FunctionDescription } from "../functions.js";
-import { formatHash, parseFunctionId, providerIdOf, type FunctionId } from "./names.js";
+import { formatHash, parseFunctionId, type FunctionId } from "./names.js";
 import { toHex } from "./bytes.js";
 import { sha256, transcript, verifySignature } from "./crypto.js";
+import { jwtConfigOf } from "./jwt-issuer.js";
+import { isKeyOf } from "./key-chain.js";
 import { checkSize, MAX_DEPLOY_BYTES, MAX_PAYLOAD_BYTES } from "./limits.js";
 import type { ProviderKey } from "./provider-key.js";
 import { tenancyOf } from "./tenancy.js";
@@ -20,6 +22,9 @@ export interface SignedBundles {
   /** A Deploy request's payload. */
   payload: Uint8Array;
 }
+
+/** The secrets that a function's config names. */
+export const secretNamesOf = (manifest: Uint8Array): string[] => fromBinary(ManifestSchema, manifest).secrets;
 
 export async function signBundles(bundles: readonly Bundle[], key: ProviderKey, realm: string): Promise<SignedBundles> {
   const functions: SignedBundles["functions"] = [];
@@ -48,7 +53,7 @@ export async function openManifest(
   const hash = await sha256(signed?.manifest ?? new Uint8Array());
   const isGenuine =
     signed !== undefined &&
-    (await providerIdOf(signed.publicKey)) === id.provider &&
+    (await isKeyOf(id.provider, signed, realm)) &&
     (await verifySignature(signed.publicKey, signed.signature, transcript("tfaas/1 function", realm, id.text, hash)));
   if (!isGenuine) {
     throw new TfaasError("INTEGRITY", `The manifest of ${id.text} is not signed by its provider. Do not call it.`);
@@ -62,6 +67,7 @@ export async function openManifest(
       tfaasVersion: manifest.tfaasVersion,
       codeSha256: toHex(manifest.codeSha256),
       public: manifest.isPublic,
+      ...(manifest.jwt && { jwt: jwtConfigOf(manifest.jwt) }),
       memoryMb: manifest.memoryMb,
       cpuMs: manifest.cpuMs,
       timeoutMs: manifest.timeoutMs,

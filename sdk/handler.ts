@@ -60,6 +60,8 @@ export interface Caller {
   readonly id?: string;
   /** Of the token, or of the owner's key. */
   readonly label?: string;
+  /** The calling function's, as `sha256:` and hex. */
+  readonly hash?: string;
   /** All of a JWT's. */
   readonly claims?: Readonly<Record<string, unknown>>;
 }

@@ -1,4 +1,5 @@
 // ctx.call: who may call whom, what the callee learns, and how a chain ends.
+import { useProxy } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
 import { until } from "./support/until.js";
@@ -38,6 +39,7 @@ const host = useHost({
   "hasty.ts": link({ timeoutMs: 1500, calls: ["a"] }),
   "app.ts": "export default { fetch: async (request) => Response.json({ got: await request.json() }) };",
 });
+const proxied = useProxy(host);
 const call = (name: string, input: object) => host.client.call(name, input);
 const notesOf = (id: string) => call("b", { action: "notes", id }) as Promise<{ ticks: number; aborted?: true } | null>;
 
@@ -56,6 +58,10 @@ describe("a call from one function to another", () => {
 
   it("reaches a fetch handler as a client's call does", async () => {
     expect(await call("a", { path: ["app"] })).toEqual(await call("app", { path: [] }));
+  });
+
+  it("works for a call that came in an envelope", async () => {
+    expect(await proxied.client.call("a", { path: ["b"] })).toHaveProperty("caller.kind", "function");
   });
 
   it("takes an id as well as a name", async () => {

@@ -1,7 +1,7 @@
 // What the enclave meters for a call. Each test books its calls under tags of its own.
 import { readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
-import { LOOPBACK_RANGES } from "../sdk/host/start.js";
+import { LOOPBACK_RANGES } from "../sdk/host/listen.js";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
 import { upstream } from "./support/upstream.js";

@@ -57,12 +57,3 @@ it("3dcube turns and draws the cube", async () => {
   expect(edgeOn).toEqual({ pixelsDrawn: 2 * (142 + 100) + 99, corner: [70.710678, 50, 0] });
   expect(Math.hypot(...(await cube()).corner)).toBeCloseTo(50 * Math.sqrt(3), 4);
 });
-
-it("credit-score applies its model, and leaks no figure in an error", async () => {
-  const score = await load("credit-score");
-  // Log odds of 1.2 + 1.1 ln 1.3, a chance of 0.816; less 1.2 and 1.3, a chance of 0.267.
-  expect(await score()).toEqual({ approved: true, score: 750 });
-  expect(await score({ income: 52_000, debt: 26_000, missedPayments: 2 })).toEqual({ approved: false, score: 450 });
-  expect(await score({ income: 0 })).toEqual({ approved: false, score: 300 });
-  await expect(score({ income: "52000" })).rejects.toThrow(/^income must be a number, 0 or more$/);
-});

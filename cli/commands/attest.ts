@@ -99,10 +99,10 @@ function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
   ];
 }
 
-// A function has no state, and no network but `fetch`, so these are all.
+// A function has no storage, and no network but `fetch`, so these are all.
 function exitsOf({ egress }: FunctionDescription["manifest"]): string[] {
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
-  return ["its output, to the caller", "what it throws, to its provider", ...fetches];
+  return ["its output, to this caller or a later one", "what it logs or throws, to its provider", ...fetches];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

@@ -5,6 +5,8 @@ import { ScratchProject } from "../lib/scratch-project.js";
 import { main as buildEverything } from "./build-native.js";
 
 const shownCharacters = 200;
+// The bureau is not asked about the sample applicant, so any key for it will do.
+const secrets = ["BUREAU_KEY", "SIGNING_SEED", "VAULT_KEY"];
 
 /** A tour: deploys the examples to a temporary emulated host, calls them, and shows the attestation. */
 export async function main(): Promise<void> {
@@ -17,9 +19,10 @@ export async function main(): Promise<void> {
   const host = await project.startHost();
   console.log(`An emulated host is listening on ${host.address}.`);
 
+  for (const secret of secrets) await show(project, "secret", "generate", secret);
   await show(project, "deploy", ...inputs.map((input) => inRepo("examples", `${nameOf(input)}.ts`)));
   for (const input of inputs) await show(project, "invoke", nameOf(input), "--data", `@${input}`);
-  await show(project, "attest");
+  await show(project, "attest", "credit-score");
 
   console.log("\n$ tfaas host stop");
   host.stop();

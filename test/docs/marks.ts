@@ -8,7 +8,7 @@ const KINDS: Record<string, { languages?: string[]; takes?: string[] }> = {
   deploy: { languages: ["ts", "js"], takes: ["input", "output"] },
   file: {},
   run: { languages: CODE, takes: ["fails", "until", "machine"] },
-  output: { languages: ["text", "json"] },
+  output: {},
   parse: { languages: ["sh"] },
   figure: { languages: ["text"] },
 };

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
+import { HANDLER } from "../../cli/init/templates.js";
 import { typeErrorsIn } from "../support/type-check.js";
 import { faultOf, kindOf } from "./marks.js";
 import { PAGES, parsePage, type Page } from "./pages.js";
@@ -23,13 +24,15 @@ async function follow(page: Page): Promise<void> {
 /** Each under its own name, for others to import, unless a later block replaces it. */
 function typeScriptOf({ path, blocks }: Page): [string, string][] {
   const nameOf = ({ marks }) => marks.deploy ?? marks.file;
-  return blocks
+  const samples = blocks
     .filter((block) => block.language === "ts" && kindOf(block) !== undefined)
     .map((block) => {
       const isLast = nameOf(block) && blocks.findLast((each) => nameOf(each) === nameOf(block)) === block;
       // Padded, so that an error has its line in the page.
       return [join(__dirname, path, isLast ? nameOf(block) : `${block.line}.ts`), "\n".repeat(block.line) + block.code];
     });
+  const isFromInit = blocks.some(({ code }) => code.includes("tfaas init"));
+  return (isFromInit ? [[join(__dirname, path, "handler.ts"), HANDLER], ...samples] : samples) as [string, string][];
 }
 
 for (const page of PAGES.filter(({ blocks }) => blocks.length > 0)) {

@@ -8,6 +8,7 @@ import { loadProviderKey } from "../../sdk/home/key-file.js";
 import { startHost } from "../../sdk/host/start.js";
 import { toHex } from "../../sdk/protocol/bytes.js";
 import { generateKeyLine, parseKeyLine } from "../../sdk/protocol/provider-key.js";
+import { packageRoot } from "../../shared/package-root.js";
 import { forgeCollateral } from "../support/forged-collateral.js";
 import { forgeQuote, makeChain } from "../support/forged-quote.js";
 import { installRelease } from "../support/realms.js";
@@ -37,6 +38,7 @@ export class StandIns {
       symlinkSync(command, join(variables.NEXT_RELEASE, "tfaas"));
       variables.TO = measurement;
     }
+    if (code.includes("examples/")) symlinkSync(join(packageRoot, "examples"), join(sandbox.dir, "examples"));
     if (code.includes("quote.bin")) {
       const chain = await makeChain();
       sandbox.write("quote.bin", await forgeQuote(chain));

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import type { bundle } from "../bundler/index.js";
 import { checkNameOption } from "../bundler/entry/name.js";
 import { TfaasError } from "../sdk/errors.js";
@@ -12,13 +12,16 @@ export interface BundleOptions {
   public?: boolean;
 }
 
+export function nameOption(): Option {
+  const option = new Option("--name <name>", "the function's name (default: from its config, or its file's name)");
+  return option.argParser((name) => checkUsage(() => checkNameOption(name)));
+}
+
 /** The arguments that decide a function's hash, which `build`, `deploy` and `lock` must share. */
 export function addBundleArguments(command: Command, files = "<file...>"): Command {
   return command
     .argument(files, "a handler, in TypeScript or JavaScript")
-    .option("--name <name>", "the function's name (default: from its config, or its file's name)", (name) =>
-      checkUsage(() => checkNameOption(name)),
-    )
+    .addOption(nameOption())
     .option("--public", "let anyone call it");
 }
 

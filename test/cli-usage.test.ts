@@ -13,6 +13,7 @@ it.each([
   ["host strat --help", "Did you mean start?"],
   ["deploy a.ts --pubic", "Did you mean --public?"],
   ["deploy a.ts --name Score_2", 'such as "score-2"'],
+  ["dev a.ts --name Score_2", 'such as "score-2"'],
   ["host start --allow-egress 10.0.0.0/33", "takes a range"],
   ["invoke", "missing required argument"],
   ["invoke f --dat 1", "unknown option"],

@@ -3,11 +3,11 @@ import { resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Command } from "commander";
 import { Builder } from "../../bundler/builder.js";
-import { checkNameOption } from "../../bundler/entry/name.js";
 import { TfaasError } from "../../sdk/errors.js";
 import { LOOPBACK_RANGES } from "../../sdk/host/listen.js";
+import { nameOption } from "../bundles.js";
 import { parseOrigin } from "../dev/origins.js";
-import { checkUsage, examples, UsageError } from "../usage.js";
+import { examples, UsageError } from "../usage.js";
 
 const MAX_PORT = 65_535;
 
@@ -25,9 +25,7 @@ export function addDev(program: Command): void {
     .description("serve a function over HTTP on this machine, from an emulated enclave, and reload it at each save")
     .argument("<file>", "a handler, in TypeScript or JavaScript")
     .option("--port <port>", "on 127.0.0.1; 0 takes any that is free", parsePort, 8787)
-    .option("--name <name>", "the function's name (default: from its config, or its file's name)", (name) =>
-      checkUsage(() => checkNameOption(name)),
-    )
+    .addOption(nameOption())
     .option("--env-file <file>", "its secrets, as dotenv or JSON (default: .env, here or beside the handler)")
     .option(
       "--allow-origin <origin>",

@@ -6,6 +6,9 @@ import { faultOf, kindOf } from "./marks.js";
 import { PAGES, parsePage, type Page } from "./pages.js";
 import { Sitting } from "./sitting.js";
 
+// The samples are of the default mode, also when the other suites run under Gramine.
+delete process.env.TFAAS_MODE;
+
 const PAGE_TIMEOUT_MS = 300_000;
 const MISSING_TOOLS = ["curl", "jq", "openssl"].filter((tool) => spawnSync(tool, ["--help"]).error);
 

@@ -12,8 +12,9 @@ constexpr size_t kFunctionBufferBytes = kMiB;
 constexpr size_t kFailureReserveBytes = 256 * kKiB;
 constexpr size_t kProviderBufferBytes = 8 * kMiB;
 constexpr size_t kTotalBufferBytes = 32 * kMiB;
+constexpr size_t kEntryOverheadBytes = 64;
 
-size_t held_bytes_of(const Bytes& entry) { return entry.size() + (2 * sizeof entry); }
+size_t held_bytes_of(const Bytes& entry) { return entry.size() + kEntryOverheadBytes; }
 
 }  // namespace
 
@@ -48,7 +49,8 @@ void LogBuffers::release(const std::string& id, size_t entry_count, uint64_t dro
   buffer.size_bytes -= freed_bytes;
   total_bytes_ -= freed_bytes;
   const std::string provider(provider_of(id));
-  if ((bytes_by_provider_[provider] -= freed_bytes) == 0) bytes_by_provider_.erase(provider);
+  bytes_by_provider_[provider] -= freed_bytes;
+  if (bytes_by_provider_[provider] == 0) bytes_by_provider_.erase(provider);
   if (buffer.entries.empty() && buffer.dropped_count == 0) buffers_.erase(found);
 }
 

@@ -61,6 +61,7 @@ TEST_F(VersionsTest, DropsEarlierVersionsFromTheLongestHistoryBeforeItRefusesAny
 
 TEST_F(VersionsTest, FindsRoomInHistoriesPastTheFirstPage) {
   std::vector<TestFunction> functions;
+  functions.reserve(300);
   for (int i = 0; i < 300; ++i) functions.push_back({"f" + std::to_string(i), "old"});
   ASSERT_EQ(deploy(ann, functions), "ok");
   for (TestFunction& function : functions) function.code = "new";

@@ -10,7 +10,9 @@ function brokenLinksOf(page: Page): string[] {
     if (anchor === undefined) return existsSync(join(packageRoot, path));
     return [page, ...PAGES].find((each) => each.path === path)?.anchors.includes(anchor);
   };
-  return page.links.filter((link) => !link.startsWith("https://") && !isSound(link)).map((link) => `${page.path}: ${link}`);
+  return page.links
+    .filter((link) => !link.startsWith("https://") && !isSound(link))
+    .map((link) => `${page.path}: ${link}`);
 }
 
 it("has no link to a missing file or heading", () => {

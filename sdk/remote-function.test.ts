@@ -124,5 +124,7 @@ client.function<typeof import("./library.js")>("library");
 
 it("infers a function's input and output from its handler, of any shape, and refuses wrong calls", () => {
   const sources = Object.entries({ ...MODULES, "calls.ts": CALLS });
-  expect(typeErrorsIn(Object.fromEntries(sources.map(([name, text]) => [join(__dirname, "typed", name), text])))).toBe("");
+  expect(typeErrorsIn(Object.fromEntries(sources.map(([name, text]) => [join(__dirname, "typed", name), text])))).toBe(
+    "",
+  );
 });

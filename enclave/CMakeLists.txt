@@ -18,6 +18,7 @@ function(compile_folder_with folder)
   set_property(SOURCE ${TFAAS_UNITS}/enclave/${folder}.cc PROPERTY COMPILE_OPTIONS ${ARGN})
 endfunction()
 
+compile_folder_with(accounting -isystem${TFAAS_JSON_DIR})
 compile_folder_with(api --embed-dir=${TFAAS_API_DIR})
 compile_folder_with(dcap --embed-dir=proto)
 target_link_libraries(enclave PUBLIC absl::time protobuf::libupb)

@@ -34,6 +34,7 @@ async function configure(toolchain: Toolchain, { source, folder, definitions }: 
     CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
     CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
     TFAAS_LLHTTP_DIR: toolchain.llhttp,
+    TFAAS_JSON_DIR: join(toolchain.json, "include"),
     ...definitions,
   });
   const args = ["-S", source, "-B", folder, "-G", "Ninja", ...variables.map(([name, value]) => `-D${name}=${value}`)];

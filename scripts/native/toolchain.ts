@@ -12,6 +12,8 @@ export interface Toolchain {
   llhttp: string;
   adaHeaders: string;
   brotliHeaders: string;
+  /** The prefix of nlohmann/json, which is headers alone. */
+  json: string;
   /** The environment in which to run its programs. */
   env: NodeJS.ProcessEnv;
 }
@@ -34,12 +36,13 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, adaHeaders, brotliHeaders] = await Promise.all([
+  const [llhttp, adaHeaders, brotliHeaders, json] = await Promise.all([
     installLlhttp(),
     installAdaHeaders(),
     installBrotliHeaders(),
+    installToolchain("json"),
   ]);
-  return { prefix, llhttp, adaHeaders, brotliHeaders, env };
+  return { prefix, llhttp, adaHeaders, brotliHeaders, json, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

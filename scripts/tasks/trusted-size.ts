@@ -24,7 +24,7 @@ export async function main(): Promise<void> {
   printTable(["our code", "files", "lines"], ownCode());
   printTable(["native code", "version", "files", "machine code, KiB", "all, KiB"], await nativeCode(toolchain));
   printTable(["embedded package", "version"], (await buildApi()).sort().map(npmRow));
-  const { llhttp } = toolchain;
+  const { llhttp, json } = toolchain;
   printTable(
     ["compiled in", "files", "lines"],
     [
@@ -32,6 +32,7 @@ export async function main(): Promise<void> {
         "llhttp",
         ["src", "include"].flatMap((name) => listFiles(join(llhttp, name))),
       ),
+      sourceRow("nlohmann/json", listFiles(join(json, "include"))),
     ],
   );
 }

@@ -36,6 +36,7 @@ export function encodeManifest(
     cpuMs: config.cpuMs,
     timeoutMs: config.timeoutMs,
     vars: [...config.vars].map(([name, value]) => ({ name, value })).sort((a, b) => compareText(a.name, b.name)),
+    secrets: [...config.secrets],
     dependencies: [...releases.values()].sort(
       (a, b) => compareText(a.name, b.name) || compareText(a.version, b.version),
     ),
@@ -46,6 +47,7 @@ export function encodeManifest(
     calls: [...config.calls].sort((a, b) => compareText(a.name, b.name) || compareText(a.provider, b.provider)),
     freshContext: config.freshContext,
     tenancy: TENANCIES.indexOf(config.tenancy),
+    ...(config.jwt && { jwt: config.jwt }),
   });
   const manifest = toBinary(ManifestSchema, message);
   checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");

@@ -1,3 +1,5 @@
+import type { JwtConfig } from "./handler.js";
+
 /**
  * A built function, as `bundle` from `tfaas/bundler` gives it.
  *
@@ -52,10 +54,14 @@ export interface FunctionDescription {
     tfaasVersion: string;
     codeSha256: string;
     public: boolean;
+    /** The outside issuer whose JWTs may call it. */
+    jwt?: JwtConfig;
     memoryMb: number;
     cpuMs: number;
     timeoutMs: number;
     vars: Record<string, string>;
+    /** The names of the secrets that it reads. */
+    secrets: string[];
     /** The hosts that its `fetch` may reach, written as in its config. */
     egress: string[];
     /** The further roots that its `fetch` trusts, in PEM. */

@@ -4,16 +4,21 @@ import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCalls, type Callee } from "./calls.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
+import { readJwt, type JwtIssuer } from "./jwt.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
+import { readSecrets, refuseSecretsInVars } from "./secrets.js";
 
 export interface Config {
   name: string | undefined;
   public: boolean;
+  jwt: JwtIssuer | undefined;
   memoryMb: number;
   cpuMs: number;
   timeoutMs: number;
   vars: ReadonlyMap<string, string>;
+  /** Sorted, each once. */
+  secrets: readonly string[];
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   calls: readonly Callee[];
@@ -24,10 +29,12 @@ export interface Config {
 const DEFAULTS: Config = {
   name: undefined,
   public: false,
+  jwt: undefined,
   memoryMb: 128,
   cpuMs: 10_000,
   timeoutMs: 30_000,
   vars: new Map(),
+  secrets: [],
   egress: [],
   caCerts: [],
   calls: [],
@@ -38,10 +45,12 @@ const DEFAULTS: Config = {
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
   name: readName,
   public: readBoolean,
+  jwt: readJwt,
   memoryMb: integerReader(8, 4096),
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
   vars: readVars,
+  secrets: readSecrets,
   egress: readEgress,
   caCerts: readCaCerts,
   calls: readCalls,
@@ -50,7 +59,7 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt secrets kvScope kv crons record".split(" ");
+const NOT_OFFERED = "kvScope kv crons record".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -61,6 +70,7 @@ export function readConfig(exported: Value | undefined): Config {
     if (!Object.hasOwn(READERS, name)) refuseKey(name, key);
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
+  refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
   return config;
 }
 

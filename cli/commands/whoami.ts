@@ -14,12 +14,13 @@ export function addWhoami(program: Command): void {
 
 async function whoami(_options: unknown, command: Command): Promise<void> {
   const key = await loadProviderKey();
-  const { provider } = key;
+  const { provider, label, isDeployOnly: deployOnly } = key;
   const publicKey = toHex(key.publicKey);
   const text = table([
     ["provider", provider],
     ["public key", publicKey],
     ["key", keySource()],
+    ["key label", `${label} (${deployOnly ? "deploy-only" : "full"})`],
   ]);
-  printResult(command, { provider, publicKey, keySource: keySource() }, text);
+  printResult(command, { provider, publicKey, keySource: keySource(), label, deployOnly }, text);
 }

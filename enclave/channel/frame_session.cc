@@ -1,5 +1,6 @@
 #include "enclave/channel/frame_session.h"
 
+#include "enclave/channel/access_requests.h"
 #include "enclave/identity/provider.h"
 
 namespace tfaas {
@@ -16,6 +17,7 @@ FrameSession::FrameSession(Transport& transport, Bytes exporter, const Attester&
       attester_(attester),
       realm_requests_(std::move(realm_requests)),
       registry_(registry),
+      doorkeeper_(gateway.doorkeeper()),
       writer_(transport, registry),
       calls_(writer_, gateway, [this] { stop_waiting(); }) {}
 
@@ -23,6 +25,7 @@ size_t FrameSession::receive(ByteView plaintext) {
   using Step = FrameReader::Step;
   ByteView rest = plaintext;
   while (state_ == State::kUnattested || state_ == State::kReading) {
+    if (sealed_ && waits_for_credit()) break;
     const Step step = reader_.next(rest);
     if (step == Step::kNeedsInput) break;
     if (step == Step::kHeader) on_header(reader_.header(), reader_.payload_bytes());
@@ -42,13 +45,15 @@ Wait FrameSession::waits_for() const {
 }
 
 size_t FrameSession::held_bytes() const {
-  return reader_.held_bytes() + calls_.held_bytes() + (management_payload_ ? management_payload_->size() : 0);
+  return reader_.held_bytes() + calls_.held_bytes() + logs_.held_bytes() +
+         (management_payload_ ? management_payload_->size() : 0);
 }
 
 void FrameSession::go_away() {
   proto::ServerFrame frame;
   frame.mutable_go_away();
   writer_.send(0, std::move(frame));
+  logs_.stop_waiting();
 }
 
 void FrameSession::refuse_requests() {
@@ -63,27 +68,33 @@ void FrameSession::close_if_drained() {
 
 void FrameSession::on_header(const proto::ClientFrame& header, size_t payload_bytes) {
   const uint32_t id = header.id();
+  if (sealed_) {
+    if (const Result<> admitted = admit_sealed(header); !admitted) return give_up(admitted.failure());
+  }
   if (header.has_attest() != (state_ == State::kUnattested)) {
     return give_up(bad_input("A connection's first request, and no other, must be Attest."));
   }
+  if (header.has_cancel()) logs_.cancel(id);
   if (header.has_cancel()) return calls_.cancel(id);
   if (header.has_credit()) return calls_.add_credit(id, header.credit().cost());
   if (header.has_chunk()) {
     if (calls_.begin_chunk(id, header.chunk().is_last(), payload_bytes)) return;
     return give_up(bad_input("A chunk is over 64 KiB, has no credit, or is for an input that does not stream."));
   }
-  if (id == 0 || calls_.contains(id)) return give_up(bad_input("A request's id is 0, or already in flight."));
+  if (id == 0 || calls_.contains(id) || logs_.contains(id))
+    return give_up(bad_input("A request's id is 0, or already in flight."));
   if (header.has_attest()) return attest(id, header.attest());
   if (header.has_authenticate()) return authenticate(id, header.authenticate());
   if (is_refusing_) return writer_.send(id, failure_frame(misdirected()));
   if (header.has_application()) return hand_over(id, header.application());
   if (header.has_call()) {
     wait();
-    return calls_.begin(id, provider_, header.call(), payload_bytes);
+    return calls_.begin(id, full_key(), header.call(), payload_bytes);
   }
 
-  const Result<> admitted = admit_management(registry_, provider_, header, payload_bytes);
-  if (!admitted) return writer_.send(id, failure_frame(admitted.failure()));
+  const Result<> admitted = admit_management(registry_, key_.get(), header, payload_bytes);
+  if (!admitted) return refuse(id, admitted.failure());
+  if (header.has_read_logs()) return logs_.begin(id, key_->provider, header.read_logs());
   management_payload_.emplace();
 }
 
@@ -93,20 +104,27 @@ void FrameSession::on_payload(ByteView piece) {
 }
 
 void FrameSession::on_frame_end(const proto::ClientFrame& header) {
+  if (sealed_ && header.has_call()) sealed_->may_have_run = calls_.contains(header.id());
   calls_.on_frame_end();
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
   wait();
-  Bytes payload = std::exchange(management_payload_, std::nullopt).value();
-  (header.has_read_usage() ? realm_requests_.read_usage(provider_, header.read_usage().after_sequence())
-                           : manage(&registry_, provider_, header, std::move(payload)))
+  is_revoking_ = header.has_revoke_key();
+  carry_out(header, std::exchange(management_payload_, std::nullopt).value())
       .then([session = weak_from_this(), id = header.id()](Result<ManagementReply> result) {
         const auto self = session.lock();
         if (!self) return;
         self->stop_waiting();
-        if (!result) return self->writer_.send(id, failure_frame(result.failure()));
-        self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (!result) self->refuse(id, result.failure());
+        if (result) self->writer_.send(id, std::move(result->header), std::move(result->payload));
+        if (std::exchange(self->is_revoking_, false) && self->key_->is_revoked) self->give_up(key_refused());
       });
+}
+
+Task<Result<ManagementReply>> FrameSession::carry_out(const proto::ClientFrame& request, Bytes payload) {
+  if (request.has_read_usage()) return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
+  if (is_access_request(request)) return manage_access(&registry_, &doorkeeper_, key_, request);
+  return manage(&registry_, key_, request, std::move(payload));
 }
 
 void FrameSession::attest(uint32_t id, const proto::Attest& request) {
@@ -118,17 +136,33 @@ void FrameSession::attest(uint32_t id, const proto::Attest& request) {
 }
 
 void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {
-  if (!provider_.empty()) return give_up(bad_input("A connection proves one key, once."));
+  if (key_) return give_up(bad_input("A connection proves one key, once."));
   const std::optional<std::string> provider = tfaas::authenticate(proof, attester_.realm(), exporter_);
   if (!provider) return give_up(unauthorized("The key's proof is not for this connection. Check the key."));
-  provider_ = *provider;
-  proto::ServerFrame frame;
-  frame.mutable_done();
-  writer_.send(id, std::move(frame));
+  wait();
+  registry_.find_key(*provider, proof.public_key()).then([session = weak_from_this(), id](Result<KeyRef> key) {
+    const auto self = session.lock();
+    if (!self) return;
+    if (!key) return self->give_up(key.failure());
+    self->stop_waiting();
+    proto::ServerFrame frame;
+    frame.mutable_done();
+    self->writer_.send(id, std::move(frame));
+    self->adopt(std::move(*key));
+  });
+}
+
+// A revocation ends the connection, and with it the key's calls and streams.
+void FrameSession::adopt(KeyRef key) {
+  key_ = std::move(key);
+  key_->on_revoked = [session = weak_from_this()] {
+    if (const auto self = session.lock(); self && !self->is_revoking_) self->give_up(key_refused());
+  };
+  if (key_->is_revoked) give_up(key_refused());
 }
 
 void FrameSession::hand_over(uint32_t id, ByteView application) {
-  Result<Bytes> grant = realm_requests_.grant_realm(provider_, application);
+  Result<Bytes> grant = realm_requests_.grant_realm(full_key() != nullptr ? key_->provider : "", application);
   // Judging an application takes milliseconds, so a connection gets one refusal.
   if (!grant) return give_up(grant.failure());
   proto::ServerFrame frame;
@@ -147,8 +181,16 @@ void FrameSession::stop_waiting() {
   transport_.resume();
 }
 
+// An envelope's sender cannot wait to hear that its checkpoint was refused, so that ends all that follows.
+void FrameSession::refuse(uint32_t id, const Failure& failure) {
+  if (sealed_) return give_up(failure);
+  writer_.send(id, failure_frame(failure));
+}
+
 void FrameSession::give_up(const Failure& failure) {
-  writer_.send(0, failure_frame(failure));
+  proto::ServerFrame frame = failure_frame(failure);
+  if (sealed_ && sealed_->may_have_run) frame.mutable_failure()->set_may_have_run(true);
+  writer_.send(0, std::move(frame));
   state_ = State::kClosed;
   transport_.close();
 }

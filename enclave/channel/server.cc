@@ -6,13 +6,16 @@
 namespace tfaas {
 
 Server::Server(Connections& connections, TlsContext tls, const Attester& attester, Registry& registry,
-               Scheduler& scheduler, RealmRequests realm_requests)
+               Scheduler& scheduler, Clock& clock, RealmRequests realm_requests, JwtVerifier& jwts)
     : connections_(connections),
       tls_(std::move(tls)),
       attester_(attester),
       realm_requests_(std::move(realm_requests)),
       registry_(registry),
-      gateway_(registry, scheduler) {}
+      gateway_(registry, scheduler, &jwts),
+      envelopes_(attester, gateway_, clock) {
+  gateway_.envelopes = &envelopes_;
+}
 
 void Server::accept(uint64_t connection) {
   auto cipher =

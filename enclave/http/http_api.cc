@@ -17,6 +17,8 @@ int status_of(const Failure& failure) {
       return 409;
     case proto::ERROR_CODE_TOO_LARGE:
       return 413;
+    case proto::ERROR_CODE_REJECTED:
+      return 422;
     case proto::ERROR_CODE_OVERLOADED:
       return 429;
     case proto::ERROR_CODE_UNAVAILABLE:
@@ -41,6 +43,8 @@ ResponseHead for_origin(ResponseHead head, const Origin& origin, const std::stri
   return head;
 }
 
+}  // namespace
+
 HttpResponse failure_response(const Failure& failure) {
   const std::string code(std::string_view(proto::ErrorCode_Name(failure.code)).substr(std::size("ERROR_CODE")));
   HttpResponse response{
@@ -49,8 +53,6 @@ HttpResponse failure_response(const Failure& failure) {
   if (response.head.status == 401) response.head.headers.emplace_back("www-authenticate", "Bearer");
   return response;
 }
-
-}  // namespace
 
 ResponseHead head_of_stream(Call& call, const Origin& origin) {
   remove_headers(call.response.headers, {"content-length"});

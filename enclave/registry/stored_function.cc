@@ -25,12 +25,20 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   summary.set_hash(function.hash);
   summary.set_is_public(function.manifest.is_public());
   summary.set_deployed_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
+  entry.set_admits_jwts(function.manifest.has_jwt());
   const Bytes signed_manifest = function.signed_manifest.SerializeAsString();
   *entry.mutable_signed_manifest() = batch.add_blob(signed_manifest);
   *entry.mutable_code() = batch.add_blob(function.code);
   *entry.mutable_source_map() = batch.add_blob(source_map);
   entry.set_size_bytes(signed_manifest.size() + function.code.size() + source_map.size());
+  *entry.mutable_secrets() = function.manifest.secrets();
   return entry;
+}
+
+void copy_numbers(const proto::FunctionEntry& from, proto::FunctionEntry& to) {
+  to.set_number(from.number());
+  to.set_replaced_number(from.replaced_number());
+  to.set_last_number(from.last_number());
 }
 
 void remove_function(const proto::FunctionEntry& entry, Records::Batch& batch) {

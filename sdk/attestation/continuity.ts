@@ -1,6 +1,8 @@
 // Whether a host is still the one that was pinned, or seen before.
 import type { Council } from "../host/terms.js";
 import type { RealmPins } from "../lock/format.js";
+import type { VerifiedEnclave } from "./evidence.js";
+import { refusal } from "./refusal.js";
 
 /** Something that no honest realm changes. */
 export interface Change {
@@ -36,4 +38,18 @@ export function formatChanges(changes: readonly Change[], beforeLabel: string): 
     return `\n  ${what}\n    ${beforeLabel}  ${before}\n    ${"now".padEnd(beforeLabel.length)}  ${now}`;
   });
   return lines.join("");
+}
+
+export function checkSameRealm(previous: VerifiedEnclave, next: VerifiedEnclave): void {
+  const nextStep = "If its data was reset or restored on purpose, call connect() again.";
+  // A realm's id is only as good as the root that vouches for it, so both must stay.
+  if (next.attestation.realm !== previous.attestation.realm || next.root !== previous.root) {
+    throw refusal(
+      `it no longer serves the realm that this client first attested, ${previous.attestation.realm}`,
+      nextStep,
+    );
+  }
+  const changes = changesSince(previous.attestation, next.attestation, next.history);
+  if (changes.length === 0) return;
+  throw refusal("it is not what this client attested before", `${nextStep}${formatChanges(changes, "before")}`);
 }

@@ -48,6 +48,8 @@ export interface VerifiedEnclave {
   isOwnHost: boolean;
   /** The runtime of each of its realm's epochs, oldest first. */
   history: readonly string[];
+  /** The realm's HPKE key, for envelopes that any node can open. */
+  envelopeKey: Uint8Array;
 }
 
 /** What ties evidence to one moment on one connection. */
@@ -71,7 +73,7 @@ export async function verifyEvidence(
   }
   const history = await approvedHistory(attestation, claims.approvals);
   checkRealm(policy, ownHosts, attestation, history);
-  return { attestation, root, isOwnHost: ownHosts.length > 0, history };
+  return { attestation, root, isOwnHost: ownHosts.length > 0, history, envelopeKey: claims.envelopeKey };
 }
 
 /** What an accepted platform vouches for at the time `at`. Whether to trust that realm and runtime is still open. */

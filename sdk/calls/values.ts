@@ -56,7 +56,7 @@ export function callForValues(
   return values;
 }
 
-function contentOf(input: unknown): CallContent {
+export function contentOf(input: unknown): CallContent {
   if (isStream(input)) return { fields: {}, input: { source: input, encode: encodeValue } };
   const { encoding, payload } = encodeInput(input);
   return { fields: { encoding }, payload };

@@ -55,7 +55,7 @@ export class Exchange {
     this.#state = "sent";
     this.#request.input?.sendTo({
       send: (payload, isLast) => this.#send({ case: "chunk", value: { isLast } }, payload),
-      fail: (cause) => this.#cancel(() => inputError(cause)),
+      fail: (cause) => this.#cancel(() => inputError(cause, true)),
     });
   }
 
@@ -103,7 +103,8 @@ export class Exchange {
 
   #cancel(failure: (mayHaveRun: boolean) => TfaasError): void {
     if (this.#state === "ended") return;
-    if (this.#request.message.case === "call") this.#send({ case: "cancel", value: {} });
+    const kind = this.#request.message.case;
+    if (kind === "call" || kind === "readLogs") this.#send({ case: "cancel", value: {} });
     this.fail(failure);
   }
 
@@ -114,8 +115,8 @@ export class Exchange {
   }
 }
 
-function inputError(cause: unknown): TfaasError {
+export function inputError(cause: unknown, mayHaveRun: boolean): TfaasError {
   const message = `The input's stream failed, so the call was cancelled: ${reasonOf(cause)}`;
   const code = cause instanceof TfaasError && cause.code === "TOO_LARGE" ? "TOO_LARGE" : "BAD_INPUT";
-  return new TfaasError(code, message, { cause, mayHaveRun: true });
+  return new TfaasError(code, message, { cause, mayHaveRun });
 }

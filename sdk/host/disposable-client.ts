@@ -3,7 +3,7 @@ import { shippedMeasurements } from "../attestation/shipped.js";
 import type { TrustPolicy } from "../attestation/policy.js";
 import { parseAddress } from "../channel/address.js";
 import { Checkpoints } from "../channel/checkpoints.js";
-import { Link } from "../channel/link.js";
+import { TlsLink } from "../channel/link.js";
 import { Client } from "../client.js";
 import { generateKeyLine, parseKeyLine } from "../protocol/provider-key.js";
 import type { DisposableHost } from "./disposable.js";
@@ -22,6 +22,6 @@ export async function connectToDisposable({ address, root, measurement }: Dispos
     pin: undefined,
     realm: undefined,
   };
-  const link = await Link.open(() => ({ address: parseAddress(address), policy }), key, Checkpoints.inMemory());
-  return new Client(link, key, {});
+  const link = await TlsLink.open(() => ({ address: parseAddress(address), policy }), key, new Checkpoints());
+  return new Client(link, { key, provider: key.provider }, {});
 }

@@ -1,5 +1,17 @@
 import { TfaasError } from "../errors.js";
 
+export const CONNECT_OPTIONS: readonly string[] = [
+  "host",
+  "key",
+  "token",
+  "lock",
+  "measurements",
+  "council",
+  "acceptTcb",
+  "insecureEmulated",
+  "envelopes",
+];
+
 /** A misspelt option would silently widen trust, or reach the wrong host. */
 export function checkOptionNames(taker: string, options: unknown, names: readonly string[], example: string): void {
   if (typeof options !== "object" || options === null) {

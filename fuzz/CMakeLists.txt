@@ -4,6 +4,7 @@ cmake_minimum_required(VERSION 3.28)
 project(tfaas-fuzz C CXX)
 
 set(TFAAS_LLHTTP_DIR "" CACHE PATH "llhttp's include/ and src/")
+set(TFAAS_JSON_DIR "" CACHE PATH "The include/ of nlohmann/json")
 cmake_path(GET CMAKE_SOURCE_DIR PARENT_PATH TFAAS_ROOT)
 include(${TFAAS_ROOT}/units.cmake)
 
@@ -13,7 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -ffunction-sections -w)
 add_compile_definitions(NDEBUG _GLIBCXX_ASSERTIONS)
 add_link_options(LINKER:--gc-sections)
-include_directories(${TFAAS_ROOT} ${CMAKE_BINARY_DIR} ${TFAAS_LLHTTP_DIR}/include)
+include_directories(${TFAAS_ROOT} ${CMAKE_BINARY_DIR} ${TFAAS_LLHTTP_DIR}/include ${TFAAS_JSON_DIR})
 
 find_package(GTest CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
@@ -49,11 +50,14 @@ function(tfaas_sanitized name flags)
   target_link_options(${name} PRIVATE ${flags})
 endfunction()
 
+set(for_calls bill canonical_json digester receipt)
+list(TRANSFORM for_calls REPLACE ".+" "enclave/accounting/\\0.cc")
+
 tfaas_sanitized(tfaas-fuzz "-fsanitize=address,undefined,fuzzer;-fno-sanitize=vptr,function;-fno-sanitize-recover=all"
   fuzz/targets/*.cc fuzz/harness/*.cc boundary/link.cc boundary/ring.cc
   enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/http/*.cc enclave/identity/*.cc
   enclave/domains/*.cc enclave/logs/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
-  enclave/accounting/bill.cc enclave/envelope/*.cc
+  ${for_calls} enclave/accounting/notary.cc enclave/accounting/receipt_shelf.cc enclave/envelope/*.cc
   enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc
   enclave/egress/destination.cc enclave/egress/http1_client.cc enclave/platform/crash_note.cc)
 target_sources(tfaas-fuzz PRIVATE
@@ -62,7 +66,7 @@ target_link_libraries(tfaas-fuzz PRIVATE ${LIBNGHTTP2})
 
 tfaas_sanitized(tfaas-races -fsanitize=thread
   fuzz/races/*_test.cc boundary/link.cc boundary/ring.cc boundary/link_test.cc
-  enclave/accounting/bill.cc enclave/base/*.cc enclave/crypto/symmetric.cc enclave/http/message.cc enclave/scheduler/*.cc
+  ${for_calls} enclave/base/*.cc enclave/crypto/symmetric.cc enclave/http/message.cc enclave/scheduler/*.cc
   enclave/platform/clock.cc enclave/platform/crash_note.cc)
 target_link_libraries(tfaas-races PRIVATE GTest::gtest_main)
 

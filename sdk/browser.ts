@@ -1,4 +1,7 @@
 // What `import "tfaas"` gives a browser. Its names and types are those of index.ts.
+import type { PastTrust } from "./attestation/past-evidence.js";
+import { parseTrustOptions } from "./attestation/trust-options.js";
+import { formatAddress, parseAddress } from "./channel/address.js";
 import { Checkpoints } from "./channel/checkpoints.js";
 import type { Client } from "./client.js";
 import type { ConnectOptions } from "./connect.js";
@@ -6,9 +9,11 @@ import { connectByEnvelopes, type Surroundings } from "./envelope/connect.js";
 import { Endpoint } from "./envelope/endpoint.js";
 import { TfaasError } from "./errors.js";
 import { parseLock } from "./lock/format.js";
+import type { PastTrustOptions } from "./past-trust.js";
 import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
 import { parseKeyLine } from "./protocol/provider-key.js";
 import { parseToken } from "./protocol/token.js";
+import { verifyReceiptWith, type VerifiedReceipt, type VerifyReceiptOptions } from "./receipts/verify.js";
 
 export { verifyQuote } from "./attestation/verify-quote.js";
 export { openReply } from "./envelope/queue.js";
@@ -29,6 +34,19 @@ export async function connect(options: ConnectOptions = {}): Promise<Client> {
     credentials: { key, token, provider: key?.provider },
     checkpoints: new Checkpoints(),
   });
+}
+
+export function verifyReceipt(receipt: unknown, options: VerifyReceiptOptions = {}): Promise<VerifiedReceipt> {
+  return verifyReceiptWith(pastTrustOf, receipt, options);
+}
+
+function pastTrustOf(options: PastTrustOptions): PastTrust {
+  const { lock, source = "" } = readLockOption(options.lock) ?? {};
+  const named = options.host === undefined ? undefined : formatAddress(parseAddress(options.host));
+  const pins = Object.entries(lock?.hosts ?? {})
+    .map(([host, pinned]) => ({ ...pinned, host, source }))
+    .filter(({ host }) => host === (named ?? host));
+  return { ...parseTrustOptions(options), ownHosts: [], pins, unpinned: lock ? "nobody" : "anyone" };
 }
 
 function readLockOption(lock: ConnectOptions["lock"]): Surroundings["lock"] {

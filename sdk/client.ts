@@ -17,6 +17,9 @@ import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
+import * as receipts from "./receipts/calls.js";
+import type { Receipt } from "./receipts/format.js";
+import { ReceiptCaller } from "./receipts/receipt-caller.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { Secrets } from "./secrets.js";
 import { SourceMaps } from "./source-maps.js";
@@ -31,6 +34,7 @@ import {
 import { chooseVersion, listVersions, restoreVersion, type RollbackOptions, type Version } from "./versions.js";
 
 const CALL_OPTIONS = ["hash", "signal", "timeoutMs"];
+const RECEIPT_OPTIONS = [...CALL_OPTIONS, "nonce"];
 
 /** Whom a client acts as. */
 export interface Credentials {
@@ -134,6 +138,50 @@ export class Client {
    */
   async fetch(nameOrId: string, path = "/", options: FetchOptions = {}): Promise<Response> {
     return callForResponse(this.#caller(nameOrId, options), this.host, path, options);
+  }
+
+  /**
+   * `call`, with the enclave's signed word on which code gave this output for this input. `verifyReceipt` checks that
+   * later, offline. If the function fails, the receipt is on the error.
+   *
+   * @example
+   * const { output, receipt } = await client.callWithReceipt("score", { income: 52_000 });
+   */
+  async callWithReceipt(
+    nameOrId: string,
+    input?: unknown,
+    options: CallOptions & receipts.ReceiptOptions = {},
+  ): Promise<{ output: unknown; receipt: Receipt }> {
+    checkOptionNames("callWithReceipt()", options, RECEIPT_OPTIONS, '{ nonce: "order-7" }');
+    return receipts.callWithReceipt(this.#receiptCaller(nameOrId, options), input, options);
+  }
+
+  /**
+   * `stream`, with a receipt for all of its values once they have ended.
+   *
+   * @example
+   * const words = client.streamWithReceipt("tell", { topic: "owls" });
+   * for await (const word of words) console.log(word);
+   * console.log(words.receipt);
+   */
+  streamWithReceipt(nameOrId: string, input?: unknown, options: CallOptions & receipts.ReceiptOptions = {}): receipts.ReceiptStream {
+    checkOptionNames("streamWithReceipt()", options, RECEIPT_OPTIONS, '{ nonce: "order-7" }');
+    return receipts.streamWithReceipt(() => this.#receiptCaller(nameOrId, options), input, options);
+  }
+
+  /**
+   * `fetch`, with a receipt for the method, the path, the status and both bodies, of at most 32 MiB each. It resolves
+   * once the whole response has come.
+   *
+   * @example
+   * const { response, receipt } = await client.fetchWithReceipt("app", "/users?page=2");
+   */
+  async fetchWithReceipt(
+    nameOrId: string,
+    path = "/",
+    options: FetchOptions & receipts.ReceiptOptions = {},
+  ): Promise<{ response: Response; receipt: Receipt }> {
+    return receipts.fetchWithReceipt(this.#receiptCaller(nameOrId, options), this.host, path, options);
   }
 
   /**
@@ -375,6 +423,10 @@ export class Client {
 
   #caller(nameOrId: string, { hash }: { hash?: string | undefined }): Caller {
     return new Caller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash), this.#credentials.token);
+  }
+
+  #receiptCaller(nameOrId: string, { hash, nonce }: Pick<CallOptions, "hash"> & receipts.ReceiptOptions): ReceiptCaller {
+    return new ReceiptCaller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash), this.#credentials.token, nonce);
   }
 
   #ownName(nameOrId: string, aim: string): string {

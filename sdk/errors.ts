@@ -1,3 +1,5 @@
+import type { Receipt } from "./receipts/format.js";
+
 /**
  * The kind of a failure.
  *
@@ -50,6 +52,8 @@ export class TfaasError extends Error {
   readonly requestId: string | undefined;
   /** False only when it is certain that the request had no effect. */
   readonly mayHaveRun: boolean;
+  /** Of a call that asked for one, and failed after it had reached its function. */
+  declare readonly receipt?: Receipt | undefined;
 
   constructor(code: TfaasErrorCode, message: string, options: TfaasErrorOptions = {}) {
     super(message, options.cause === undefined ? undefined : { cause: options.cause });

@@ -82,7 +82,14 @@ export interface Context {
   /** Keeps the instance running until `promise` settles, after the reply has left. `timeoutMs` covers that too. */
   waitUntil(promise: Promise<unknown>): void;
   /** Calls a function that `calls` lists, inside the enclave. It fails as `client.call` does, with a `code`. */
-  call<Output = unknown>(nameOrId: string, input?: unknown): Promise<Output>;
+  call<Output = unknown>(
+    nameOrId: string,
+    input?: unknown,
+    options?: {
+      /** 64 random hex digits. Whoever is given them can check this hop's values in a receipt. Default: nobody can. */
+      receiptSalt?: string;
+    },
+  ): Promise<Output>;
   /** Books this call's usage under a label of at most 128 bytes. The operator sees only a keyed hash of it. */
   tag(text: string): void;
 }

@@ -1,14 +1,20 @@
 import type { Command } from "commander";
+import { TfaasError } from "../../sdk/errors.js";
+import type { Client } from "../../sdk/index.js";
 import { isBytes } from "../../sdk/protocol/bytes.js";
 import { parseHashPin } from "../../sdk/protocol/names.js";
+import { parseNonce } from "../../sdk/receipts/receipt-caller.js";
 import { callerCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { readData } from "../data.js";
-import { printJson, whileWaiting } from "../output.js";
-import { checkUsage, examples } from "../usage.js";
+import { note, printJson, whileWaiting } from "../output.js";
+import { receiptPathArgument, writeReceipt } from "../receipt-file.js";
+import { checkUsage, examples, UsageError } from "../usage.js";
 
 interface InvokeOptions extends ConnectionOptions {
   data?: string;
   hash?: string;
+  receipt?: string;
+  nonce?: string;
 }
 
 export function addInvoke(program: Command): void {
@@ -17,6 +23,8 @@ export function addInvoke(program: Command): void {
     .argument("<function>", "the name of one of yours or of the lock's, or <provider>/<name>", functionArgument)
     .option("--data <json>", "the input: JSON, @file, or - for stdin")
     .option("--hash <hash>", 'the code that must serve the call, or "any" (default: what tfaas.lock pins)')
+    .option("--receipt <file>", "write the enclave's signed receipt there, also if the function fails", receiptPathArgument)
+    .option("--nonce <text>", "have the receipt carry this (default: random)", (nonce) => checkUsage(() => parseNonce(nonce)))
     .addHelpText(
       "after",
       examples(`tfaas invoke score --data '{"income":52000}'`, "tfaas invoke score --data @in.json"),
@@ -25,12 +33,26 @@ export function addInvoke(program: Command): void {
 }
 
 async function invoke(nameOrId: string, options: InvokeOptions): Promise<void> {
-  const { data, hash } = options;
+  const { data, hash, receipt: path, nonce } = options;
+  if (nonce !== undefined && path === undefined) throw new UsageError("--nonce is for a receipt. Add --receipt FILE.");
   if (hash !== undefined) checkUsage(() => parseHashPin(hash));
   const input = data === undefined ? undefined : await readData(data);
-  const output = await withClient(options, (client) =>
-    whileWaiting(`Calling ${nameOrId}`, () => client.call(nameOrId, input, { hash })),
+  const call = <T>(work: (client: Client) => Promise<T>) =>
+    withClient(options, (client) => whileWaiting(`Calling ${nameOrId}`, () => work(client)));
+  if (path === undefined) return printOutput(await call((client) => client.call(nameOrId, input, { hash })));
+
+  const { output, receipt } = await call((client) => client.callWithReceipt(nameOrId, input, { hash, nonce })).catch(
+    (error: unknown) => {
+      if (error instanceof TfaasError && error.receipt) writeReceipt(path, error.receipt);
+      else note(`There is no receipt, so ${path} is as it was.`);
+      throw error;
+    },
   );
+  printOutput(output);
+  writeReceipt(path, receipt);
+}
+
+function printOutput(output: unknown): void {
   // The values of a generator can each be bytes.
   printJson(Array.isArray(output) ? output.map(printable) : printable(output));
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { examples } from "../usage.js";
 import { addVerifyQuote } from "./verify-quote.js";
+import { addVerifyReceipt } from "./verify-receipt.js";
 import { addVerifyUsage } from "./verify-usage.js";
 
 export function addVerify(program: Command): void {
@@ -9,5 +10,6 @@ export function addVerify(program: Command): void {
     .description("check evidence, offline")
     .addHelpText("after", examples("tfaas verify quote quote.bin --collateral collateral.json"));
   addVerifyQuote(verify);
+  addVerifyReceipt(verify);
   addVerifyUsage(verify);
 }

@@ -184,8 +184,8 @@ bool Canonicalizer::end_object() {
 void Canonicalizer::write_span(Span span, const std::function<void(ByteView)>& write) const {
   while (true) {
     // Strictly after the start, since a member can start where the inside of its own object does.
-    const auto next =
-        std::ranges::upper_bound(reorderings_, span.begin, {}, [](const Reordering& each) { return each.inside.begin; });
+    const auto next = std::ranges::upper_bound(reorderings_, span.begin, {},
+                                               [](const Reordering& each) { return each.inside.begin; });
     const bool is_within = next != reorderings_.end() && next->inside.begin < span.end;
     write(ByteView(tokens_).substr(span.begin, (is_within ? next->inside.begin : span.end) - span.begin));
     if (!is_within) return;

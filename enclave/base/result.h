@@ -20,6 +20,11 @@ struct Failure {
   bool is_misdirected = false;
 };
 
+// As users see it.
+inline std::string name_of(proto::ErrorCode code) {
+  return std::string(std::string_view(proto::ErrorCode_Name(code)).substr(std::size("ERROR_CODE")));
+}
+
 inline Failure misdirected() {
   return {.code = proto::ERROR_CODE_UNAVAILABLE,
           .message = "The enclave is stopping, and this request did not run. Send it again on a new connection.",

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "enclave/accounting/notary.h"
+#include "enclave/accounting/receipt.h"
+
 namespace tfaas {
 namespace {
 
@@ -64,6 +67,10 @@ void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call&
     incoming_->input = Call::Input::kValues;
   } else if (request.encoding() == proto::ENCODING_JSON) {
     incoming_->input = Call::Input::kJson;
+  }
+  if (!request.receipt_nonce().empty() && gateway_.notary != nullptr) {
+    const Result<> opened = gateway_.notary->open(*incoming_, request.receipt_nonce(), Notary::Delivery::kWithResult);
+    if (!opened) return incoming_->finish(opened.failure());
   }
   gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
@@ -155,10 +162,12 @@ void FrameCalls::on_result(Call& call, Result<Value> result) {
   if (result) {
     frame.mutable_output()->set_encoding(encoding_of(*result));
     frame.mutable_output()->set_request_id(call.request_id);
+    if (call.receipt) frame.mutable_output()->set_receipt(std::move(call.receipt->json));
     if (call.request && !call.is_streaming()) to_proto(call.response, *frame.mutable_output()->mutable_http());
   } else {
     frame = failure_frame(result.failure());
     frame.mutable_failure()->set_request_id(call.request_id);
+    if (call.receipt) frame.mutable_failure()->set_receipt(std::move(call.receipt->json));
     if (!result.failure().stack.empty()) frame.mutable_failure()->set_hash(call.function->hash);
   }
   writer_.send(call.stream, std::move(frame), result ? std::move(result->bytes) : Bytes());

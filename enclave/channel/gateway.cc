@@ -1,5 +1,6 @@
 #include "enclave/channel/gateway.h"
 
+#include "enclave/accounting/notary.h"
 #include "enclave/base/limits.h"
 #include "enclave/channel/hop.h"
 #include "enclave/crypto/symmetric.h"
@@ -31,7 +32,7 @@ Caller caller_of(Call& call, CallRequest& request, Pass& pass) {
   return {.kind = Caller::Kind::kOwner, .id = std::move(request.provider), .label = std::move(request.key_label)};
 }
 
-void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pass& pass) {
+void finish_admission(Scheduler& scheduler, Notary* notary, Call& call, CallRequest& request, Pass& pass) {
   const FunctionRef& function = pass.function;
   if (!request.hash.empty() && request.hash != function->hash) {
     return call.finish(function_changed(function->id, function->hash));
@@ -42,6 +43,10 @@ void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pa
     return call.finish(secrets_deleted(*function, is_owner(request.provider, function->id)));
   const Result<> room = scheduler.admit(call, function, request.declared_input_bytes);
   if (!room) return call.finish(room.failure());
+  if (call.receipt) {
+    if (const Result<> shelved = notary->admit(*call.receipt, function->id); !shelved)
+      return call.finish(shelved.failure());
+  }
   call.admit(std::move(pass.function), caller_of(call, request, pass));
 }
 
@@ -51,7 +56,7 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_vie
   if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
   auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
- static_cast<Switchboard*>(this));
+                                     static_cast<Switchboard*>(this));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }
@@ -65,11 +70,11 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   const std::string_view bearer =
       request.bearer.empty() ? bearer_in_head(*call, request) : std::string_view(request.bearer);
   std::optional<Pass> known = doorkeeper_.recall(request.function_id, request.provider, bearer);
-  if (known) return finish_admission(scheduler_, *call, request, *known);
+  if (known) return finish_admission(scheduler_, notary, *call, request, *known);
   doorkeeper_.check(request.function_id, request.provider, std::string(bearer))
       .then([this, call, request](Result<Pass> pass) mutable {
         if (!pass) return call->finish(pass.failure());
-        finish_admission(scheduler_, *call, request, *pass);
+        finish_admission(scheduler_, notary, *call, request, *pass);
       });
 }
 

@@ -12,6 +12,8 @@ namespace tfaas {
 
 class Envelopes;
 
+class Notary;
+
 struct CallRequest {
   std::string provider;  // Empty for a caller who has proved nothing.
   std::string function_id;
@@ -40,6 +42,7 @@ class Gateway : private Switchboard {
   [[nodiscard]] Doorkeeper& doorkeeper() { return doorkeeper_; }
 
   Envelopes* envelopes = nullptr;
+  Notary* notary = nullptr;
 
  private:
   std::shared_ptr<Exchange> new_hop(CallRef parent) override;

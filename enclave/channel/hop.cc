@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "enclave/accounting/receipt.h"
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
@@ -22,7 +23,8 @@ std::string id_in(const Function& function, const proto::Callee& callee) {
 // `target` is a name or an id, and may repeat the pin that the manifest has.
 const proto::Callee* find_callee(const Function& function, const std::string& target) {
   const std::string name = target.substr(0, target.find('@'));
-  const std::string id = name.find('/') == std::string::npos ? std::string(provider_of(function.id)) + "/" + name : name;
+  const std::string id =
+      name.find('/') == std::string::npos ? std::string(provider_of(function.id)) + "/" + name : name;
   const proto::Callee* found = nullptr;
   for (const proto::Callee& callee : function.manifest.calls()) {
     // One function can be listed by name and by id, and the unpinned must not lift the other's pin.
@@ -35,6 +37,10 @@ const proto::Callee* find_callee(const Function& function, const std::string& ta
 
 }  // namespace
 
+Hop::Hop(Gateway& gateway, CallRef parent) : gateway_(gateway), parent_(std::move(parent)) {
+  if (parent_ && parent_->receipt) receipt_ = std::make_shared<Receipt>(parent_->receipt.get());
+}
+
 Hop::~Hop() {
   if (callee_ && callee_->is_awaited()) callee_->abandon();
 }
@@ -43,7 +49,7 @@ Result<CallRequest> Hop::request_for(const engine::Effect& effect) const {
   if (!parent_ || !parent_->may_call_others()) return hop_cancelled(false);
   if (effect.is_too_large) return input_too_large();
   const Function& function = *parent_->function;
-  const proto::Callee* callee = find_callee(function, effect.text);
+  const proto::Callee* callee = find_callee(function, effect.text.substr(0, effect.text.find('\n')));
   if (callee == nullptr) return unauthorized("It is not in this function's `calls`. Add it to its config.");
   if (parent_->depth >= kMaxCallDepth) {
     return too_large("A chain of calls is at most 16 deep. Look for functions that call each other without end.");
@@ -65,7 +71,18 @@ void Hop::apply(engine::Effect& effect) {
   callee_->depth = parent_->depth + 1;
   callee_->input = effect.data_is_text ? Call::Input::kJson : Call::Input::kBytes;
   callee_input_ = std::move(effect.data);
+  if (receipt_) describe_for_receipt(*request, effect.text);
   gateway_.admit(callee_, std::move(*request));
+}
+
+void Hop::describe_for_receipt(const CallRequest& request, std::string_view lines) {
+  callee_->receipt = receipt_;
+  CallFacts& facts = receipt_->facts();
+  facts.function_id = request.function_id;
+  facts.request_id = callee_->request_id;
+  take_line(lines);
+  const std::optional<Bytes> salt = from_hex(take_line(lines));
+  if (salt && salt->size() == facts.salt.size()) facts.salt = *salt;
 }
 
 void Hop::on_admitted(Call& call) {
@@ -97,11 +114,11 @@ void Hop::on_result(Call& call, Result<Value> result) {
 void Hop::fail(const Failure& failure) {
   if (outcome_ || is_done_) return;
   drop_input();
-  const std::string_view code = std::string_view(proto::ErrorCode_Name(failure.code)).substr(std::size("ERROR_CODE"));
+  if (receipt_ && !callee_) receipt_->close(nullptr, &failure);
   outcome_ = {.kind = EventKind::kAbort,
               .id = id(),
               .number = failure.may_have_run ? 1.0 : 0.0,
-              .text = std::string(code) + "\n" + (callee_ ? callee_->request_id : ""),
+              .text = name_of(failure.code) + "\n" + (callee_ ? callee_->request_id : ""),
               .data = failure.message,
               .data_is_text = true};
   stir();

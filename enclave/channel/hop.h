@@ -8,7 +8,7 @@ namespace tfaas {
 class Hop : public Exchange, private Responder {
  public:
   // `parent` is null if the call that it is for has ended.
-  Hop(Gateway& gateway, CallRef parent) : gateway_(gateway), parent_(std::move(parent)) {}
+  Hop(Gateway& gateway, CallRef parent);
   ~Hop() override;
 
   void apply(engine::Effect& effect) override;
@@ -18,6 +18,7 @@ class Hop : public Exchange, private Responder {
 
  private:
   Result<CallRequest> request_for(const engine::Effect& effect) const;
+  void describe_for_receipt(const CallRequest& request, std::string_view lines);
   void fail(const Failure& failure);
   void give_up(const Failure& failure);
 
@@ -35,7 +36,8 @@ class Hop : public Exchange, private Responder {
   Gateway& gateway_;
   CallRef parent_;
   CallRef callee_;
-  Bytes callee_input_;  // Until the callee is admitted.
+  std::shared_ptr<Receipt> receipt_;  // If the parent has one.
+  Bytes callee_input_;                // Until the callee is admitted.
   std::optional<engine::Event> outcome_;
   bool is_done_ = false;
 };

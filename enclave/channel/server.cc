@@ -12,9 +12,11 @@ Server::Server(Connections& connections, TlsContext tls, const Attester& atteste
       attester_(attester),
       realm_requests_(std::move(realm_requests)),
       registry_(registry),
+      notary_(attester, clock),
       gateway_(registry, scheduler, &jwts),
       envelopes_(attester, gateway_, clock) {
   gateway_.envelopes = &envelopes_;
+  gateway_.notary = &notary_;
 }
 
 void Server::accept(uint64_t connection) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "enclave/accounting/notary.h"
 #include "enclave/channel/caller_tls.h"
 #include "enclave/channel/connections.h"
 #include "enclave/channel/frame_session.h"
@@ -27,6 +28,7 @@ class Server {
   const Attester& attester_;
   RealmRequests realm_requests_;
   Registry& registry_;
+  Notary notary_;
   Gateway gateway_;
   Envelopes envelopes_;
 };

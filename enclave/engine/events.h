@@ -48,7 +48,8 @@ enum class EffectKind : uint8_t {
             // headers; data: the body.
   kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
   kLog,     // number: the LogLevel; text: the request id, if any; data: the message. See Sandbox::take_logs().
-  // Begins a hop. number: its call; text: the function, as `calls` has it; data: the input. One event ends it:
+  // Begins a hop. number: its call; text: lines of the function, as `calls` has it, and of its salt for a receipt, if
+  // any; data: the input. One event ends it:
   // - kResponse. data: the output, or a stream's values if text is "values".
   // - kAbort. text: lines of the error's code and the request id; data: the message; number: 1 if it may have run.
   kInvoke,

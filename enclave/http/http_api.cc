@@ -1,6 +1,8 @@
 #include "enclave/http/http_api.h"
 
 #include "boundary/json.h"
+#include "enclave/accounting/receipt.h"
+#include "enclave/accounting/receipt_shelf.h"
 
 namespace tfaas {
 namespace {
@@ -30,7 +32,7 @@ int status_of(const Failure& failure) {
   }
 }
 
-ResponseHead for_origin(ResponseHead head, const Origin& origin, const std::string& request_id) {
+ResponseHead for_origin(ResponseHead head, const Origin& origin, const Call& call) {
   head.headers.reserve(head.headers.size() + 4);
   // Where providers share an origin, a browser must give a reply no rights on it, and no say over it.
   if (origin.is_shared()) {
@@ -38,15 +40,17 @@ ResponseHead for_origin(ResponseHead head, const Origin& origin, const std::stri
                                   "set-cookie", "strict-transport-security"});
     head.headers.emplace_back("content-security-policy", "sandbox");
   }
-  remove_headers(head.headers, {"tfaas-request-id"});
-  head.headers.emplace_back("tfaas-request-id", request_id);
+  remove_headers(head.headers, {"tfaas-receipt", "tfaas-request-id"});
+  head.headers.emplace_back("tfaas-request-id", call.request_id);
+  if (call.receipt && call.receipt->facts().input)
+    head.headers.emplace_back("tfaas-receipt", std::string(kReceiptPath) + call.receipt->ticket);
   return head;
 }
 
 }  // namespace
 
 HttpResponse failure_response(const Failure& failure) {
-  const std::string code(std::string_view(proto::ErrorCode_Name(failure.code)).substr(std::size("ERROR_CODE")));
+  const std::string code = name_of(failure.code);
   HttpResponse response{
       {status_of(failure), {{"content-type", "application/json"}}},
       R"({"error":{"code":")" + code + R"(","message":)" + boundary::json_string(failure.message) + "}}"};
@@ -56,13 +60,13 @@ HttpResponse failure_response(const Failure& failure) {
 
 ResponseHead head_of_stream(Call& call, const Origin& origin) {
   remove_headers(call.response.headers, {"content-length"});
-  return for_origin(std::move(call.response), origin, call.request_id);
+  return for_origin(std::move(call.response), origin, call);
 }
 
 HttpResponse whole_response(Call& call, const Origin& origin, Result<Value> result, bool is_head_request) {
   HttpResponse response =
       result ? HttpResponse{std::move(call.response), std::move(result->bytes)} : failure_response(result.failure());
-  response.head = for_origin(std::move(response.head), origin, call.request_id);
+  response.head = for_origin(std::move(response.head), origin, call);
 
   // Only in reply to HEAD can a function know a length that its body does not show.
   const std::optional<uint64_t> claimed =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "enclave/accounting/notary.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/envelope/envelopes.h"
 
@@ -52,11 +53,21 @@ void join_cookies(HttpHeaders& headers) {
   headers.emplace_back("cookie", std::move(joined));
 }
 
+Result<> open_receipt(Notary& notary, Call& call, HttpHeaders& headers) {
+  const size_t count = count_headers(headers, "tfaas-receipt");
+  if (count == 0) return Ok{};
+  const std::string nonce(count == 1 ? find_header(headers, "tfaas-receipt") : "");
+  remove_headers(headers, {"tfaas-receipt"});
+  return notary.open(call, nonce, Notary::Delivery::kFetched);
+}
+
 void admit_request(Gateway& gateway, const CallRef& call, std::string function_id) {
   HttpHeaders& headers = call->request.value().headers;
   Result<Bytes> hash = pinned_hash(headers);
   if (!hash) return call->finish(hash.failure());
   remove_headers(headers, {"tfaas-hash"});
+  const Result<> opened = gateway.notary != nullptr ? open_receipt(*gateway.notary, *call, headers) : Ok{};
+  if (!opened) return call->finish(opened.failure());
   gateway.admit(call, {.function_id = std::move(function_id), .hash = std::move(*hash)});
 }
 
@@ -98,6 +109,7 @@ void route_by_name(Gateway& gateway, Origin& origin, const CallRef& call, Reques
 
 void begin_http_call(Gateway& gateway, Origin& origin, const CallRef& call, RequestHead head) {
   if (gateway.envelopes != nullptr && gateway.envelopes->serve(origin, call, head)) return;
+  if (head.target.starts_with(kReceiptPath) && gateway.notary != nullptr) return gateway.notary->serve(*call, head);
   (origin.is_shared() ? route_by_path : route_by_name)(gateway, origin, call, std::move(head));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "enclave/accounting/receipt.h"
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
@@ -47,6 +48,7 @@ void Call::finish(Result<Value> result) {
     const bool waited_in_vain = failure.code == proto::ERROR_CODE_TIMEOUT && is_awaited();
     if (!is_known && (failure.may_have_run || waited_in_vain)) log_failure(failure.code, failure.message);
   }
+  if (receipt && responder_ != nullptr) receipt->close(this, result ? nullptr : &result.failure());
   if (Responder* waiting = std::exchange(responder_, nullptr)) waiting->on_result(*this, std::move(result));
 }
 

@@ -21,6 +21,7 @@ struct Value {
 };
 
 class Call;
+class Receipt;
 
 // Whoever waits for a call.
 class Responder {
@@ -82,7 +83,8 @@ class Call : public Exchange {
   Caller caller;
   Duration cpu_used{};
   Bill bill;
-  LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
+  std::shared_ptr<Receipt> receipt;  // If its caller asked for one, or that of a call which led to it.
+  LogSink* logs = nullptr;           // Hears why it failed. Set once it is submitted.
 
  private:
   void on_input_added(size_t size_bytes) override;

@@ -31,6 +31,7 @@ class Exchange {
   [[nodiscard]] bool is_input_due() const { return takes_all_input() || is_reader_waiting_; }
   // The network is ready for another chunk of output.
   void make_room();
+  [[nodiscard]] bool has_room() const { return room_ == Room::kKnown; }
 
   // For the instance. `on_event` is called whenever take_event() may have something new.
   void attach(uint64_t id, std::function<void()> on_event);

@@ -21,6 +21,11 @@ constexpr size_t kHopBytes = kKiB;
 
 bool Instance::is_full() const { return started_.size() >= waiting_.calls_per_instance; }
 
+CallRef Instance::find_call(uint64_t id) const {
+  const auto found = started_.find(id);
+  return found != started_.end() ? found->second : nullptr;
+}
+
 bool Instance::has_own_step(Time now) const {
   const bool has_news = !expired_.empty() && expired_.front().call;
   return has_news || (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
@@ -166,7 +171,8 @@ void Instance::expire(Time now) {
     call->finish(timed_out(*call, true));
     expired_.push_front({{.kind = EventKind::kExpire, .id = call->id()}, call});
   }
-  for (; !outgoing_.empty() && outgoing_.begin()->second.exchange->deadline <= now; outgoing_.erase(outgoing_.begin())) {
+  for (; !outgoing_.empty() && outgoing_.begin()->second.exchange->deadline <= now;
+       outgoing_.erase(outgoing_.begin())) {
     expired_.push_back({{.kind = EventKind::kAbort,
                          .id = outgoing_.begin()->first,
                          .text = "it took longer than the function's timeoutMs"}});

@@ -30,6 +30,8 @@ class Instance {
   [[nodiscard]] size_t call_count() const { return started_.size(); }
   [[nodiscard]] bool has_calls() const { return !started_.empty(); }
   [[nodiscard]] bool is_full() const;
+  // Of those that it has started.
+  [[nodiscard]] CallRef find_call(uint64_t id) const;
   // Whether it has anything to do besides starting a call.
   [[nodiscard]] bool has_own_step(Time now) const;
   [[nodiscard]] Time next_alarm(Time now) const;

@@ -63,6 +63,7 @@ struct Slot {
   std::unique_ptr<engine::Sandbox> sandbox;  // From its first turn.
   State state = State::kResting;
   bool is_stopping = false;
+  bool has_had_receipts = false;
   Time last_used;
   std::list<Slot*>::iterator place;  // In Residents.
 };

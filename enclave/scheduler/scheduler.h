@@ -89,6 +89,11 @@ class Scheduler {
   void run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
                 const ThreadCpuClock& thread);
   void collect_logs(const Slot& slot);
+  // False if the instance was ended meanwhile.
+  bool witness_input(Slot& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
+                     const ThreadCpuClock& thread);
+  bool witness_output(Slot& slot, const engine::Effect& effect, std::unique_lock<std::mutex>& lock,
+                      const ThreadCpuClock& thread);
   void enforce_limits(Run& run, Time now);
   void watch_ended(Run& run, Time now);
 

@@ -68,6 +68,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
 
 void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
                          const ThreadCpuClock& thread) {
+  if (step.call->receipt && !witness_input(*slot, step, lock, thread)) return;
   Run run{slot, *step.call, CpuMeter(thread, clock_.now())};
   std::vector<engine::Effect> effects;
   runs_.push_back(&run);
@@ -83,7 +84,10 @@ void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::u
   enforce_limits(run, now);
   if (run.is_ended()) return;
   run.call.cpu_used += run.cpu_used;
-  for (engine::Effect& effect : effects) slot->instance.apply(effect, step.call, now);
+  for (engine::Effect& effect : effects) {
+    if (slot->has_had_receipts && !witness_output(*slot, effect, lock, thread)) return;
+    slot->instance.apply(effect, step.call, now);
+  }
 }
 
 void Scheduler::collect_logs(const Slot& slot) {

@@ -1,16 +1,19 @@
 // Evidence that was stored beside something that its node key signed, judged offline by the rules of a connection.
 import type { Evidence } from "../../generated/tfaas/attestation_pb.js";
 import { TfaasError } from "../errors.js";
+import type { FunctionPins } from "../lock/format.js";
 import { changesSince, formatChanges } from "./continuity.js";
 import { verifyClaims, type Attestation } from "./evidence.js";
 import { approvedHistory } from "./history.js";
 import { checkRealm, type Pin, type TrustPolicy } from "./policy.js";
 import { Refusal } from "./refusal.js";
 
+type HostPin = Pin & { functions?: FunctionPins };
+
 /** What to accept when there is no address by which to pick a pin. */
 export interface PastTrust extends Omit<TrustPolicy, "pin"> {
   /** The evidence is held to the one with its realm. */
-  pins: readonly Pin[];
+  pins: readonly HostPin[];
   /** Whose evidence may be of a realm that none of `pins` has. */
   unpinned: "anyone" | "own hosts" | "nobody";
 }
@@ -22,7 +25,7 @@ export interface PastEnclave {
   /** When its collateral expires, or did. Nothing is known of the platform after that. */
   collateralExpiresAt: Date;
   /** The lock's entry for its realm. */
-  pin: Pin | undefined;
+  pin: HostPin | undefined;
 }
 
 /**
@@ -62,7 +65,7 @@ function pinFor(
   history: readonly string[] | undefined,
   { pins, unpinned }: PastTrust,
   isOwnHost: boolean,
-): Pin | undefined {
+): HostPin | undefined {
   const pin = pins.find(({ realm }) => realm === attested.realm);
   if (pin === undefined) {
     if (unpinned === "anyone" || (unpinned === "own hosts" && isOwnHost)) return undefined;

@@ -16,7 +16,7 @@ import type { Callee } from "./callees.js";
 export interface CallContent {
   payload?: Uint8Array;
   input?: InputStream;
-  fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http">;
+  fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http" | "receiptNonce">;
 }
 
 /** Calls one function, on none but its pinned code, and turns its failures into errors. */
@@ -47,7 +47,7 @@ export class Caller {
       if (willResend(answer)) continue;
       // It is likely to be the right one for the next call too.
       if (index > 0 && !isOtherCode(answer)) this.#callee.hashes = [hash, ...hashes.filter((other) => other !== hash)];
-      if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.#checkEnd(answer, signal);
+      if (answer.rest === undefined && answer.frame.reply.case !== "output") await this.checkEnd(answer, signal);
       return answer;
     }
   }
@@ -69,7 +69,7 @@ export class Caller {
     if (signal?.aborted) throw abortError(signal, true);
     const reply = await rest.read();
     if (reply.frame.reply.case === "chunk") return reply;
-    await this.#checkEnd(reply, signal);
+    await this.checkEnd(reply, signal);
     return undefined;
   }
 
@@ -84,7 +84,7 @@ export class Caller {
     return { case: "call", value };
   }
 
-  async #checkEnd(reply: Reply, signal: AbortSignal | undefined): Promise<void> {
+  protected async checkEnd(reply: Reply, signal: AbortSignal | undefined): Promise<void> {
     const { case: kind, value } = reply.frame.reply;
     if (kind !== "failure") return void expectReply(reply, "output");
     if (isOtherCode(reply) && this.#callee.pinned) throw notPinned(errorOf(value), this.#callee.pinned);

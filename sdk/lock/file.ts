@@ -3,8 +3,8 @@ import { accessSync, constants, lstatSync, readFileSync, realpathSync, statSync 
 import { open, rename, rm, type FileHandle } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { visit } from "jsonc-parser";
 import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
+import { checkNoNameRepeats } from "../json-names.js";
 import { decodeFile, parseJsonFile } from "../text-files.js";
 import { EMPTY_LOCK, formatLock, parseLock, type Lock } from "./format.js";
 
@@ -50,21 +50,9 @@ export function readLock(path: string): Lock {
     throw new TfaasError("BAD_INPUT", `${path} has a merge conflict at line ${conflict + 1}. ${nextStep}`);
   }
   const json = parseJsonFile(path, text);
-  checkNoNameRepeats(path, text);
+  // Keeping both sides of a merge can repeat a name, and the first one's pins would be lost.
+  checkNoNameRepeats(path, text, "Make one entry of the two.");
   return parseLock(json, path);
-}
-
-// Keeping both sides of a merge can repeat a name, and JSON.parse would drop the first one's pins without a word.
-function checkNoNameRepeats(path: string, text: string): void {
-  const seen = new Set<string>();
-  visit(text, {
-    onObjectProperty(name, _offset, _length, line, _column, parents) {
-      const place = JSON.stringify([...parents(), name]);
-      if (!seen.has(place)) return void seen.add(place);
-      const problem = `${path} has ${JSON.stringify(name)} twice, the second time at line ${line + 1}`;
-      throw new TfaasError("BAD_INPUT", `${problem}. Make one entry of the two.`);
-    },
-  });
 }
 
 /** For a command that should fail before it does what the lock must then record. */

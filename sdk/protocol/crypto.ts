@@ -3,6 +3,10 @@ import { concatBytes, encodeText, viewOf } from "./bytes.js";
 export const P256 = { name: "ECDSA", namedCurve: "P-256" } as const;
 export const ECDSA_SHA256 = { name: "ECDSA", hash: "SHA-256" } as const;
 
+const SALT_BYTES = 24;
+const KEY_BYTES = 32;
+const NONCE_BYTES = 12;
+
 /** Each hash and signature has its own label, so that none can stand in for another. */
 type Label =
   | "tfaas/1 claims"
@@ -12,6 +16,10 @@ type Label =
   | "tfaas/1 key grant"
   | "tfaas/1 function"
   | "tfaas/1 usage report"
+  | "tfaas/1 receipt"
+  | "tfaas/1 receipt hash"
+  | "tfaas/1 receipt value"
+  | "tfaas/1 receipt error"
   | "tfaas/1 message key"
   | "tfaas/1 envelope"
   | "tfaas/1 node envelope key"
@@ -53,4 +61,16 @@ export async function verifySignature(
   } catch {
     return false;
   }
+}
+
+/** Opens what `encrypt` in enclave/crypto/symmetric.h made. Throws unless the key and the context are its own. */
+export async function unseal(sealingKey: Uint8Array, context: string, sealed: Uint8Array): Promise<Uint8Array> {
+  const { subtle } = crypto;
+  const info = transcript("tfaas/1 message key", sealed.subarray(0, SALT_BYTES)).slice();
+  const secret = await subtle.importKey("raw", sealingKey.slice(), "HKDF", false, ["deriveBits"]);
+  const hkdf = { name: "HKDF", hash: "SHA-256", salt: new Uint8Array(), info };
+  const material = await subtle.deriveBits(hkdf, secret, 8 * (KEY_BYTES + NONCE_BYTES));
+  const key = await subtle.importKey("raw", material.slice(0, KEY_BYTES), "AES-GCM", false, ["decrypt"]);
+  const gcm = { name: "AES-GCM", iv: material.slice(KEY_BYTES), additionalData: encodeText(context).slice() };
+  return new Uint8Array(await subtle.decrypt(gcm, key, sealed.slice(SALT_BYTES)));
 }

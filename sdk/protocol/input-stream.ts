@@ -1,6 +1,9 @@
 import { viewOf } from "./bytes.js";
 import { encodeInput } from "./payload.js";
 
+/** What `encodeValue` puts before a value. */
+export const VALUE_HEAD_BYTES = 5;
+
 export type StreamSource = AsyncIterable<unknown> | ReadableStream<unknown>;
 
 export interface InputStream {

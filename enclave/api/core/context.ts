@@ -34,8 +34,8 @@ export class Context {
   }
 
   // Getters, so that each can be passed on by itself, and costs nothing unless it is used.
-  get call(): (name: unknown, input?: unknown) => Promise<unknown> {
-    return (name, input) => callFunction(this.#call, name, input);
+  get call(): (name: unknown, input?: unknown, options?: unknown) => Promise<unknown> {
+    return (name, input, options) => callFunction(this.#call, name, input, options);
   }
 
   get tag(): (text: unknown) => void {

@@ -8,17 +8,21 @@ import { splitValues } from "./values.js";
 
 const target = /^(?:[0-9a-f]{32}\/)?[a-z0-9-]{1,63}(?:@sha256:[0-9a-f]{64})?$/;
 
-export async function callFunction(call: Call, name: unknown, input: unknown): Promise<unknown> {
+export async function callFunction(call: Call, name: unknown, input: unknown, options?: unknown): Promise<unknown> {
   if (typeof name !== "string" || !target.test(name)) {
     throw new TypeError("ctx.call takes a function's name or id, as `calls` in the config has it");
   }
   if (typeof input === "object" && input !== null && Symbol.asyncIterator in input) {
     throw new TypeError("ctx.call takes JSON or bytes, and not a stream. Collect its values first");
   }
+  const { receiptSalt = "" } = Object(options) as { receiptSalt?: unknown };
+  if (typeof receiptSalt !== "string" || !/^([0-9a-f]{64})?$/.test(receiptSalt)) {
+    throw new TypeError("ctx.call's receiptSalt must be 32 random bytes, as 64 lower-case hex digits");
+  }
   const data = input === undefined ? "" : encodeOutput(input, "ctx.call's input");
   while (isOutgoingFull()) await outgoingRoom();
   const hop = new Hop(openOutgoing());
-  natives.emit(EffectKind.Invoke, hop.id, call.id, name, data);
+  natives.emit(EffectKind.Invoke, hop.id, call.id, `${name}\n${receiptSalt}`, data);
   const { kind, number, text, reply } = await hop.outcome.promise;
   if (kind === EventKind.Abort) throw failureOf(name, text, reply as string, number === 1);
   return text === "values" ? splitValues(reply as Uint8Array) : decodeInput(reply);

@@ -53,12 +53,13 @@ void finish_admission(Scheduler& scheduler, Notary* notary, Call& call, CallRequ
 }  // namespace
 
 CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_view request_id) {
-  if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
-  if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
-  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
-                                     static_cast<Switchboard*>(this));
-  random_hex_.resize(random_hex_.size() - kRequestIdLength);
-  return call;
+  std::string id(request_id);
+  if (id.empty()) {
+    if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
+    id = random_hex_.substr(random_hex_.size() - kRequestIdLength);
+    random_hex_.resize(random_hex_.size() - kRequestIdLength);
+  }
+  return std::make_shared<Call>(responder, stream, std::move(id), static_cast<Switchboard*>(this));
 }
 
 void Gateway::admit(const CallRef& call, CallRequest request) {

@@ -19,7 +19,10 @@ export function receiptPathArgument(path: string): string {
     accessSync(found ? path : dirname(path), constants.W_OK);
   } catch (cause) {
     const reason = systemCodeOf(cause) === "ENOENT" ? "its folder does not exist" : reasonOf(cause);
-    throw new TfaasError("BAD_INPUT", `Cannot write ${path}: ${reason}. No call was made. Give --receipt another path.`);
+    throw new TfaasError(
+      "BAD_INPUT",
+      `Cannot write ${path}: ${reason}. No call was made. Give --receipt another path.`,
+    );
   }
   return path;
 }

@@ -10,7 +10,10 @@ export function receiptReport(receipt: VerifiedReceipt): Text {
   const rows = [
     ["function", receipt.id],
     ["hash", receipt.hash],
-    ["outcome", outcome === null ? "hidden, as the salt has been removed" : `${outcome}${status ? `, HTTP ${status}` : ""}`],
+    [
+      "outcome",
+      outcome === null ? "hidden, as the salt has been removed" : `${outcome}${status ? `, HTTP ${status}` : ""}`,
+    ],
     ["input", value(checked.input, "--input")],
     [outcome === null || outcome === "OK" ? "output" : "error", value(checked.output, "--output")],
     ["source", verdict(checked.source, "--source")],
@@ -23,7 +26,13 @@ export function receiptReport(receipt: VerifiedReceipt): Text {
     ["runtime", receipt.measurement],
   ];
   const heading = mode === "sgx" ? "The receipt is genuine." : "The receipt is as an emulated host signed it.";
-  return [heading, "\n", table(rows), hopsOf(receipt), ...caveatsOf(receipt).map((line) => ["\n", styled("yellow", line)])];
+  return [
+    heading,
+    "\n",
+    table(rows),
+    hopsOf(receipt),
+    ...caveatsOf(receipt).map((line) => ["\n", styled("yellow", line)]),
+  ];
 }
 
 function usageOf({ resources: { computeNs, peakMemoryBytes, bytesIn, bytesOut } }: VerifiedReceipt): string {

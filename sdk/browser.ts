@@ -16,7 +16,7 @@ import { parseToken } from "./protocol/token.js";
 import { verifyReceiptWith, type VerifiedReceipt, type VerifyReceiptOptions } from "./receipts/verify.js";
 
 export { verifyQuote } from "./attestation/verify-quote.js";
-export { openReply } from "./envelope/queue.js";
+export { openReply, openReplyWithReceipt } from "./envelope/queue.js";
 export { TfaasError };
 
 export async function connect(options: ConnectOptions = {}): Promise<Client> {

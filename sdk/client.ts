@@ -164,7 +164,11 @@ export class Client {
    * for await (const word of words) console.log(word);
    * console.log(words.receipt);
    */
-  streamWithReceipt(nameOrId: string, input?: unknown, options: CallOptions & receipts.ReceiptOptions = {}): receipts.ReceiptStream {
+  streamWithReceipt(
+    nameOrId: string,
+    input?: unknown,
+    options: CallOptions & receipts.ReceiptOptions = {},
+  ): receipts.ReceiptStream {
     checkOptionNames("streamWithReceipt()", options, RECEIPT_OPTIONS, '{ nonce: "order-7" }');
     return receipts.streamWithReceipt(() => this.#receiptCaller(nameOrId, options), input, options);
   }
@@ -217,9 +221,13 @@ export class Client {
    * const reply = await fetch("https://prod.example/.well-known/tfaas/envelope", { method: "POST", body: envelope });
    * console.log(await open(reply));
    */
-  async seal(nameOrId: string, input?: unknown, options: Pick<CallOptions, "hash"> = {}): Promise<SealedCall> {
-    checkOptionNames("seal()", options, ["hash"], '{ hash: "sha256:…" }');
-    return sealCall(this.#link, this.#caller(nameOrId, options), input);
+  async seal(
+    nameOrId: string,
+    input?: unknown,
+    options: Pick<CallOptions, "hash"> & receipts.ReceiptOptions = {},
+  ): Promise<SealedCall> {
+    checkOptionNames("seal()", options, ["hash", "nonce"], '{ hash: "sha256:…" }');
+    return sealCall(this.#link, this.#caller(nameOrId, options), input, options.nonce);
   }
 
   /**
@@ -425,8 +433,17 @@ export class Client {
     return new Caller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash), this.#credentials.token);
   }
 
-  #receiptCaller(nameOrId: string, { hash, nonce }: Pick<CallOptions, "hash"> & receipts.ReceiptOptions): ReceiptCaller {
-    return new ReceiptCaller(this.#link, this.#sourceMaps, this.#callees.find(nameOrId, hash), this.#credentials.token, nonce);
+  #receiptCaller(
+    nameOrId: string,
+    { hash, nonce }: Pick<CallOptions, "hash"> & receipts.ReceiptOptions,
+  ): ReceiptCaller {
+    return new ReceiptCaller(
+      this.#link,
+      this.#sourceMaps,
+      this.#callees.find(nameOrId, hash),
+      this.#credentials.token,
+      nonce,
+    );
   }
 
   #ownName(nameOrId: string, aim: string): string {

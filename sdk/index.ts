@@ -6,7 +6,7 @@ export { verifyQuote, type VerifiedQuote, type VerifyQuoteOptions } from "./atte
 export type { Client } from "./client.js";
 export { connect, type ConnectOptions } from "./connect.js";
 export type { Domain, DomainCredentials } from "./domains.js";
-export { openReply, type SealedCall, type SealedReply } from "./envelope/queue.js";
+export { openReply, openReplyWithReceipt, type SealedCall, type SealedReply } from "./envelope/queue.js";
 export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./errors.js";
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 export type { Caller, Config, Context, JwtConfig } from "./handler.js";

@@ -19,7 +19,8 @@ beforeAll(async () => {
 });
 afterAll(() => sandbox.dispose());
 
-const refusalOf = async (receipt, options = {}) => (await failureOf(verifyReceipt(await receipt, { ...TRUST, ...options }))).message;
+const refusalOf = async (receipt, options = {}) =>
+  (await failureOf(verifyReceipt(await receipt, { ...TRUST, ...options }))).message;
 const lockOf = (changes = {}) => {
   const realm = { mode: "emulated", realm: REALM, council: { keys: [], threshold: 0 }, tenants: "anyone" };
   const pins = { ...realm, epoch: 1, measurement: FORGED_MEASUREMENT, functions: {}, ...changes };
@@ -58,18 +59,28 @@ it("holds it to the lock's realm, in the pinned epoch or an earlier one", async 
   // Any enclave can claim to be a realm's past.
   expect(await refusalOf(receipt, { lock: upgraded, measurements: undefined })).toContain("--measurement");
   expect(await refusalOf(receipt, { lock: lockOf({ measurement: "9".repeat(64) }) })).toContain("measurement");
-  expect(await refusalOf(receipt, { lock: lockOf({ realm: "5".repeat(32) }) })).toContain("is not that of prod.example");
+  expect(await refusalOf(receipt, { lock: lockOf({ realm: "5".repeat(32) }) })).toContain(
+    "is not that of prod.example",
+  );
 });
 
 it("judges collateral as of the receipt's date, and says that it has expired", async () => {
   const collateral = { tcbInfo: { days: [-0.4, -0.2] } };
-  const madeAt = (days: number) => forgeReceipt({ chain, collateral }, { time: daysFromNow(days).toISOString().replace(/\.\d+/, "") });
+  const madeAt = (days: number) =>
+    forgeReceipt({ chain, collateral }, { time: daysFromNow(days).toISOString().replace(/\.\d+/, "") });
   const receipt = await madeAt(-0.3);
   expect(await verifyReceipt(receipt, TRUST)).toMatchObject({ collateralExpired: true });
   expect(await refusalOf(madeAt(-0.1))).toContain("the TCB info expired");
 
   const file = sandbox.write("old.json", JSON.stringify(receipt));
-  const { stdout } = await sandbox.tfaas(["verify", "receipt", file, "--insecure-emulated", "--measurement", FORGED_MEASUREMENT]);
+  const { stdout } = await sandbox.tfaas([
+    "verify",
+    "receipt",
+    file,
+    "--insecure-emulated",
+    "--measurement",
+    FORGED_MEASUREMENT,
+  ]);
   expect(stdout).toMatch(/collateral expired on .* as of the receipt's own date/);
 });
 

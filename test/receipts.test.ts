@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { inspect } from "node:util";
-import { verifyReceipt } from "../sdk/index.js";
+import { verifyReceipt as verifyInBrowser } from "../sdk/browser.js";
+import { openReplyWithReceipt, verifyReceipt } from "../sdk/index.js";
+import { deliver, useProxy } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { negated } from "./support/forged-receipt.js";
 import { useHost } from "./support/host.js";
@@ -65,7 +67,12 @@ describe("a receipt", () => {
   it("proves the function, the input, the output, the nonce and what was used", async () => {
     const { id, hash } = await host.client.describe("work");
     const { output, receipt } = await host.client.callWithReceipt("work", { b: 1, a: 2 }, { nonce: "order-7" });
-    const verified = await verifyReceipt(receipt, { input: { a: 2, b: 1 }, output, source: { hash }, nonce: "order-7" });
+    const verified = await verifyReceipt(receipt, {
+      input: { a: 2, b: 1 },
+      output,
+      source: { hash },
+      nonce: "order-7",
+    });
     expect(verified).toMatchObject({ id, hash, mode: "emulated", outcome: "OK", realm: host.client.attestation.realm });
     expect(verified.checked).toEqual({ input: true, output: true, source: true });
     expect(verified.resources).toMatchObject({ bytesIn: 13, bytesOut: 13 });
@@ -82,7 +89,8 @@ describe("a receipt", () => {
 
   it("fails once any field is changed, added or removed, but for a removed salt", async () => {
     const receipt = await receiptOf({ steps: [["work", { steps: [["work", 1]] }], ["other"]] });
-    const otherCharacter = (text, index) => text.slice(0, index) + (text.at(index) === "1" ? "2" : "1") + text.slice(index + 1);
+    const otherCharacter = (text, index) =>
+      text.slice(0, index) + (text.at(index) === "1" ? "2" : "1") + text.slice(index + 1);
     const othersOf = (value) => {
       if (typeof value === "number") return [value + 1, String(value)];
       if (typeof value !== "string") return value === null ? [0, "0".repeat(64)] : [null];
@@ -114,7 +122,10 @@ describe("a receipt", () => {
     const receipts = [await receiptOf(true), await receiptOf(true), await receiptOf(false), failed.receipt];
     const unsalted = receipts.map(({ salt, ...rest }) => (expect(JSON.stringify(rest)).not.toContain(salt), rest));
     for (const receipt of unsalted) {
-      expect(await verifyReceipt(receipt)).toMatchObject({ outcome: null, resources: { bytesIn: null, bytesOut: null } });
+      expect(await verifyReceipt(receipt)).toMatchObject({
+        outcome: null,
+        resources: { bytesIn: null, bytesOut: null },
+      });
       expect(await refusalOf(receipt, { output: true })).toContain("has no salt");
     }
     expect(new Set(unsalted.flatMap(({ input, output, request }) => [input, output, request])).size).toBe(12);
@@ -124,7 +135,20 @@ describe("a receipt", () => {
 
   it("keeps apart values that only look alike", async () => {
     const bytes = (text) => new TextEncoder().encode(text);
-    const values = [undefined, null, "", bytes(""), "1", 1, bytes("1"), [1], "\ud800", "\ud801", "\ufffd", bytes('"\\ud800"')];
+    const values = [
+      undefined,
+      null,
+      "",
+      bytes(""),
+      "1",
+      1,
+      bytes("1"),
+      [1],
+      "\ud800",
+      "\ud801",
+      "\ufffd",
+      bytes('"\\ud800"'),
+    ];
     for (const value of values) {
       const receipt = await receiptOf(value);
       await verifyReceipt(receipt, { input: value, output: value ?? null });
@@ -136,9 +160,29 @@ describe("a receipt", () => {
 
   it("agrees with JavaScript on the canonical form of any numbers and names", async () => {
     const doubles = [...new Float64Array(crypto.getRandomValues(new Uint8Array(65_536)).buffer)];
-    const powers = Array.from({ length: 80 }, (_, i) => [1, -1.25, Math.random()].map((digits) => digits * 10 ** (i - 40)));
-    const names = ["\u{1f600}", "\uffff", "\ue000", "\ud7ff", "10", "9", "\n", '"', "\u007f", "\0", "é", "", "__proto__"];
-    const input = { powers, doubles, names: Object.fromEntries(names.map((name) => [name, { name, a: [{ y: 1, x: 2 }] }])) };
+    const powers = Array.from({ length: 80 }, (_, i) =>
+      [1, -1.25, Math.random()].map((digits) => digits * 10 ** (i - 40)),
+    );
+    const names = [
+      "\u{1f600}",
+      "\uffff",
+      "\ue000",
+      "\ud7ff",
+      "10",
+      "9",
+      "\n",
+      '"',
+      "\u007f",
+      "\0",
+      "é",
+      "",
+      "__proto__",
+    ];
+    const input = {
+      powers,
+      doubles,
+      names: Object.fromEntries(names.map((name) => [name, { name, a: [{ y: 1, x: 2 }] }])),
+    };
     await verifyReceipt(await receiptOf(input), { input, output: input });
   });
 
@@ -164,7 +208,9 @@ describe("a call that fails", () => {
     const own = await failureOf(receiptOf(input));
     const strangers = await failureOf((await host.connectAsStranger()).callWithReceipt(id, input));
     for (const error of [own, strangers]) {
-      expect(await verifyReceipt(error.receipt, { input, output: { error } })).toMatchObject({ outcome: "FUNCTION_ERROR" });
+      expect(await verifyReceipt(error.receipt, { input, output: { error } })).toMatchObject({
+        outcome: "FUNCTION_ERROR",
+      });
       expect(inspect(error)).not.toContain(error.receipt.salt);
     }
     expect(await refusalOf(strangers.receipt, { output: { error: own } })).toContain("failed with FUNCTION_ERROR");
@@ -173,7 +219,9 @@ describe("a call that fails", () => {
 
   it("has one at a limit too, and none if it never reached its function", async () => {
     const error = await failureOf(receiptOf("spin", "liar"));
-    expect(await verifyReceipt(error.receipt, { input: "spin", output: { error } })).toMatchObject({ outcome: "CPU_LIMIT" });
+    expect(await verifyReceipt(error.receipt, { input: "spin", output: { error } })).toMatchObject({
+      outcome: "CPU_LIMIT",
+    });
     expect(await failureOf(receiptOf(1, "missing"))).toMatchObject({ code: "NOT_FOUND", receipt: undefined });
   });
 });
@@ -212,7 +260,12 @@ describe("a stream's receipt", () => {
 describe("a chain's receipt", () => {
   it("lists each hop in order of starting, nested and failed ones too", async () => {
     const { id, hash } = await host.client.describe("work");
-    const steps = [["work", { steps: [["work", { throws: true }]] }], ["missing"], ["unlisted"], ["work", { leaves: true }]];
+    const steps = [
+      ["work", { steps: [["work", { throws: true }]] }],
+      ["missing"],
+      ["unlisted"],
+      ["work", { leaves: true }],
+    ];
     const { hops, hopCount } = await verifyReceipt(await receiptOf({ steps }));
     expect(hopCount).toBe(6);
     expect(hops).toMatchObject([
@@ -227,7 +280,13 @@ describe("a chain's receipt", () => {
 
   it("hides a hop's values from the caller, unless the function discloses its salt", async () => {
     const salt = "ab".repeat(32);
-    const receipt = await receiptOf({ steps: [["work", 1], ["work", 1], ["work", 1, { receiptSalt: salt }]] });
+    const receipt = await receiptOf({
+      steps: [
+        ["work", 1],
+        ["work", 1],
+        ["work", 1, { receiptSalt: salt }],
+      ],
+    });
     const disclosing = (index, salt, output = 1) => ({ hops: [{ index, salt, input: 1, output }] });
     expect(new Set(receipt.hops.map(({ input }) => input)).size).toBe(3);
     expect(await refusalOf(receipt, disclosing(0, receipt.salt))).toContain("hop 0 had another input or salt");
@@ -242,11 +301,15 @@ describe("a chain's receipt", () => {
   });
 });
 
-const fetchReceipt = (path) => post(`https://${host.status.address}${path}`, "", { method: "GET", ca: host.client.attestation.caCertificate });
+const fetchReceipt = (path) =>
+  post(`https://${host.status.address}${path}`, "", { method: "GET", ca: host.client.attestation.caCertificate });
 
 describe.each(https)("a receipt over $label", (transport) => {
   async function exchange(name, path, sent = {}) {
-    const { status, headers, body } = await transport.send(name, path, { ...sent, headers: { ...sent.headers, "tfaas-receipt": "n-1" } });
+    const { status, headers, body } = await transport.send(name, path, {
+      ...sent,
+      headers: { ...sent.headers, "tfaas-receipt": "n-1" },
+    });
     const output = await buffer(Readable.from(body));
     return { status, headers, output, receipt: jsonOf(await fetchReceipt(headers["tfaas-receipt"])) };
   }
@@ -301,6 +364,24 @@ it("gives the SDK's fetch a receipt", async () => {
   const { response, receipt } = await host.client.fetchWithReceipt("app", "/pipe", { ...postJson(0), body });
   await verifyReceipt(receipt, { request: "POST /pipe", input: JSON.parse(body), output: await response.text() });
   expect((await host.client.fetchWithReceipt("app")).response.status).toBe(201);
+});
+
+describe("by envelope", () => {
+  const way = useProxy(host);
+
+  it("gives a receipt that a browser can verify, hops included", async () => {
+    const input = { steps: [["work", 7]] };
+    const { output, receipt } = await way.client.callWithReceipt("work", input);
+    const trust = { insecureEmulated: true, measurements: [way.client.attestation.measurement] };
+    expect(await verifyInBrowser(receipt, { ...trust, input, output })).toMatchObject({ hops: [{ outcome: "OK" }] });
+    expect((await failureOf(verifyInBrowser(receipt))).message).toContain("insecureEmulated");
+  });
+
+  it("gives one for a call that was queued with a nonce", async () => {
+    const { envelope, replyKey, requestId } = await host.client.seal("work", 5, { nonce: "job-1" });
+    const { output, receipt } = await openReplyWithReceipt(replyKey, (await deliver(host, envelope)).body);
+    expect(await verifyReceipt(receipt, { input: 5, output, nonce: "job-1" })).toMatchObject({ requestId });
+  });
 });
 
 describe("the command", () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { initRealm } from "../sdk/host/init.js";
 import { upgradeHost } from "../sdk/host/move.js";
 import { installedRuntime, keepRuntime, keptRuntime, stateFolder } from "../sdk/host/state.js";
+import { verifyReceipt } from "../sdk/index.js";
 import { formatApproval } from "../sdk/protocol/approvals.js";
 import { failureOf } from "./support/failure.js";
 import { ANY_PORT, PUBLIC_ECHO, renamed, SLEEPER, TestHost } from "./support/host.js";
@@ -39,11 +40,12 @@ const upgrade = async (approvals = council.approve(step), runtime = next.runtime
   upgradeHost({ dataDir, approvals: await approvals, runtime });
 const states = () => readdirSync(dataDir).filter((name) => name.startsWith("state-") || name === "realm.sealed");
 
-it("upgrades under load from the new release, and loses no call, function, deploy or checkpoint", async () => {
+it("upgrades under load from the new release, and loses no call, function, deploy, checkpoint or receipt", async () => {
   const { sandbox, client } = host;
   await host.deploy({ "sleeper.ts": SLEEPER });
   const built = await host.build("echo.ts", PUBLIC_ECHO);
   const [before, oldEnclave] = [await client.list(), host.status.pids.enclave];
+  const { receipt } = await client.callWithReceipt("echo", 1);
   const approve = (key: string) =>
     sandbox.tfaas(["host", "approve", step.from, step.to, "--realm", step.realm], { env: { TFAAS_KEY: key } });
   const [ann, eve] = await Promise.all([approve(council.lines[0]), approve(council.lines[2])]);
@@ -73,6 +75,7 @@ it("upgrades under load from the new release, and loses no call, function, deplo
   expect(after).toEqual(expect.arrayContaining(before));
   expect(await client.call("echo", 1, { hash: before[0].hash })).toBe(1);
   expect(client.attestation).toMatchObject({ realm: step.realm, epoch: 2, measurement: step.to });
+  expect(await verifyReceipt(receipt, { input: 1, output: 1 })).toMatchObject({ epoch: 1, measurement: step.from });
   await client.deploy([renamed(built, "later")]);
   expect(await host.metrics()).toMatchObject({ tfaas_host_enclave_crashes_total: 0 });
 });

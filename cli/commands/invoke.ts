@@ -3,7 +3,7 @@ import { TfaasError } from "../../sdk/errors.js";
 import type { Client } from "../../sdk/index.js";
 import { isBytes } from "../../sdk/protocol/bytes.js";
 import { parseHashPin } from "../../sdk/protocol/names.js";
-import { parseNonce } from "../../sdk/receipts/receipt-caller.js";
+import { parseNonce } from "../../sdk/receipts/format.js";
 import { callerCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { readData } from "../data.js";
 import { note, printJson, whileWaiting } from "../output.js";
@@ -23,8 +23,14 @@ export function addInvoke(program: Command): void {
     .argument("<function>", "the name of one of yours or of the lock's, or <provider>/<name>", functionArgument)
     .option("--data <json>", "the input: JSON, @file, or - for stdin")
     .option("--hash <hash>", 'the code that must serve the call, or "any" (default: what tfaas.lock pins)')
-    .option("--receipt <file>", "write the enclave's signed receipt there, also if the function fails", receiptPathArgument)
-    .option("--nonce <text>", "have the receipt carry this (default: random)", (nonce) => checkUsage(() => parseNonce(nonce)))
+    .option(
+      "--receipt <file>",
+      "write the enclave's signed receipt there, also if the function fails",
+      receiptPathArgument,
+    )
+    .option("--nonce <text>", "have the receipt carry this (default: random)", (nonce) =>
+      checkUsage(() => parseNonce(nonce)),
+    )
     .addHelpText(
       "after",
       examples(`tfaas invoke score --data '{"income":52000}'`, "tfaas invoke score --data @in.json"),

@@ -11,7 +11,8 @@ import { receiptReport } from "../receipt-report.js";
 import { readingsOf } from "../receipt-values.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
 
-type Options = ConnectionOptions & Partial<Record<"input" | "output" | "source" | "request" | "id" | "hash" | "nonce", string>>;
+type Options = ConnectionOptions &
+  Partial<Record<"input" | "output" | "source" | "request" | "id" | "hash" | "nonce", string>>;
 
 export function addVerifyReceipt(verify: Command): void {
   offlineCommand(verify, "receipt")
@@ -61,7 +62,8 @@ async function run(file: string, options: Options, command: Command): Promise<vo
 /** As it would be deployed under the receipt's name, with `--public` if that is what gives the receipt's hash. */
 async function hashOfSource(file: string, { receipt }: OpenedReceipt): Promise<string> {
   const name = receipt.id.slice(receipt.id.indexOf("/") + 1);
-  const hashWith = async (options: { public?: boolean }) => (await bundleAll([file], { name, ...options }))[0]?.hash ?? "";
+  const hashWith = async (options: { public?: boolean }) =>
+    (await bundleAll([file], { name, ...options }))[0]?.hash ?? "";
   const plain = await hashWith({});
   return plain === receipt.hash || (await hashWith({ public: true })) !== receipt.hash ? plain : receipt.hash;
 }

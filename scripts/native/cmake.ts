@@ -5,7 +5,15 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress, run } from "../lib/processes.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
-export const cppFolders = ["boundary", "host", "enclave", "fuzz", "bench/native", "test/hostile-host", "test/dcap-driver"];
+export const cppFolders = [
+  "boundary",
+  "host",
+  "enclave",
+  "fuzz",
+  "bench/native",
+  "test/hostile-host",
+  "test/dcap-driver",
+];
 export const nativeBuildFolder = inRepo("build/native");
 
 export interface Project {

@@ -1,11 +1,13 @@
 // Calls that are sealed to the realm's key now, and that someone else delivers later.
 import { base64Decode, base64Encode } from "@bufbuild/protobuf/wire";
-import { Caller } from "../calls/caller.js";
+import { Caller, type CallContent } from "../calls/caller.js";
 import { callForOutput, contentOf } from "../calls/values.js";
-import type { Request } from "../channel/exchange.js";
+import type { Answer, Request } from "../channel/exchange.js";
 import type { Link } from "../channel/link.js";
 import { TfaasError } from "../errors.js";
 import { concatBytes, isBytes } from "../protocol/bytes.js";
+import type { Reply } from "../protocol/frames.js";
+import { parseNonce, parseReceipt, withReceipt, type Receipt } from "../receipts/format.js";
 import { SourceMaps } from "../source-maps.js";
 import { Delivery } from "./delivery.js";
 import { bodyOf, quoteError } from "./endpoint.js";
@@ -41,8 +43,15 @@ export interface SealedCall {
   readonly open: (reply: SealedReply) => Promise<unknown>;
 }
 
-export async function sealCall({ channel, identity }: Link, caller: Caller, input: unknown): Promise<SealedCall> {
-  const request = caller.toRequest(contentOf(input));
+export async function sealCall(
+  { channel, identity }: Link,
+  caller: Caller,
+  input: unknown,
+  nonce?: string,
+): Promise<SealedCall> {
+  const content = contentOf(input);
+  if (nonce !== undefined) content.fields.receiptNonce = parseNonce(nonce);
+  const request = caller.toRequest(content);
   const frames = await framesOf(request).finally(() => request.input?.stop());
   const checkpoints = identity.checkpoints.recall(channel);
   const sender = { key: identity.key, realm: channel.attestation.realm, checkpoints };
@@ -58,6 +67,44 @@ export async function sealCall({ channel, identity }: Link, caller: Caller, inpu
  * const verdict = await openReply(job.replyKey, await readFile("reply.bin"));
  */
 export async function openReply(replyKey: string, reply: SealedReply): Promise<unknown> {
+  return (await readReply(replyKey, reply)).output;
+}
+
+/**
+ * `openReply`, for a call that was sealed with a `nonce`. It knows no input, so pass the receipt to `verifyReceipt`.
+ *
+ * @example
+ * const { output, receipt } = await openReplyWithReceipt(job.replyKey, await readFile("reply.bin"));
+ */
+export async function openReplyWithReceipt(
+  replyKey: string,
+  reply: SealedReply,
+): Promise<{ output: unknown; receipt: Receipt }> {
+  const { output, receipt } = await readReply(replyKey, reply);
+  if (receipt) return { output, receipt };
+  const message = "The reply has no receipt. Use openReply() for it, and pass seal() a nonce to get one.";
+  throw new TfaasError("BAD_INPUT", message, { mayHaveRun: true });
+}
+
+/** Keeps the receipt that ends a reply. */
+class ReplyReader extends Caller {
+  receipt: Receipt | undefined;
+
+  override async start(content: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
+    const answer = await super.start(content, signal);
+    if (answer.rest === undefined) await this.checkEnd(answer, signal);
+    return answer;
+  }
+
+  protected override checkEnd(reply: Reply, signal: AbortSignal | undefined): Promise<void> {
+    const { case: kind, value } = reply.frame.reply;
+    if ((kind === "output" || kind === "failure") && value.receipt)
+      this.receipt = parseReceipt(JSON.parse(value.receipt));
+    return super.checkEnd(reply, signal);
+  }
+}
+
+async function readReply(replyKey: string, reply: SealedReply) {
   const key = parseReplyKey(replyKey);
   const body = await bodyOfReply(reply);
   const link = {
@@ -68,12 +115,15 @@ export async function openReply(replyKey: string, reply: SealedReply): Promise<u
         : new Delivery(request, key, () => Promise.resolve(body), undefined).answer,
   };
   const callee = { id: { provider: "", name: "", text: "" }, hashes: [new Uint8Array()] };
+  const reader = new ReplyReader(link, new SourceMaps(link), callee);
   try {
-    return await callForOutput(new Caller(link, new SourceMaps(link), callee), undefined, {});
+    return { output: await callForOutput(reader, undefined, {}), receipt: reader.receipt };
   } catch (error) {
-    if (!(error instanceof TfaasError) || error.mayHaveRun) throw error;
+    if (!(error instanceof TfaasError)) throw error;
+    if (error.mayHaveRun) throw withReceipt(error, reader.receipt);
     // A reply speaks for one delivery, and there may have been others.
-    throw new TfaasError(error.code, error.message, { requestId: error.requestId, mayHaveRun: true });
+    const { code, message, requestId } = error;
+    throw withReceipt(new TfaasError(code, message, { requestId, mayHaveRun: true }), reader.receipt);
   } finally {
     await body.return?.().catch(() => undefined);
   }

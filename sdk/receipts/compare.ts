@@ -38,7 +38,10 @@ const FORM_HINTS: Record<Form, string> = {
 export function secretsOf({ secrets }: OpenedReceipt): Secrets {
   if (secrets) return secrets;
   const nextStep = "Ask its holder for the whole receipt, or verify it without them.";
-  throw new TfaasError("BAD_INPUT", `The receipt has no salt, so no input or output can be checked against it. ${nextStep}`);
+  throw new TfaasError(
+    "BAD_INPUT",
+    `The receipt has no salt, so no input or output can be checked against it. ${nextStep}`,
+  );
 }
 
 export async function checkRequest(opened: OpenedReceipt, line = PLAIN_REQUEST): Promise<void> {
@@ -57,8 +60,12 @@ export async function checkValue(opened: OpenedReceipt, role: Role, ...readings:
   for (const value of readings) {
     if (await isAmong(await digestsOf(value, form, details.http), salt, role, opened.receipt[role])) return;
   }
-  if (form === "error") throw refuseReceipt(`its call failed with ${details.outcome}, and this is not that error`, FORM_HINTS.error);
-  throw refuseReceipt(`it is for another ${role}`, role === "input" && !details.inputEnded ? unendedHint(details) : FORM_HINTS[form]);
+  if (form === "error")
+    throw refuseReceipt(`its call failed with ${details.outcome}, and this is not that error`, FORM_HINTS.error);
+  throw refuseReceipt(
+    `it is for another ${role}`,
+    role === "input" && !details.inputEnded ? unendedHint(details) : FORM_HINTS[form],
+  );
 }
 
 export async function checkHop({ receipt }: OpenedReceipt, disclosed: DisclosedHop): Promise<void> {
@@ -106,7 +113,7 @@ function digestsOfError(value: unknown): Promise<digests.Digest[]> {
   const { code, message } = Object((Object(value) as { error?: unknown }).error) as Record<string, unknown>;
   if (typeof code !== "string" || typeof message !== "string") return Promise.resolve([]);
   const messages = [message];
-  for (let rest = message; STACK_FRAME.test(rest) && messages.length <= MAX_STACK_FRAMES; ) {
+  for (let rest = message; STACK_FRAME.test(rest) && messages.length <= MAX_STACK_FRAMES;) {
     messages.push((rest = rest.replace(STACK_FRAME, "")));
   }
   return Promise.all(messages.map((each) => digests.digestOfError(code, each)));

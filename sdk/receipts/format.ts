@@ -67,7 +67,7 @@ export interface Details {
 
 type Check = (value: unknown, place: string) => void;
 
-export const NONCE = /^[!-~]{1,128}$/;
+const NONCE = /^[!-~]{1,128}$/;
 
 const count = must("a whole number", (value) => Number.isSafeInteger(value) && (value as number) >= 0);
 const hash = text("64 lower-case hex digits", /^[0-9a-f]{64}$/);
@@ -116,13 +116,27 @@ export function parseReceipt(json: unknown): Receipt {
   return JSON.parse(JSON.stringify(json)) as Receipt;
 }
 
+export function parseNonce(nonce: string): string {
+  if (typeof nonce === "string" && NONCE.test(nonce)) return nonce;
+  throw new TfaasError(
+    "BAD_INPUT",
+    "A nonce is 1 to 128 ASCII characters, with no spaces. Leave it out for a random one.",
+  );
+}
+
+/** Not enumerable, so that logging the error does not log the salt. */
+export function withReceipt(error: TfaasError, receipt: Receipt | undefined): TfaasError {
+  return Object.defineProperty(error, "receipt", { value: receipt });
+}
+
 export function refuseReceipt(reason: string, nextStep = "Get it again from whoever made the call."): TfaasError {
   return new TfaasError("ATTESTATION_FAILED", `The receipt is refused: ${reason}. ${nextStep}`);
 }
 
 function must(form: string, isValid: (value: unknown) => boolean): Check {
   return (value, place) => {
-    if (!isValid(value)) throw refuseReceipt(value === undefined ? `it has no ${place}` : `its ${place} is not ${form}`);
+    if (!isValid(value))
+      throw refuseReceipt(value === undefined ? `it has no ${place}` : `its ${place} is not ${form}`);
   };
 }
 

@@ -16,7 +16,7 @@ import { errorOf, expectReply } from "../protocol/replies.js";
 import type { SourceMaps } from "../source-maps.js";
 import { checkRequest, secretsOf } from "./compare.js";
 import { digestOfError, saltedHash, type Digest } from "./digests.js";
-import { NONCE, refuseReceipt, type Receipt } from "./format.js";
+import { parseNonce, refuseReceipt, withReceipt, type Receipt } from "./format.js";
 import { openReceipt, type OpenedReceipt } from "./open.js";
 import { Body, OneValue, Values, type Traffic } from "./traffic.js";
 import { checkExpected } from "./verify.js";
@@ -33,7 +33,13 @@ export class ReceiptCaller extends Caller {
   #sent: Traffic = new OneValue();
   #got: Traffic = new OneValue();
 
-  constructor(link: Link, sourceMaps: SourceMaps, callee: Callee, token: string | undefined, nonce: string | undefined) {
+  constructor(
+    link: Link,
+    sourceMaps: SourceMaps,
+    callee: Callee,
+    token: string | undefined,
+    nonce: string | undefined,
+  ) {
     super(link, sourceMaps, callee, token);
     this.#link = link;
     this.#callee = callee;
@@ -73,12 +79,15 @@ export class ReceiptCaller extends Caller {
     if (end.case === "output" || (end.case === "failure" && end.value.receipt !== "")) {
       this.receipt = await this.#accept(end.value).catch((cause: unknown) => {
         const message = `The call has run, but its receipt does not hold. ${reasonOf(cause)}`;
-        throw new TfaasError("ATTESTATION_FAILED", message, { cause, mayHaveRun: true, requestId: end.value.requestId });
+        throw new TfaasError("ATTESTATION_FAILED", message, {
+          cause,
+          mayHaveRun: true,
+          requestId: end.value.requestId,
+        });
       });
     }
     await super.checkEnd(reply, signal).catch((error: unknown) => {
-      // Hidden, so that logging the error does not log the salt.
-      throw Object.defineProperty(error as TfaasError, "receipt", { value: this.receipt, enumerable: false });
+      throw withReceipt(error as TfaasError, this.receipt);
     });
   }
 
@@ -120,11 +129,6 @@ export class ReceiptCaller extends Caller {
   }
 }
 
-export function parseNonce(nonce: string): string {
-  if (typeof nonce === "string" && NONCE.test(nonce)) return nonce;
-  throw new TfaasError("BAD_INPUT", "A nonce is 1 to 128 ASCII characters, with no spaces. Leave it out for a random one.");
-}
-
 /** The realm that the client has attested. Its platform's patches were judged when it connected. */
 function trustIn({ attestation, root, history }: VerifiedEnclave): PastTrust {
   return {
@@ -141,7 +145,8 @@ function trustIn({ attestation, root, history }: VerifiedEnclave): PastTrust {
 }
 
 async function checkDigest(opened: OpenedReceipt, role: "input" | "output", digest: Digest | undefined): Promise<void> {
-  if (!digest || (await saltedHash(secretsOf(opened).salt, role, digest)) !== opened.receipt[role]) throw mismatch(role);
+  if (!digest || (await saltedHash(secretsOf(opened).salt, role, digest)) !== opened.receipt[role])
+    throw mismatch(role);
 }
 
 function mismatch(what: string): TfaasError {

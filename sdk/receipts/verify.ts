@@ -84,10 +84,20 @@ export async function verifyReceiptWith(
   return summaryOf(opened, checked);
 }
 
-export function checkExpected({ receipt }: OpenedReceipt, expected: Pick<VerifyReceiptOptions, "id" | "hash" | "nonce">): void {
-  for (const [field, name] of [["id", "function"], ["hash", "function's hash"], ["nonce", "nonce"]] as const) {
+export function checkExpected(
+  { receipt }: OpenedReceipt,
+  expected: Pick<VerifyReceiptOptions, "id" | "hash" | "nonce">,
+): void {
+  for (const [field, name] of [
+    ["id", "function"],
+    ["hash", "function's hash"],
+    ["nonce", "nonce"],
+  ] as const) {
     if (expected[field] === undefined || expected[field] === receipt[field]) continue;
-    throw refuseReceipt(`its ${name} is ${receipt[field]}, not ${expected[field]}`, "It is the receipt of another call.");
+    throw refuseReceipt(
+      `its ${name} is ${receipt[field]}, not ${expected[field]}`,
+      "It is the receipt of another call.",
+    );
   }
 }
 
@@ -99,7 +109,10 @@ export function checkSource({ receipt }: OpenedReceipt, builtHash: string): void
   );
 }
 
-export function summaryOf({ receipt, enclave, secrets }: OpenedReceipt, checked: VerifiedReceipt["checked"]): VerifiedReceipt {
+export function summaryOf(
+  { receipt, enclave, secrets }: OpenedReceipt,
+  checked: VerifiedReceipt["checked"],
+): VerifiedReceipt {
   const { id, hash, requestId, nonce, time, resources, hops, hopCount } = receipt;
   const { mode, engine, measurement, realm, epoch, council, tenants, tcbStatus, advisoryIds } = enclave.attestation;
   const { outcome = null, status = null, inputEnded = null, bytesIn = null, bytesOut = null } = secrets?.details ?? {};

@@ -9,7 +9,8 @@ import { forgeEvidence, type Forgery } from "./forged-evidence.js";
 const ORDER = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n;
 
 /** The other signature that ECDSA accepts for the same message. */
-export const negated = (hex: string) => hex.slice(0, 64) + (ORDER - BigInt(`0x${hex.slice(64)}`)).toString(16).padStart(64, "0");
+export const negated = (hex: string) =>
+  hex.slice(0, 64) + (ORDER - BigInt(`0x${hex.slice(64)}`)).toString(16).padStart(64, "0");
 
 export const REQUEST_ID = "2".repeat(32);
 
@@ -20,7 +21,9 @@ export async function forgeReceipt(forgery: Forgery, { input = "1", output = "2"
   const evidence = await forgeEvidence(binding, { ...forgery, claims: { ...forgery.claims, nodeKey: node.publicKey } });
   const hash = (role: string, form: string, text: string) => {
     const digest = createHash("sha256").update(text).digest();
-    return createHmac("sha256", salt).update(transcript("tfaas/1 receipt hash", role, form, digest)).digest("hex");
+    return createHmac("sha256", salt)
+      .update(transcript("tfaas/1 receipt hash", role, form, digest))
+      .digest("hex");
   };
   const details = { outcome: "OK", http: false, status: null, inputForm: "json", inputEnded: true, outputForm: "json" };
   // In canonical order.

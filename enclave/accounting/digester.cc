@@ -5,6 +5,7 @@
 
 #include "enclave/accounting/canonical_json.h"
 #include "enclave/base/limits.h"
+#include "enclave/platform/clock.h"
 
 namespace tfaas {
 namespace {
@@ -15,7 +16,10 @@ std::optional<Bytes> hash_canonical_json(ByteView text) {
   // It takes several times the text's size, on no instance's account, so large ones take turns.
   static std::mutex large_texts;
   std::unique_lock turn(large_texts, std::defer_lock);
-  if (text.size() > kMiB) turn.lock();
+  if (text.size() > kMiB) {
+    const ThreadCpuClock::Resting resting;
+    turn.lock();
+  }
   crypto::Sha256Stream canonical;
   if (!write_canonical_json(text, [&](ByteView piece) { canonical.add(piece); })) return std::nullopt;
   return canonical.hash();

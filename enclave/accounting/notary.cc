@@ -111,7 +111,7 @@ Result<> Notary::open(Call& call, const std::string& nonce, Delivery delivery) {
 
 Result<> Notary::admit(Receipt& receipt, const std::string& function_id) {
   if (receipt.ticket.empty()) return Ok{};
-  Reservation& room = receipt.trail()->room;
+  Reservation& room = *receipt.trail()->room;
   room.draw_on(shelf_.allowance_of(function_id, clock_.now()));
   if (room.resize(kStatementBytes + (attester_.evidence().ByteSizeLong() * 4 / 3))) return Ok{};
   return Failure{proto::ERROR_CODE_OVERLOADED,
@@ -135,12 +135,8 @@ void Notary::issue(Receipt& receipt, const Call& call, const std::string& nonce)
   json["signature"] = to_hex(signature);
   json["salt"] = to_hex(facts.salt);
 
-  if (receipt.ticket.empty()) {
-    receipt.json = json.dump();
-    return;
-  }
-  receipt.trail()->listed.clear();
-  shelf_.put(receipt.ticket, json.dump(), receipt.trail(), now);
+  if (!receipt.ticket.empty()) return shelf_.put(receipt.ticket, json.dump(), receipt.trail()->room, now);
+  receipt.json = json.dump();
 }
 
 void Notary::serve(Call& call, const RequestHead& head) {

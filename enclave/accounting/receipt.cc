@@ -30,7 +30,7 @@ Receipt::Receipt(const Receipt* parent) : trail_(parent->trail_) {
   if (!trail) return;
   const size_t place = trail->count++;
   if (place >= Trail::kMaxListed || place != trail->listed.size()) return;
-  if (!trail->room.resize(trail->room.size_bytes() + kListedHopBytes)) return;
+  if (!trail->room->resize(trail->room->size_bytes() + kListedHopBytes)) return;
   place_ = place;
   facts_->parent = parent->place_;
   trail->listed.push_back(facts_);
@@ -44,7 +44,7 @@ void Receipt::begin(const Call& call, const std::shared_ptr<Allowance>& allowanc
   if (call.request) facts_->request_line = call.request->method + " " + call.request->target;
   facts_->input = input_.emplace(form_of_input(call)).digest();
   held_input_.draw_on(allowance);
-  if (own_trail_ && ticket.empty()) own_trail_->room.draw_on(allowance);
+  if (own_trail_ && ticket.empty()) own_trail_->room->draw_on(allowance);
 }
 
 void Receipt::witness(Call& call, const engine::Event& event, const std::shared_ptr<Allowance>& allowance,

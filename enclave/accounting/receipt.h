@@ -40,7 +40,7 @@ struct Trail {
 
   std::vector<std::shared_ptr<const CallFacts>> listed;  // Always the first ones.
   uint64_t count = 0;
-  Reservation room;
+  std::shared_ptr<Reservation> room = std::make_shared<Reservation>();
 };
 
 class Receipt {

@@ -19,7 +19,7 @@ std::shared_ptr<Allowance> ReceiptShelf::part_of(std::shared_ptr<Allowance> whol
   return part;
 }
 
-void ReceiptShelf::put(const std::string& ticket, std::string json, std::shared_ptr<void> room, Time now) {
+void ReceiptShelf::put(const std::string& ticket, std::string json, std::shared_ptr<Reservation> room, Time now) {
   by_ticket_[ticket] = kept_.insert(kept_.end(), {ticket, std::move(json), std::move(room), now + kKeptFor});
 }
 

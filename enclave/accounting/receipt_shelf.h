@@ -24,7 +24,7 @@ class ReceiptShelf {
   // Room is set aside before a call runs, so that no flood can push out a receipt that was promised.
   std::shared_ptr<Allowance> allowance_of(const std::string& function_id, Time now);
   // `room` lives for as long as the receipt is kept.
-  void put(const std::string& ticket, std::string json, std::shared_ptr<void> room, Time now);
+  void put(const std::string& ticket, std::string json, std::shared_ptr<Reservation> room, Time now);
   // Once.
   std::optional<std::string> take(const std::string& ticket, Time now);
 
@@ -32,7 +32,7 @@ class ReceiptShelf {
   struct Kept {
     std::string ticket;
     std::string json;
-    std::shared_ptr<void> room;
+    std::shared_ptr<Reservation> room;
     Time until;
   };
 

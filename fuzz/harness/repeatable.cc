@@ -38,6 +38,8 @@ void fuzz::pass_time(Duration duration) { time_passed += duration; }
 Time Clock::now() { return Time(std::chrono::seconds(kReleaseUnixS)) + time_passed; }
 ThreadCpuClock::ThreadCpuClock() = default;
 ThreadCpuClock::~ThreadCpuClock() = default;
+ThreadCpuClock::Resting::Resting() = default;
+ThreadCpuClock::Resting::~Resting() = default;
 Duration ThreadCpuClock::used() const { return {}; }
 
 }  // namespace tfaas

@@ -5,7 +5,15 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress, run } from "../lib/processes.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
-export const cppFolders = ["boundary", "host", "enclave", "fuzz", "bench/native", "test/hostile-host", "test/dcap-driver"];
+export const cppFolders = [
+  "boundary",
+  "host",
+  "enclave",
+  "fuzz",
+  "bench/native",
+  "test/hostile-host",
+  "test/dcap-driver",
+];
 export const nativeBuildFolder = inRepo("build/native");
 
 export interface Project {
@@ -34,6 +42,7 @@ async function configure(toolchain: Toolchain, { source, folder, definitions }: 
     CMAKE_CXX_SCAN_FOR_MODULES: "OFF",
     CMAKE_EXPORT_COMPILE_COMMANDS: "ON",
     TFAAS_LLHTTP_DIR: toolchain.llhttp,
+    TFAAS_JSON_DIR: join(toolchain.json, "include"),
     ...definitions,
   });
   const args = ["-S", source, "-B", folder, "-G", "Ninja", ...variables.map(([name, value]) => `-D${name}=${value}`)];

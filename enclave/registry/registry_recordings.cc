@@ -1,0 +1,46 @@
+#include "enclave/registry/registry.h"
+#include "enclave/registry/stored_function.h"
+
+namespace tfaas {
+
+Task<Result<proto::RecordingAnchor>> Registry::read_anchor(std::string id) {
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  co_return co_await read_value<proto::RecordingAnchor>(&tree_, recording_key(id));
+}
+
+Task<Result<>> Registry::commit_anchors(ById anchors) {
+  if (are_commits_stopped_) co_return misdirected();
+  const Operations::Scope operation(operations_);
+  const auto place_in_line = co_await change_mutex_;
+  const auto turn = co_await tree_mutex_;
+  Tree::Changes changes;
+  for (const auto& [id, anchor] : anchors) changes[recording_key(id)] = anchor.SerializeAsString();
+  co_return co_await tree_.commit(std::move(changes), Records::Batch(records_));
+}
+
+Task<Result<proto::Recording>> Registry::read_recording(std::string provider, std::string name) {
+  proto::RecordingHead head;
+  head.set_format_version(1);
+  head.set_function_id(provider + "/" + name);
+  auto kept = co_await list_versions(std::move(provider), std::move(name));
+  if (!kept) co_return kept.failure();
+  for (const proto::VersionSummary& version : kept->versions()) head.add_kept_hashes(version.hash());
+  auto recording = co_await recordings_.read(head.function_id(), &head);
+  if (!recording) co_return recording;
+  head.set_read_at_ms(to_unix_ms(clock_.now()));
+  recording->set_head(head.SerializeAsString());
+  settings_.sign_recording(*recording);
+  co_return recording;
+}
+
+Task<Result<Function>> Registry::read_version(std::string provider, proto::GetCode request) {
+  const std::string id = provider + "/" + request.name();
+  return read_blobs<proto::FunctionEntry, Function>(
+      [this, provider = std::move(provider), request = std::move(request)] {
+        return locate_version(provider, request.name(), request.hash());
+      },
+      [this, id](const proto::FunctionEntry& entry) { return read_function(&records_, id, entry); });
+}
+
+}  // namespace tfaas

@@ -8,6 +8,7 @@ import { gramine } from "./scenarios/gramine.js";
 import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
 import { neighbours } from "./scenarios/neighbours.js";
+import { recording } from "./scenarios/recording.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { soak } from "./scenarios/soak.js";
 import { throughput } from "./scenarios/throughput.js";
@@ -21,6 +22,7 @@ const scenarios: Record<ScenarioName, Scenario> = {
   density,
   neighbours,
   soak,
+  recording,
   gramine,
 };
 

@@ -8,6 +8,7 @@ export const scenarioNames = [
   "density",
   "neighbours",
   "soak",
+  "recording",
   "gramine",
 ] as const;
 export type ScenarioName = (typeof scenarioNames)[number];

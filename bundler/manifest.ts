@@ -45,6 +45,7 @@ export function encodeManifest(
     ),
     caCerts: [...new Set(config.caCerts)].sort(compareText),
     freshContext: config.freshContext,
+    record: config.record,
     tenancy: TENANCIES.indexOf(config.tenancy),
   });
   const manifest = toBinary(ManifestSchema, message);

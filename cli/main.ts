@@ -9,4 +9,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 // Not process.exit(), which would cut short what is still being written to a pipe.
-void run(process.argv.slice(2)).then((status) => (process.exitCode = status));
+void run(process.argv.slice(2)).then((status) => {
+  // A command that has printed its result may have set one.
+  process.exitCode ??= status;
+});

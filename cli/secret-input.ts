@@ -1,15 +1,32 @@
-// Reads a secret's value from a pipe or from the keyboard.
+// Reads secrets' values from a file, a pipe or the keyboard.
+import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { TfaasError } from "../sdk/errors.js";
-import { MAX_SECRET_BYTES } from "../sdk/protocol/limits.js";
+import { MAX_SECRET_BYTES, MAX_SECRETS_BYTES } from "../sdk/protocol/limits.js";
+import { parseSecretsFile } from "../sdk/secrets-file.js";
 import { secretTooLarge } from "../sdk/secrets.js";
 import { decodeFile } from "../sdk/text-files.js";
 import { readUpTo } from "./input-files.js";
+import { UsageError } from "./usage.js";
 
 // Room for UTF-16, its mark and a final CRLF.
 const MAX_PIPED_BYTES = 2 * MAX_SECRET_BYTES + 6;
 // Lines that follow within this time were pasted, and must not reach the shell.
 const PASTE_MS = 100;
+
+/** A dotenv or JSON file, or "-" for a pipe. */
+export async function readSecretsFile(file: string): Promise<Record<string, string>> {
+  if (file === "-" && process.stdin.isTTY) {
+    throw new UsageError('"-" reads a pipe, and a terminal would show the values. Name a file, or pipe one in.');
+  }
+  const [name, source] = file === "-" ? ["stdin", process.stdin] : [file, createReadStream(file)];
+  // Twice the limit, for UTF-16.
+  const bytes = await readUpTo(2 * MAX_SECRETS_BYTES, name, source, "Name a dotenv or JSON file.");
+  if (bytes === undefined) throw new TfaasError("TOO_LARGE", `${name} is past the limit of 4 MiB. Import it in parts.`);
+  const values = parseSecretsFile(bytes, name);
+  if (Object.keys(values).length > 0) return values;
+  throw new TfaasError("BAD_INPUT", `${name} has no secrets in it. Write one on each line, as NAME=value.`);
+}
 
 /** All of stdin, less one final newline. */
 export async function readPipedSecret(name: string): Promise<string> {

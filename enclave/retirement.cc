@@ -25,7 +25,14 @@ void Retirement::supervise(Time now) {
   if (!grace_end_ || (now < *grace_end_ && connections_.caller_count() > 0)) return;
   grace_end_.reset();
   connections_.refuse_requests();
-  registry_.stop_commits().then([this](Ok) { registry_.logs().close().then([this](Ok) { release(); }); });
+  close_store().then([this](Ok) { release(); });
+}
+
+Task<Ok> Retirement::close_store() {
+  co_await registry_.recordings().settle();
+  co_await registry_.stop_commits();
+  co_await registry_.logs().close();
+  co_return co_await registry_.recordings().close();
 }
 
 // A read of logs may have turned to the registry since commits stopped.

@@ -2,7 +2,7 @@
 //
 // For a moment it may share its store with its successor, and never reads while the other commits: it stops
 // committing before it sends Worn, and stops reading before it sends Released.
-// Logs are the exception: it stores them until Released, and its successor touches none before then.
+// Logs and recorded calls are the exception: it stores them until Released, and its successor touches none before then.
 #pragma once
 
 #include <optional>
@@ -26,6 +26,7 @@ class Retirement {
   [[nodiscard]] bool is_over() const { return is_released_ && connections_.caller_count() == 0; }
 
  private:
+  Task<Ok> close_store();
   void release();
 
   HostLink& host_;

@@ -22,7 +22,7 @@ find_library(LIBNGHTTP2 nghttp2 REQUIRED)
 link_libraries(protobuf::libprotobuf-lite utf8_range::utf8_validity OpenSSL::SSL)
 
 # Protobuf's headers change with the sanitizer, so each program compiles the messages again, as one unit.
-set(names access attestation boundary channel logs manifest secrets stored versions)
+set(names access attestation boundary channel logs manifest replay secrets stored versions)
 list(TRANSFORM names REPLACE ".+" "tfaas/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM names REPLACE ".+" "${TFAAS_ROOT}/proto/tfaas/\\0.proto" OUTPUT_VARIABLE protos)
 add_custom_command(OUTPUT ${messages} DEPENDS ${protos}
@@ -52,7 +52,7 @@ endfunction()
 tfaas_sanitized(tfaas-fuzz "-fsanitize=address,undefined,fuzzer;-fno-sanitize=vptr,function;-fno-sanitize-recover=all"
   fuzz/targets/*.cc fuzz/harness/*.cc boundary/link.cc boundary/ring.cc
   enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/http/*.cc enclave/identity/*.cc
-  enclave/domains/*.cc enclave/logs/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
+  enclave/domains/*.cc enclave/logs/*.cc enclave/registry/*.cc enclave/replay/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
   enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc
   enclave/egress/destination.cc enclave/egress/http1_client.cc enclave/platform/crash_note.cc)
 target_sources(tfaas-fuzz PRIVATE

@@ -15,6 +15,7 @@ import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
+import { fetchRecording, type Recording } from "./recording/recording.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { Secrets } from "./secrets.js";
 import { SourceMaps } from "./source-maps.js";
@@ -219,6 +220,22 @@ export class Client {
   logs(nameOrId: string, options: LogOptions = {}): AsyncGenerator<LogEntry, void> {
     checkOptionNames("logs()", options, ["follow", "signal", "after"], "{ follow: true }");
     return new LogReader(this.#link, this.#sourceMaps, this.#ownName(nameOrId, "read its logs")).read(options);
+  }
+
+  /**
+   * The recorded calls of one of your functions, with the code that they ran. It has every call that had ended.
+   *
+   * @example
+   * import { replay } from "tfaas/testing";
+   * const { different } = await replay(await client.recording("score"));
+   */
+  async recording(nameOrId: string): Promise<Recording> {
+    return fetchRecording(this.#link, this.#ownName(nameOrId, "read its record"));
+  }
+
+  /** @internal For `replay`, in an emulator. See Call.is_steered in proto/tfaas/channel.proto. */
+  steer(nameOrId: string, events: AsyncIterable<Uint8Array>): AsyncGenerator<unknown, void> {
+    return callForValues(() => this.#caller(nameOrId, { hash: "any" }), events, {}, { isSteered: true });
   }
 
   /**

@@ -63,6 +63,8 @@ export interface FunctionDescription {
     /** The further roots that its `fetch` trusts, in PEM. */
     caCerts: string[];
     freshContext: boolean;
+    /** Whether its provider can read each call's input, and all that it observed. */
+    record: boolean;
     tenancy: "shared" | "provider" | "dedicated";
     /** The npm packages with code in the bundle. */
     dependencies: { name: string; version: string }[];

@@ -11,6 +11,7 @@ export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./
 export type { Config, Context } from "./handler.js";
 export type { Lock } from "./lock/format.js";
 export type { LogEntry, LogOptions } from "./log-entry.js";
+export { loadRecording, type Recording } from "./recording/recording.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";
 export type { RollbackOptions, Version } from "./versions.js";

@@ -10,7 +10,7 @@ import { workerd } from "../servers/workerd.js";
 import type { Contender } from "./scenario.js";
 
 const echo = "(input) => input";
-const input = { id: 48213, name: "Ada Lovelace", income: 52000, tags: ["new", "verified"], score: 0.875 };
+export const echoInput = { id: 48213, name: "Ada Lovelace", income: 52000, tags: ["new", "verified"], score: 0.875 };
 
 export const echoMetrics = {
   requestsPerCpuSecond: { label: "requests per second of server CPU", better: "higher" },
@@ -23,7 +23,7 @@ export type EchoMetric = keyof typeof echoMetrics;
 
 /** Each server with a JSON echo loaded and warm, ready to be put under a load. */
 export async function echoContenders(concurrency: number, durationMs: number): Promise<Contender<EchoMetric>[]> {
-  const load: Load = { input, output: input, concurrency, durationMs };
+  const load: Load = { input: echoInput, output: echoInput, concurrency, durationMs };
   const contenders: Contender<EchoMetric>[] = [];
   for (const runtime of [tfaas, workerd, nodeHttps]) {
     const server = await (await runtime.install([echo])).start();

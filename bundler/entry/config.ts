@@ -19,6 +19,7 @@ export interface Config {
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   freshContext: boolean;
+  record: boolean;
   tenancy: Tenancy;
 }
 
@@ -33,6 +34,7 @@ const DEFAULTS: Config = {
   egress: [],
   caCerts: [],
   freshContext: false,
+  record: false,
   tenancy: "shared",
 };
 
@@ -47,11 +49,12 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   egress: readEgress,
   caCerts: readCaCerts,
   freshContext: readBoolean,
+  record: readBoolean,
   tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt calls kvScope kv crons record".split(" ");
+const NOT_OFFERED = "jwt calls kvScope kv crons".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -63,6 +66,11 @@ export function readConfig(exported: Value | undefined): Config {
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
   refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
+  const fresh = entries.get("freshContext");
+  if (config.record && fresh && !config.freshContext) {
+    refuse(fresh.value, "config.record needs a fresh context for each call", "Remove freshContext, or record.");
+  }
+  config.freshContext ||= config.record;
   return config;
 }
 

@@ -45,6 +45,15 @@ Task<Result<ManagementReply>> manage(Registry* registry, std::string provider, p
         co_await registry->source_map(provider, request.get_source_map().name(), request.get_source_map().hash());
     if (!map) co_return map.failure();
     reply.payload = std::move(*map);
+  } else if (request.has_read_recording()) {
+    auto recording = co_await registry->read_recording(provider, request.read_recording().name());
+    if (!recording) co_return recording.failure();
+    reply.payload = recording->SerializeAsString();
+  } else if (request.has_get_code()) {
+    auto version = co_await registry->read_version(provider, request.get_code().name(), request.get_code().hash());
+    if (!version) co_return version.failure();
+    *reply.header.mutable_function_info()->mutable_signed_manifest() = std::move(version->signed_manifest);
+    reply.payload = std::move(version->code);
   } else if (request.has_add_domain()) {
     auto domain = co_await registry->add_domain(provider, request.add_domain());
     if (!domain) co_return domain.failure();

@@ -32,6 +32,8 @@ struct Event {
   bool data_is_text = false;
   // What the function's clock reads until the next event.
   int64_t now_ms = 0;
+  // At the start of a recorded call: what all of its randomness follows from.
+  Bytes seed;
 };
 
 enum class EffectKind : uint8_t {

@@ -95,6 +95,10 @@ void read_secrets(const Arguments& arguments) {
   arguments.GetReturnValue().Set(v8::Array::New(isolate, pairs.data(), pairs.size()));
 }
 
+void is_recorded(const Arguments& arguments) {
+  arguments.GetReturnValue().Set(V8Sandbox::of(arguments.GetIsolate())->function().manifest.record());
+}
+
 struct Native {
   const char* name;
   v8::FunctionCallback callback;
@@ -106,6 +110,7 @@ constexpr std::array kNatives{
     Native{"compileModule", compile_module},
     Native{"cloneValue", clone_value},
     Native{"findOp", find_op},
+    Native{"isRecorded", is_recorded},
     Native{"readManifest", read_manifest},
     Native{"readSecrets", read_secrets},
 };

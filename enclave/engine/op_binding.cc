@@ -142,13 +142,19 @@ void throw_in_js(v8::Isolate* isolate, const ops::Error& error) {
   isolate->ThrowException(thrown);
 }
 
+ops::Value run_seeded(const ops::Op& op, const ops::Arguments& arguments, V8Sandbox& sandbox) {
+  const auto seeded = sandbox.seed_op(op.name);
+  return op.run(arguments);
+}
+
 void run_op(const Info& info) {
   const auto& op =
       *static_cast<const ops::Op*>(info.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault));
   // No C++ exception may cross V8's frames.
   try {
     const V8Arguments arguments(info);
-    info.GetReturnValue().Set(arguments.to_js(op.run(arguments)));
+    ops::Value result = op.is_random ? run_seeded(op, arguments, *V8Sandbox::of(info.GetIsolate())) : op.run(arguments);
+    info.GetReturnValue().Set(arguments.to_js(std::move(result)));
   } catch (const ops::Error& error) {
     throw_in_js(info.GetIsolate(), error);
   } catch (const std::exception& error) {

@@ -121,6 +121,10 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
     open_context();
     isolate_->ContextDisposedNotification(v8::ContextDependants::kNoDependants);
   }
+  if (starts_call && function_->manifest.record()) {
+    seed_ = event.seed;
+    seeded_runs_.clear();
+  }
   const v8::Context::Scope in_context(context_.Get(isolate_));
   now_ms_ = event.now_ms;
   effects_ = &effects;
@@ -141,6 +145,13 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   run_until_idle();
   if (account_->refused_last_buffer()) run_out_of_memory();
   check_memory();
+}
+
+// Each run has a stream of its own, as how much it draws for blinding depends on which threads used its key before.
+std::optional<crypto::SeededRandom> V8Sandbox::seed_op(std::string_view name) {
+  if (seed_.empty() || !is_in_current_context()) return std::nullopt;
+  const std::string label = std::string(name) + " " + std::to_string(seeded_runs_[name]++);
+  return std::optional<crypto::SeededRandom>(std::in_place, seed_, label);
 }
 
 void V8Sandbox::check_memory() {

@@ -5,10 +5,13 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 
+#include "enclave/crypto/seeded_random.h"
 #include "enclave/engine/buffer_allocator.h"
 #include "enclave/engine/engine.h"
 #include "enclave/engine/resources.h"
@@ -44,6 +47,8 @@ class V8Sandbox : public Sandbox {
   void check_memory();
   [[nodiscard]] bool is_in_current_context() const { return context_ == isolate_->GetCurrentContext(); }
   [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
+  // For one run of a random op. Nothing unless the call is recorded.
+  std::optional<crypto::SeededRandom> seed_op(std::string_view name);
   Resources& resources() { return resources_; }
   [[nodiscard]] const Function& function() const { return *function_; }
   [[nodiscard]] int64_t now_ms() const { return now_ms_; }
@@ -80,6 +85,8 @@ class V8Sandbox : public Sandbox {
   std::atomic<bool> awaits_interrupt_ = false;
   bool is_context_used_ = false;
   int64_t now_ms_ = 0;
+  Bytes seed_;
+  std::map<std::string_view, uint64_t> seeded_runs_;  // In this call, by op.
   bool saw_rejection_ = false;
   std::vector<Effect>* effects_ = nullptr;
   size_t effect_bytes_ = 0;

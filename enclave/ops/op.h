@@ -90,6 +90,8 @@ class Arguments {
 struct Op {
   std::string_view name;
   Value (*run)(const Arguments& arguments);
+  // Its result depends on what OpenSSL draws, so in a recorded call that follows from the seed.
+  bool is_random = false;
 };
 
 // Null if there is none of that name.

@@ -17,7 +17,7 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
          std::ranges::all_of(manifest.dependencies(), is_known) && std::ranges::all_of(manifest.egress(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
          std::ranges::adjacent_find(manifest.secrets(), std::greater_equal()) == manifest.secrets().end() &&
-         proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
+         (manifest.fresh_context() || !manifest.record()) && proto::Tenancy_IsValid(manifest.tenancy()) && manifest.SerializeAsString() == bytes;
 }
 
 bool has_limits_in_range(const proto::Manifest& manifest) {

@@ -2,6 +2,7 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/registry/stored_function.h"
+#include "enclave/replay/chain.h"
 
 namespace tfaas {
 namespace {
@@ -28,10 +29,18 @@ Task<Result<Versions>> read_versions(Tree* tree, std::string id) {
   if (!current->has_summary()) co_return Versions{.id = std::move(id)};
   auto history = co_await read_value<proto::FunctionHistory>(tree, history_key(id));
   if (!history) co_return history.failure();
-  co_return Versions{std::move(id), std::move(*current), std::move(*history)};
+  auto recording = co_await read_value<proto::RecordingAnchor>(tree, recording_key(id));
+  if (!recording) co_return recording.failure();
+  co_return Versions{std::move(id), std::move(*current), std::move(*history), std::move(*recording)};
 }
 
 void deploy_version(const Versions& versions, proto::FunctionEntry entry, Change& change) {
+  // All of the record's room is taken now, while there is someone to tell that the quota lacks it.
+  if (entry.records() && versions.recording.size_bytes() == 0) {
+    proto::RecordingAnchor anchor;
+    anchor.set_size_bytes(kRecordingBytes);
+    change.replace(recording_key(versions.id), {}, anchor);
+  }
   const proto::FunctionEntry& current = versions.current;
   if (entry.summary().hash() == current.summary().hash()) {
     // Stored anew all the same, so that a deploy mends records that the host has lost.
@@ -55,6 +64,7 @@ void remove_versions(const Versions& versions, Change& change) {
   for (const proto::FunctionEntry& kept : versions.history.versions()) remove_function(kept, change.batch());
   change.replace_function(versions.id, versions.current, {});
   change.replace_history(versions.id, versions.history, {});
+  if (versions.recording.size_bytes() > 0) change.replace(recording_key(versions.id), versions.recording, {});
 }
 
 uint64_t size_bytes_of(const proto::FunctionHistory& history) {

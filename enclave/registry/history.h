@@ -4,14 +4,16 @@
 #include <string>
 
 #include "enclave/registry/change.h"
+#include "tfaas/replay.pb.h"
 
 namespace tfaas {
 
-// All that is kept of one function. Both parts are empty if there is none.
+// All that is kept of one function. All parts are empty if there is none.
 struct Versions {
   std::string id;
   proto::FunctionEntry current;
   proto::FunctionHistory history;
+  proto::RecordingAnchor recording;
 };
 
 Task<Result<Versions>> read_versions(Tree* tree, std::string id);

@@ -3,6 +3,7 @@
 #include "enclave/logs/log_batch.h"
 #include "enclave/registry/entries.h"
 #include "enclave/registry/stored_function.h"
+#include "enclave/replay/chain.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
@@ -66,7 +67,10 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
     if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved)
       co_return moved.failure();
   }
-  if (kind == "usage") co_return entry.value();
+  if (kind == "recording") {
+    if (auto moved = co_await move_chain(source, entry.key().substr(slash + 1), batch); !moved) co_return moved.failure();
+  }
+  if (kind == "usage" || kind == "recording") co_return entry.value();
   if (kind == "domain")
     co_return co_await move_with_blob(source, entry.value(), &proto::DomainEntry::mutable_keys, batch);
   if (kind == "secret")

@@ -30,7 +30,7 @@ Result<> check_quota(const proto::Admission& admission, const std::string& provi
   if (!quota) return quota.failure();
   auto counted = check_growth("functions", quota->max_functions(), before.function_count(), after.function_count());
   if (!counted) return counted;
-  return check_growth("bytes of code, config, source maps, secrets and certificates", quota->max_bytes(),
+  return check_growth("bytes of code, config, source maps, secrets, certificates and room for recorded calls", quota->max_bytes(),
                       before.size_bytes(), after.size_bytes());
 }
 

@@ -80,9 +80,18 @@ void Registry::unload(const std::string& id) {
 }
 
 Task<Result<Bytes>> Registry::source_map(std::string provider, std::string name, Bytes hash) {
-  return read_blobs<proto::Blob, Bytes>([this, provider = std::move(provider), name = std::move(name),
-                                         hash = std::move(hash)] { return locate_source_map(provider, name, hash); },
-                                        [this](const proto::Blob& blob) { return records_.read_blob(blob); });
+  return read_blobs<proto::FunctionEntry, Bytes>([this, provider = std::move(provider), name = std::move(name),
+                                         hash = std::move(hash)] { return locate_version(provider, name, hash); },
+                                        [this](const proto::FunctionEntry& entry) { return records_.read_blob(entry.source_map()); });
+}
+
+Task<Result<Function>> Registry::read_version(std::string provider, std::string name, Bytes hash) {
+  const std::string id = provider + "/" + name;
+  return read_blobs<proto::FunctionEntry, Function>(
+      [this, provider = std::move(provider), name = std::move(name), hash = std::move(hash)] {
+        return locate_version(provider, name, hash);
+      },
+      [this, id](const proto::FunctionEntry& entry) { return read_function(&records_, id, entry); });
 }
 
 // Blobs can be long, so others use the tree meanwhile. If a commit removes one under its reader, that
@@ -199,8 +208,9 @@ Task<Result<>> Registry::remove(std::string provider, std::string name) {
   if (!is_function_id(entries.begin()->first)) co_return malformed_id();
   const Operations::Scope operation(operations_);
   const std::string id = entries.begin()->first;
+  const auto commit_removal = [&](Records::Batch batch) { return commit_functions(provider, entries, std::move(batch)); };
   auto removed = co_await logs_.remove(
-      id, [&](Records::Batch batch) { return commit_functions(provider, entries, std::move(batch)); });
+      id, [&](Records::Batch batch) { return recordings_.remove(id, std::move(batch), commit_removal); });
   if (removed) settings_.on_deleted(id);
   co_return removed;
 }

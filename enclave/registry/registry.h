@@ -17,11 +17,12 @@
 #include "enclave/registry/operations.h"
 #include "enclave/registry/stored_secrets.h"
 #include "enclave/registry/tenancy.h"
+#include "enclave/replay/recordings.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
 
-class Registry {
+class Registry : private Anchors {
  public:
   struct Settings {
     std::string realm;
@@ -33,6 +34,10 @@ class Registry {
     std::vector<std::string> realm_names;
     // Is given the id of a function that was deleted.
     std::function<void(const std::string&)> on_deleted = [](const std::string&) {};
+    // Adds the signature and the evidence.
+    std::function<void(proto::Recording&)> sign_recording = [](proto::Recording&) {};
+    // Only for an emulator that a test or a replay has started.
+    bool allows_steering = false;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -74,6 +79,12 @@ class Registry {
   Logs& logs() { return logs_; }
   Task<Result<proto::LogPage>> read_logs(std::string provider, proto::ReadLogs request);
 
+  // Recorded calls, in registry_recordings.cc.
+  Recordings& recordings() { return recordings_; }
+  [[nodiscard]] bool allows_steering() const { return settings_.allows_steering; }
+  Task<Result<proto::Recording>> read_recording(std::string provider, std::string name);
+  Task<Result<Function>> read_version(std::string provider, std::string name, Bytes hash);
+
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
   // What the provider who is granted this name has installed for it, or else null. At once, if that is in memory.
@@ -95,6 +106,8 @@ class Registry {
                              std::function<Task<Result<T>>(const Places&)> read);
   Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
   void unload(const std::string& id);
+  Task<Result<proto::RecordingAnchor>> read_anchor(std::string id) override;
+  Task<Result<>> commit_anchors(ById anchors) override;
   // A change outlives a connection that closes, so the limits on connections do not bound those that wait.
   [[nodiscard]] Result<> check_room_to_wait(size_t size_bytes) const;
   // In these two, an empty entry removes its function or secret.
@@ -106,7 +119,7 @@ class Registry {
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<Versions>> read_own_versions(std::string provider, std::string name);
   Task<Result<FunctionPlaces>> locate_function(std::string provider, std::string id);
-  Task<Result<proto::Blob>> locate_source_map(std::string provider, std::string name, Bytes hash);
+  Task<Result<proto::FunctionEntry>> locate_version(std::string provider, std::string name, Bytes hash);
   Task<Result<>> commit(Change* change);
 
   // These two need the turn at the tree. An empty entry stands for no domain.
@@ -128,6 +141,7 @@ class Registry {
   bool are_commits_stopped_ = false;
   Operations operations_;
   Logs logs_{records_, clock_};
+  Recordings recordings_{records_, clock_, *this};
   LoadedFunctions loaded_;
   SiteCache sites_;
 };

@@ -1,5 +1,4 @@
 #include "enclave/registry/registry.h"
-#include "enclave/registry/stored_function.h"
 
 namespace tfaas {
 
@@ -32,15 +31,6 @@ Task<Result<proto::Recording>> Registry::read_recording(std::string provider, st
   recording->set_head(head.SerializeAsString());
   settings_.sign_recording(*recording);
   co_return recording;
-}
-
-Task<Result<Function>> Registry::read_version(std::string provider, proto::GetCode request) {
-  const std::string id = provider + "/" + request.name();
-  return read_blobs<proto::FunctionEntry, Function>(
-      [this, provider = std::move(provider), request = std::move(request)] {
-        return locate_version(provider, request.name(), request.hash());
-      },
-      [this, id](const proto::FunctionEntry& entry) { return read_function(&records_, id, entry); });
 }
 
 }  // namespace tfaas

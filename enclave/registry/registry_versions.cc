@@ -72,12 +72,12 @@ Task<Result<>> Registry::roll_back(std::string provider, proto::Rollback request
   co_return committed;
 }
 
-Task<Result<proto::Blob>> Registry::locate_source_map(std::string provider, std::string name, Bytes hash) {
+Task<Result<proto::FunctionEntry>> Registry::locate_version(std::string provider, std::string name, Bytes hash) {
   auto versions = co_await read_own_versions(std::move(provider), std::move(name));
   if (!versions) co_return versions.failure();
-  if (versions->current.summary().hash() == hash) co_return versions->current.source_map();
+  if (versions->current.summary().hash() == hash) co_return versions->current;
   for (const proto::FunctionEntry& kept : versions->history.versions()) {
-    if (kept.summary().hash() == hash) co_return kept.source_map();
+    if (kept.summary().hash() == hash) co_return kept;
   }
   co_return function_changed(versions->id, versions->current.summary().hash());
 }

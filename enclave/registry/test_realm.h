@@ -22,6 +22,7 @@ struct TestFunction {
   proto::Tenancy tenancy = proto::TENANCY_SHARED;
   bool is_public = false;
   std::vector<std::string> secrets;
+  bool records = false;
 };
 
 class TestRealm : public testing::Test {
@@ -108,6 +109,8 @@ class TestRealm : public testing::Test {
     manifest.set_timeout_ms(60'000);
     manifest.set_is_public(function.is_public);
     manifest.set_tenancy(function.tenancy);
+    manifest.set_fresh_context(function.records);
+    manifest.set_record(function.records);
     manifest.mutable_secrets()->Assign(function.secrets.begin(), function.secrets.end());
 
     proto::Bundle bundle;

@@ -109,18 +109,20 @@ Task<Ok> Recordings::flush(bool anchors_too) {
 }
 
 Task<Result<Chain>> Recordings::open(std::string id) {
+  if (const auto newer = newer_anchors_.find(id); newer != newer_anchors_.end())
+    co_return co_await open_chain(&records_, id, newer->second);
+  auto anchor = co_await anchors_.read_anchor(id);
+  if (!anchor) co_return anchor.failure();
+  if (anchor->size_bytes() == 0) {
+    co_return Failure{proto::ERROR_CODE_NOT_FOUND,
+                      "This function keeps no record of its calls. Set `record: true` in its config, and deploy it."};
+  }
   // The run before this one stores calls until it lets go of the store. The host answers no commit before then.
   if (!has_store_to_itself_) {
     if (auto alone = co_await records_.commit(Records::Batch(records_)); !alone) co_return alone.failure();
     has_store_to_itself_ = true;
   }
-  if (const auto newer = newer_anchors_.find(id); newer != newer_anchors_.end())
-    co_return co_await open_chain(&records_, id, newer->second);
-  auto anchor = co_await anchors_.read_anchor(id);
-  if (!anchor) co_return anchor.failure();
-  if (anchor->size_bytes() > 0) co_return co_await open_chain(&records_, id, *anchor);
-  co_return Failure{proto::ERROR_CODE_NOT_FOUND,
-                    "This function keeps no record of its calls. Set `record: true` in its config, and deploy it."};
+  co_return co_await open_chain(&records_, id, *anchor);
 }
 
 Task<Result<>> Recordings::write(std::vector<std::string> ids) {

@@ -52,12 +52,19 @@ void Tape::after(std::vector<engine::Effect>& effects) {
 }
 
 void Tape::on_result(const Failure* failure) {
-  if (std::exchange(has_result_, true) || failure == nullptr) return;
-  call_.set_error_code(std::string_view(proto::ErrorCode_Name(failure->code)).substr(std::size("ERROR_CODE")));
+  if (std::exchange(has_result_, true)) return;
+  if (failure != nullptr)
+    call_.set_error_code(std::string_view(proto::ErrorCode_Name(failure->code)).substr(std::size("ERROR_CODE")));
+  seal();
 }
 
 void Tape::on_end() {
-  if (size_bytes_ > 0) keep_(call_.SerializeAsString());
+  has_ended_ = true;
+  seal();
+}
+
+void Tape::seal() {
+  if (has_result_ && has_ended_ && keep_) std::exchange(keep_, nullptr)(call_.SerializeAsString());
 }
 
 }  // namespace tfaas

@@ -27,6 +27,7 @@ export function callForValues(
   caller: () => Caller,
   input: unknown,
   options: CallOptions,
+  fields?: CallContent["fields"],
 ): AsyncGenerator<unknown, void> {
   let scope: CallScope | undefined;
   let hasLeft = false;
@@ -35,7 +36,7 @@ export function callForValues(
     const { signal } = (scope = new CallScope(options.timeoutMs, options.signal));
     try {
       const call = caller();
-      const answer = await call.start(contentOf(input), signal);
+      const answer = await call.start({ ...contentOf(input), ...(fields && { fields }) }, signal);
       if (answer.rest === undefined) yield valueOf(answer, "output");
       else for (let chunk; (chunk = await call.read(answer.rest, signal));) yield valueOf(chunk, "chunk");
     } catch (error) {

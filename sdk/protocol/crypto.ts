@@ -10,6 +10,9 @@ type Label =
   | "tfaas/1 provider id"
   | "tfaas/1 provider proof"
   | "tfaas/1 function"
+  | "tfaas/1 recording"
+  | "tfaas/1 effect"
+  | "tfaas/1 secret mark"
   | "tfaas/1 approval";
 
 /** The label and the fields, each behind its length. */

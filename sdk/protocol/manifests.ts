@@ -70,6 +70,7 @@ export async function openManifest(
       egress: manifest.egress.map(formatEgressRule),
       caCerts: manifest.caCerts,
       freshContext: manifest.freshContext,
+      record: manifest.record,
       tenancy: tenancyOf(manifest),
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),
     },

@@ -5,6 +5,7 @@ import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
 import { readEnvironment } from "./manifest.js";
+import { makeRepeatable } from "./repeatable.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -16,6 +17,7 @@ export interface Handler {
 
 export async function loadHandler(): Promise<Handler> {
   completeWebAssembly();
+  if (natives.isRecorded()) makeRepeatable();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.

@@ -37,6 +37,7 @@ export interface Natives {
   compileBundle: () => Bundle;
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
+  isRecorded: () => boolean;
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
   readSecrets: () => [name: string, value: string][];
   getContinuationPreservedEmbedderData: () => unknown;

@@ -138,7 +138,8 @@ std::span<const Op> hash_ops() {
       Op{"hmacUpdate", leaving_no_errors<hmac_update>},
       Op{"hmacFinish", leaving_no_errors<hmac_finish>},
       Op{"secretsEqual", secrets_equal},
-      Op{"fillRandom", leaving_no_errors<fill_random>},
+      Op{"fillRandom", leaving_no_errors<fill_random>, true},
+      Op{"fillMathRandom", leaving_no_errors<fill_random>, true},
   };
   return kOps;
 }

@@ -196,7 +196,7 @@ std::span<const Op> key_format_ops() {
   static constexpr std::array kOps{
       Op{"readKey", leaving_no_errors<read_key>},
       Op{"readPem", leaving_no_errors<read_pem>},
-      Op{"writeKey", leaving_no_errors<write_key>},
+      Op{"writeKey", leaving_no_errors<write_key>, true},
   };
   return kOps;
 }

@@ -165,7 +165,7 @@ Value list_curves(const Arguments& /*arguments*/) { return to_list(kCurves); }
 std::span<const Op> key_part_ops() {
   static constexpr std::array kOps{
       Op{"listCurves", list_curves},
-      Op{"generateKey", leaving_no_errors<generate_key>},
+      Op{"generateKey", leaving_no_errors<generate_key>, true},
       Op{"makeRsaKey", leaving_no_errors<make_rsa_key>},
       Op{"makeEcKey", leaving_no_errors<make_ec_key>},
       Op{"makeRawKey", leaving_no_errors<make_raw_key>},

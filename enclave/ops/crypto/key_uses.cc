@@ -148,13 +148,13 @@ Value agree(const Arguments& arguments) {
 
 std::span<const Op> key_use_ops() {
   static constexpr std::array kOps{
-      Op{"signDigest", leaving_no_errors<sign_digest>},
+      Op{"signDigest", leaving_no_errors<sign_digest>, true},
       Op{"verifyDigest", leaving_no_errors<verify_digest>},
-      Op{"signMessage", leaving_no_errors<sign_message>},
+      Op{"signMessage", leaving_no_errors<sign_message>, true},
       Op{"verifyMessage", leaving_no_errors<verify_message>},
       Op{"signatureToPair", leaving_no_errors<signature_to_pair>},
       Op{"signatureFromPair", leaving_no_errors<signature_from_pair>},
-      Op{"rsaEncrypt", leaving_no_errors<apply_rsa<EVP_PKEY_encrypt_init, EVP_PKEY_encrypt, false>>},
+      Op{"rsaEncrypt", leaving_no_errors<apply_rsa<EVP_PKEY_encrypt_init, EVP_PKEY_encrypt, false>>, true},
       Op{"rsaDecrypt", leaving_no_errors<apply_rsa<EVP_PKEY_decrypt_init, EVP_PKEY_decrypt, true>>},
       Op{"rsaSign", leaving_no_errors<apply_rsa<EVP_PKEY_sign_init, EVP_PKEY_sign, true>>},
       Op{"rsaRecover", leaving_no_errors<apply_rsa<EVP_PKEY_verify_recover_init, EVP_PKEY_verify_recover, false>>},

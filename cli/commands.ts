@@ -15,6 +15,7 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["deploy", "build functions and deploy them", async () => (await import("./commands/deploy.js")).addDeploy],
     ["list", "list your functions", async () => (await import("./commands/list.js")).addList],
     ["logs", "show what a function has logged", async () => (await import("./commands/logs.js")).addLogs],
+    ["replay", "run recorded calls again, on old code or new", async () => (await import("./commands/replay.js")).addReplay],
     ["secret", "keep values for your functions", async () => (await import("./commands/secret.js")).addSecret],
     ["versions", "list a function's versions", async () => (await import("./commands/versions.js")).addVersions],
     ["rollback", "go back to an earlier version", async () => (await import("./commands/rollback.js")).addRollback],

@@ -25,6 +25,8 @@ export interface Config {
   caCerts?: readonly string[];
   /** Whether each call gets new globals, so that none sees what another left. Default: calls share them. */
   freshContext?: boolean;
+  /** Whether to keep each call for `tfaas replay`, so that its provider can read it. Implies `freshContext`. */
+  record?: boolean;
   /** `"provider"` runs only in a realm made for its provider, `"dedicated"` in one made for it. Default: `"shared"`. */
   tenancy?: "shared" | "provider" | "dedicated";
 }

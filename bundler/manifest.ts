@@ -44,9 +44,11 @@ export function encodeManifest(
       (a, b) => compareText(a.host, b.host) || a.port - b.port || Number(a.isPlain) - Number(b.isPlain),
     ),
     caCerts: [...new Set(config.caCerts)].sort(compareText),
+    calls: [...config.calls].sort((a, b) => compareText(a.name, b.name) || compareText(a.provider, b.provider)),
     freshContext: config.freshContext,
     record: config.record,
     tenancy: TENANCIES.indexOf(config.tenancy),
+    ...(config.jwt && { jwt: config.jwt }),
   });
   const manifest = toBinary(ManifestSchema, message);
   checkSize("the manifest", manifest, MAX_MANIFEST_BYTES, "Move large vars into imported files.");

@@ -19,6 +19,7 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["secret", "keep values for your functions", async () => (await import("./commands/secret.js")).addSecret],
     ["versions", "list a function's versions", async () => (await import("./commands/versions.js")).addVersions],
     ["rollback", "go back to an earlier version", async () => (await import("./commands/rollback.js")).addRollback],
+    ["usage", "show what your functions used", async () => (await import("./commands/usage.js")).addUsage],
     ["delete", "delete a function", async () => (await import("./commands/delete.js")).addDelete],
     ["domain", "serve functions under your own names", async () => (await import("./commands/domain.js")).addDomain],
   ],
@@ -28,6 +29,8 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["lock", "pin a host and functions in tfaas.lock", async () => (await import("./commands/lock.js")).addLock],
   ],
   "Control access:": [
+    ["token", "let others call one private function", async () => (await import("./commands/token.js")).addToken],
+    ["key", "create and revoke further keys", async () => (await import("./commands/key.js")).addKey],
     ["whoami", "show your provider id and key", async () => (await import("./commands/whoami.js")).addWhoami],
   ],
   "Operate:": [

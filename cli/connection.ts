@@ -1,12 +1,15 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
 import type { PastTrust } from "../sdk/attestation/past-evidence.js";
-import { openSession, parseNamedCouncil, type Acceptance, type Session } from "../sdk/connect.js";
+import { parseNamedCouncil } from "../sdk/attestation/trust-options.js";
+import { openSession, type Acceptance, type Session } from "../sdk/connect.js";
+import { tokenFromEnvironment } from "../sdk/credentials.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { loadProviderKey } from "../sdk/home/key-file.js";
 import type { Client, NamedCouncil, TcbStatus } from "../sdk/index.js";
 import { findPastTrust } from "../sdk/past-trust.js";
 import { parseFunctionId, parseMeasurement } from "../sdk/protocol/names.js";
+import { parseToken } from "../sdk/protocol/token.js";
 import { findTarget, namedHost, NoDefaultHost, type Target } from "../sdk/target.js";
 import { acceptTcbOption } from "./accept-tcb.js";
 import { note, whileWaiting } from "./output.js";
@@ -21,6 +24,7 @@ export interface ConnectionOptions {
   threshold?: number;
   acceptTcb?: TcbStatus[];
   insecureEmulated?: boolean;
+  token?: string;
 }
 
 /** Adds a command that talks to a host. */
@@ -44,7 +48,7 @@ export function pastTrustOf(options: ConnectionOptions): PastTrust {
   return findPastTrust({ host: options.host, ...trustOf(options) });
 }
 
-function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
+export function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
   return (
     command
       .optionsGroup(heading)
@@ -64,6 +68,16 @@ function addTrustOptions(command: Command, heading: string, hostHelp: string): C
         councilOf(command.opts());
       })
   );
+}
+
+/** Adds a command that a token will do for. All others use the key, whatever `TFAAS_TOKEN` holds. */
+export function callerCommand(program: Command, name: string): Command {
+  const option = new Option("--token <token>", "a token or a JWT, in place of your key (default: TFAAS_TOKEN)");
+  return connectedCommand(program, name)
+    .addOption(option.argParser((text) => checkUsage(() => parseToken(text, "--token"))))
+    .hook("preAction", (command) => {
+      command.setOptionValue("token", command.opts<ConnectionOptions>().token ?? checkUsage(tokenFromEnvironment));
+    });
 }
 
 /** Parses an argument that names a function. */
@@ -104,8 +118,10 @@ export async function attestTarget(
   options: ConnectionOptions,
   acceptance?: Acceptance,
 ): Promise<Session> {
+  const { token } = options;
   if ("dataDir" in target) await startLocalHost(target.dataDir);
-  const session = await whileWaiting("Attesting the host", () => openSession(target, trustOf(options), acceptance));
+  const open = () => openSession(target, { ...trustOf(options), token }, acceptance);
+  const session = await whileWaiting("Attesting the host", open);
   const { host, attestation } = session.client;
   const pinned = target.pinned ? `, pinned in ${target.pinned.source}` : "";
   note(styled("dim", `host ${host} (${"dataDir" in target ? "local, " : ""}${attestation.mode}${pinned})`));

@@ -32,6 +32,10 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
+  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
+    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
+    connections_.advance();
+  }
   link_.flush();
 }
 
@@ -89,6 +93,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
+  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
@@ -96,14 +101,16 @@ void Enclave::supervise(Time now) {
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
   registry_->logs().supervise(now);
   retirement_->supervise(now);
-  if (!retirement_->is_over() || scheduler_.has_calls()) return;
+  usage_->supervise(now);
+  if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
   flush();
   if (!link_.has_unsent()) std::_Exit(EXIT_SUCCESS);
 }
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), retirement_->next_alarm(), registry_->logs().next_alarm()});
+  return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
+                   registry_->logs().next_alarm(), usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -125,12 +132,15 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
   giver_->admit(start.admission());
   giver_->describe_realm();
+  usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
   add_authority_links(tls.get(), realm);
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_,
-                                     std::bind_front(&Giver::grant_through, giver_.get()));
+  RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
+                               std::bind_front(&UsageReporter::read, usage_.get())};
+  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
+                                     std::move(realm_requests), jwts_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

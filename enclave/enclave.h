@@ -5,12 +5,14 @@
 #include <optional>
 
 #include "boundary/link.h"
+#include "enclave/accounting/usage_reporter.h"
 #include "enclave/arrival.h"
 #include "enclave/channel/server.h"
 #include "enclave/collateral_intake.h"
 #include "enclave/egress/connection_pool.h"
 #include "enclave/identity/giver.h"
 #include "enclave/identity/handover_rule.h"
+#include "enclave/jwt/verifier.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -50,6 +52,8 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
   OutboundNetwork network_;
+  jwt::KeySets key_sets_{network_};
+  jwt::Verifier jwts_{key_sets_, clock_, [this] { return records_->yield(); }};
   Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 
@@ -58,6 +62,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   std::unique_ptr<Registry> registry_;
   std::unique_ptr<Attester> attester_;
   std::unique_ptr<Giver> giver_;
+  std::unique_ptr<UsageReporter> usage_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Retirement> retirement_;
 };

@@ -1,3 +1,5 @@
+import type { JwtConfig } from "./handler.js";
+
 /**
  * A built function, as `bundle` from `tfaas/bundler` gives it.
  *
@@ -52,6 +54,8 @@ export interface FunctionDescription {
     tfaasVersion: string;
     codeSha256: string;
     public: boolean;
+    /** The outside issuer whose JWTs may call it. */
+    jwt?: JwtConfig;
     memoryMb: number;
     cpuMs: number;
     timeoutMs: number;
@@ -62,6 +66,8 @@ export interface FunctionDescription {
     egress: string[];
     /** The further roots that its `fetch` trusts, in PEM. */
     caCerts: string[];
+    /** What its `ctx.call` may reach. With no hash, that is whatever code has the id at the time. */
+    calls: { id: string; hash: string | null }[];
     freshContext: boolean;
     /** Whether its provider can read each call's input, and all that it observed. */
     record: boolean;

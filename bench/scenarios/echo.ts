@@ -9,7 +9,7 @@ import { tfaas } from "../servers/tfaas.js";
 import { workerd } from "../servers/workerd.js";
 import type { Contender } from "./scenario.js";
 
-const echo = "(input) => input";
+export const echo = "(input) => input";
 export const echoInput = { id: 48213, name: "Ada Lovelace", income: 52000, tags: ["new", "verified"], score: 0.875 };
 
 export const echoMetrics = {

@@ -1,8 +1,10 @@
 // The `config` export: its keys, their ranges and their defaults.
 import { closest, distance } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
+import { readCalls, type Callee } from "./calls.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
+import { readJwt, type JwtIssuer } from "./jwt.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
 import { readSecrets, refuseSecretsInVars } from "./secrets.js";
@@ -10,6 +12,7 @@ import { readSecrets, refuseSecretsInVars } from "./secrets.js";
 export interface Config {
   name: string | undefined;
   public: boolean;
+  jwt: JwtIssuer | undefined;
   memoryMb: number;
   cpuMs: number;
   timeoutMs: number;
@@ -18,6 +21,7 @@ export interface Config {
   secrets: readonly string[];
   egress: readonly EgressRule[];
   caCerts: readonly string[];
+  calls: readonly Callee[];
   freshContext: boolean;
   record: boolean;
   tenancy: Tenancy;
@@ -26,6 +30,7 @@ export interface Config {
 const DEFAULTS: Config = {
   name: undefined,
   public: false,
+  jwt: undefined,
   memoryMb: 128,
   cpuMs: 10_000,
   timeoutMs: 30_000,
@@ -33,6 +38,7 @@ const DEFAULTS: Config = {
   secrets: [],
   egress: [],
   caCerts: [],
+  calls: [],
   freshContext: false,
   record: false,
   tenancy: "shared",
@@ -41,6 +47,7 @@ const DEFAULTS: Config = {
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
   name: readName,
   public: readBoolean,
+  jwt: readJwt,
   memoryMb: integerReader(8, 4096),
   cpuMs: integerReader(1, 900_000),
   timeoutMs: integerReader(1, 900_000),
@@ -48,13 +55,14 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   secrets: readSecrets,
   egress: readEgress,
   caCerts: readCaCerts,
+  calls: readCalls,
   freshContext: readBoolean,
   record: readBoolean,
   tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "jwt calls kvScope kv crons".split(" ");
+const NOT_OFFERED = "kvScope kv crons".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;

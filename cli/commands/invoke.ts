@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { isBytes } from "../../sdk/protocol/bytes.js";
 import { parseHashPin } from "../../sdk/protocol/names.js";
-import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
+import { callerCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { readData } from "../data.js";
 import { printJson, whileWaiting } from "../output.js";
 import { checkUsage, examples } from "../usage.js";
@@ -12,7 +12,7 @@ interface InvokeOptions extends ConnectionOptions {
 }
 
 export function addInvoke(program: Command): void {
-  connectedCommand(program, "invoke")
+  callerCommand(program, "invoke")
     .description("call a function, and print its output as JSON")
     .argument("<function>", "the name of one of yours or of the lock's, or <provider>/<name>", functionArgument)
     .option("--data <json>", "the input: JSON, @file, or - for stdin")

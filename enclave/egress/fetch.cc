@@ -66,7 +66,7 @@ void Fetch::on_input_wanted(size_t) {
 void Fetch::on_input_too_large() { abort("its reply is over 32 MiB, and must be read as a stream"); }
 
 void Fetch::on_no_room() {
-  abort("the function's calls and fetches hold too much unread data");
+  abort(std::string(kNoRoomForReply));
   if (const auto client = std::exchange(client_, {}).lock()) client->close();
 }
 
@@ -83,6 +83,10 @@ void Fetch::on_response(const std::string& reason, const ResponseHead& head) {
 bool Fetch::on_response_body(ByteView bytes) {
   add_input(bytes);
   return !is_input_full();
+}
+
+void Fetch::on_traffic(size_t bytes_in, size_t bytes_out) {
+  if (payer) payer->count_traffic(bytes_in, bytes_out);
 }
 
 void Fetch::on_response_end(bool is_reusable) {

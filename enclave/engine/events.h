@@ -1,7 +1,7 @@
 // All that a function can observe is an event, and all that it can cause is an effect.
 // enclave/api/core/protocol.ts is the other side.
 //
-// Most are about an exchange: a call, which has an odd id, or a fetch, which has an even one. Its input
+// Most are about an exchange: a call, which has an odd id, or a fetch or a hop, which has an even one. Its input
 // moves only when the function asks, and its output one chunk at a time, so neither can pile up.
 #pragma once
 
@@ -13,8 +13,8 @@
 namespace tfaas::engine {
 
 enum class EventKind : uint8_t {
-  kCall,      // text: the request id; data: the input; number: 1, or 0 if the input is yet to be read.
-  kRequest,   // The same, for HTTP. text: lines of the request id, method, target and headers.
+  kCall,      // text: the request id and the caller; data: the input; number: 1, or 0 if the input is yet to be read.
+  kRequest,   // The same, for HTTP. text: lines of that, the method, target and headers.
   kResponse,  // To a fetch. text: lines of the status, reason and headers; data and number: as for kCall.
   kInput,     // Answers kRead and kReadAll. data: some input; number: 1 if it is the last.
   kRoom,      // Answers kWrite.
@@ -50,6 +50,11 @@ enum class EffectKind : uint8_t {
             // headers; data: the body.
   kWakeAt,  // number: when the next timer is due, or -1 for never; id: whose call it is.
   kLog,     // number: the LogLevel; text: the request id, if any; data: the message. See Sandbox::take_logs().
+  // Begins a hop. number: its call; text: the function, as `calls` has it; data: the input. One event ends it:
+  // - kResponse. data: the output, or a stream's values if text is "values".
+  // - kAbort. text: lines of the error's code and the request id; data: the message; number: 1 if it may have run.
+  kInvoke,
+  kTag,  // data: what to book the call's usage under.
 };
 
 // A function can forge any of these, so none may reach further than its own exchanges.

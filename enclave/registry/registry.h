@@ -7,12 +7,15 @@
 #include <optional>
 #include <string>
 
+#include "enclave/access/caller.h"
+#include "enclave/base/bounded_map.h"
 #include "enclave/base/task_mutex.h"
 #include "enclave/domains/grants.h"
 #include "enclave/domains/sites.h"
 #include "enclave/logs/logs.h"
 #include "enclave/platform/clock.h"
 #include "enclave/registry/history.h"
+#include "enclave/registry/key_list.h"
 #include "enclave/registry/loaded_functions.h"
 #include "enclave/registry/operations.h"
 #include "enclave/registry/stored_secrets.h"
@@ -48,6 +51,22 @@ class Registry : private Anchors {
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
+
+  // A function's id and hash, and of its manifest only what judges a JWT. So a forged JWT never loads any code.
+  Task<Result<FunctionRef>> find_jwt_rules(std::string id);
+
+  // Tokens, in registry_tokens.cc. The first never waits: it knows those that the second has lately accepted.
+  std::optional<Caller> recall_token(const std::string& function_id, std::string_view token);
+  Task<Result<Caller>> check_token(std::string function_id, std::string token);
+  Task<Result<proto::Token>> create_token(std::string provider, proto::CreateToken request);
+  Task<Result<proto::TokenList>> list_tokens(std::string provider, proto::ListTokens request);
+  Task<Result<>> revoke_token(std::string provider, std::string id);
+
+  // Providers' keys, in registry_keys.cc. Whoever holds a KeyRef is told of its revocation.
+  Task<Result<KeyRef>> find_key(std::string provider, Bytes public_key);
+  Task<Result<>> create_key(KeyRef granter, proto::KeyGrant grant);
+  Task<Result<proto::KeyList>> list_keys(KeyRef asker);
+  Task<Result<>> revoke_key(KeyRef asker, std::string label);
 
   // The current head's. Null until that has been read.
   [[nodiscard]] const proto::Checkpoint* checkpoint() const { return checkpoint_ ? &*checkpoint_ : nullptr; }
@@ -105,6 +124,7 @@ class Registry : private Anchors {
   Task<Result<T>> read_blobs(std::function<Task<Result<Places>>()> locate,
                              std::function<Task<Result<T>>(const Places&)> read);
   Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
+  Task<Result<FunctionRef>> load_jwt_rules(std::string id, proto::FunctionEntry entry);
   void unload(const std::string& id);
   Task<Result<proto::RecordingAnchor>> read_anchor(std::string id) override;
   Task<Result<>> commit_anchors(ById anchors) override;
@@ -114,6 +134,11 @@ class Registry : private Anchors {
   Task<Result<>> commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch);
   Task<Result<>> commit_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
                                 Records::Batch batch);
+
+  Task<Result<>> commit_revocation(KeyRef asker, std::string label);
+  // Whoever commits the change has the turn at the tree, so nobody learns these tokens again before that.
+  Task<Result<>> drop_tokens(std::string function_id, Change* change);
+  void drop_token(const std::string& qualified_id, Change& change);
 
   // These five need the turn at the tree.
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
@@ -143,6 +168,9 @@ class Registry : private Anchors {
   Logs logs_{records_, clock_};
   Recordings recordings_{records_, clock_, *this};
   LoadedFunctions loaded_;
+  BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
+  BoundedMap<FunctionRef> jwt_rules_{4 * kMiB};  // By id and hash.
+  std::vector<std::weak_ptr<ProviderKey>> keys_in_use_;
   SiteCache sites_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <utf8_validity.h>
 
+#include <algorithm>
+
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
@@ -11,6 +13,22 @@ using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
 
+namespace {
+
+// The request id, and then whatever enclave/api/serve/caller.ts needs. Nothing there reads it unless the function asks.
+std::string opening_line(const std::string& request_id, const Caller& caller) {
+  if (caller.kind == Caller::Kind::kAnonymous) return request_id;
+  std::string line;
+  line.reserve(request_id.size() + caller.id.size() + caller.label.size() + caller.claims.size() + 2);
+  line.append(request_id).push_back(static_cast<char>('0' + static_cast<int>(caller.kind)));
+  if (caller.kind != Caller::Kind::kJwt) return std::move(line.append(caller.id).append("\t").append(caller.label));
+  // In JSON, a newline can only be white space.
+  std::ranges::replace(line.append(caller.claims), '\n', ' ');
+  return line;
+}
+
+}  // namespace
+
 void Call::admit(FunctionRef admitted, Caller admitted_as) {
   function = std::move(admitted);
   caller = std::move(admitted_as);
@@ -19,6 +37,8 @@ void Call::admit(FunctionRef admitted, Caller admitted_as) {
 
 void Call::finish(Result<Value> result) {
   drop_input();
+  if (result && responder_ != nullptr) count_output(result->bytes.size());
+  bill.close();
   if (!result) {
     // threw() has logged more than this says, and a rejection is the function's own answer.
     const Failure& failure = result.failure();
@@ -56,20 +76,35 @@ void Call::stop(const Failure& failure) {
   abandon();
 }
 
+void Call::cut_short() {
+  is_cut_short_ = true;
+  stir();
+}
+
+// What passes between two functions never meets the network.
+void Call::on_input_added(size_t size_bytes) {
+  if (depth == 0) bill.count_traffic(size_bytes, 0);
+}
+
+void Call::count_output(size_t size_bytes) {
+  if (depth == 0) bill.count_traffic(0, size_bytes);
+}
+
 std::optional<Failure> Call::check_input() const {
   if (input != Input::kJson || utf8_range::IsStructurallyValid(buffered_input())) return std::nullopt;
   return bad_input("The input is not UTF-8. Send JSON as UTF-8, or send it as bytes.");
 }
 
 Event Call::start() {
-  if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = request_id};
+  std::string opening = opening_line(request_id, caller);
+  if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = std::move(opening)};
   Event event = with_whole_input({.kind = request ? EventKind::kRequest : EventKind::kCall});
   if (!request) {
-    event.text = request_id;
+    event.text = std::move(opening);
     event.data_is_text |= input == Input::kJson;
     return event;
   }
-  event.text = to_lines({request_id, request->method, request->target}, request->headers);
+  event.text = to_lines({opening, request->method, request->target}, request->headers);
   // Most bodies are read as text, which this spares a buffer and a copy.
   event.data_is_text |= to_lower_case(find_header(request->headers, "content-type")).starts_with("application/json") &&
                         utf8_range::IsStructurallyValid(event.data);
@@ -82,6 +117,8 @@ void Call::apply(Effect& effect) {
     case EffectKind::kForget:
       lingers_ = effect.kind == EffectKind::kLinger;
       return;
+    case EffectKind::kTag:
+      return bill.set_tag(std::move(effect.data));
     case EffectKind::kStartStream:
       return start_stream(effect);
     case EffectKind::kEnd:
@@ -116,6 +153,7 @@ void Call::start_stream(const Effect& effect) {
 void Call::write(Effect& chunk) {
   if (responder_ == nullptr || !is_streaming_) return;
   if (chunk.is_too_large) return stop(output_too_large());
+  count_output(chunk.data.size());
   responder_->on_chunk(*this, {std::move(chunk.data), chunk.data_is_text});
 }
 

@@ -25,6 +25,7 @@ void Exchange::add_input(ByteView bytes) {
   const size_t needed_bytes = own_bytes_ + input_.size() + bytes.size();
   if (needed_bytes > reservation_.size_bytes() && !reservation_.resize(needed_bytes)) return on_no_room();
   input_ += bytes;
+  on_input_added(bytes.size());
   if (wanted_ == Wanted::kSome) stir();
 }
 
@@ -53,6 +54,17 @@ void Exchange::abort(std::string reason, bool can_retry) {
 void Exchange::attach(uint64_t id, std::function<void()> on_event) {
   id_ = id;
   on_event_ = std::move(on_event);
+}
+
+void Exchange::describe_reader(size_t held_bytes, bool is_waiting) {
+  reader_bytes_ = held_bytes;
+  is_reader_waiting_ = is_waiting;
+}
+
+void Exchange::write_unasked(Bytes chunk) {
+  engine::Effect effect{.kind = EffectKind::kWrite, .data = std::move(chunk)};
+  room_ = Room::kAwaited;
+  write(effect);
 }
 
 void Exchange::stir() const {

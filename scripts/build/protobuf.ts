@@ -6,17 +6,8 @@ import { inRepo } from "../lib/paths.js";
 import { capture, progress } from "../lib/processes.js";
 import { unlessCurrent } from "../lib/stamps.js";
 
-const clientSchemas = [
-  "access",
-  "manifest",
-  "attestation",
-  "tcb",
-  "logs",
-  "channel",
-  "host",
-  "secrets",
-  "versions",
-].map((name) => `proto/tfaas/${name}.proto`);
+// With all that they import.
+const clientSchemas = ["channel", "tcb", "host", "boundary"].map((name) => `proto/tfaas/${name}.proto`);
 
 /** Writes generated/tfaas/: the messages that clients use. CMake generates the C++ ones. */
 export async function generateMessages(): Promise<void> {

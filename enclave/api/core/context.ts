@@ -1,3 +1,6 @@
+import { type Caller, parseCaller } from "../serve/caller.js";
+import { callFunction } from "../serve/hop.js";
+import { tagCall } from "../serve/tag.js";
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
 import { readSecrets } from "./manifest.js";
@@ -8,6 +11,7 @@ export class Context {
   /** Bound, as it is often passed on by itself. */
   readonly waitUntil: (work: unknown) => void;
   readonly #call: Call;
+  #caller: Caller | undefined;
 
   constructor(call: Call) {
     this.requestId = call.requestId;
@@ -17,12 +21,27 @@ export class Context {
     this.#call = call;
   }
 
+  get caller(): Caller {
+    return (this.#caller ??= parseCaller(this.#call.callerLine));
+  }
+
   get signal(): AbortSignal {
     return this.#call.signal;
   }
 
   get secrets(): Readonly<Record<string, string>> {
     return readSecrets();
+  }
+
+  // Getters, so that each can be passed on by itself, and costs nothing unless it is used.
+  get call(): (name: unknown, input?: unknown) => Promise<unknown> {
+    return (name, input) => callFunction(this.#call, name, input);
+  }
+
+  get tag(): (text: unknown) => void {
+    return (text) => {
+      tagCall(this.#call, text);
+    };
   }
 
   /** Workers' apps call this. There is no origin behind a function to pass a request through to. */

@@ -24,6 +24,8 @@ export enum EffectKind {
   Fetch,
   WakeAt,
   Log,
+  Invoke,
+  Tag,
 }
 
 export type Data = string | Uint8Array;

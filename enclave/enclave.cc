@@ -8,6 +8,14 @@
 #include "enclave/platform/cores.h"
 
 namespace tfaas {
+namespace {
+
+void sign(proto::Recording& recording, const Attester& attester) {
+  recording.set_signature(attester.sign(crypto::transcript({"tfaas/1 recording", recording.head()})));
+  *recording.mutable_evidence() = attester.evidence();
+}
+
+}  // namespace
 
 void exit_with_reason(boundary::Link& link, const std::string& reason) {
   proto::EnclaveMessage message;
@@ -100,6 +108,7 @@ void Enclave::supervise(Time now) {
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
   registry_->logs().supervise(now);
+  registry_->recordings().supervise(now);
   retirement_->supervise(now);
   usage_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
@@ -110,7 +119,7 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), usage_->next_alarm()});
+                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -122,7 +131,9 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .checkpoint_key = checkpoint_key_of(realm),
                          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
-                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); }});
+                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
+                         .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
+                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());

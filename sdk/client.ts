@@ -273,7 +273,7 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions, with its versions and its logs.
+   * Deletes one of your functions, with its versions, its logs and its record.
    *
    * @example
    * await client.delete("score");

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { RecordingEntrySchema, RecordingHeadSchema, RecordingSchema } from "../generated/tfaas/replay_pb.js";
 import { loadRecording } from "../sdk/index.js";
-import { digestOf } from "../sdk/recording/chain.js";
 import { parseFile } from "../sdk/recording/recording.js";
 import { replay, startEmulator } from "../testing/index.js";
+import { digestOf } from "../testing/replay/digest.js";
 import { failureOf } from "./support/failure.js";
 import { ECHO, useHost } from "./support/host.js";
 

@@ -101,10 +101,11 @@ function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
 }
 
 // A function has no state, and no network but `fetch`, so these are all.
-function exitsOf({ egress, calls }: FunctionDescription["manifest"]): string[] {
+function exitsOf({ egress, calls, record }: FunctionDescription["manifest"]): string[] {
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
   const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
-  return ["its output, to the caller", "what it throws, to its provider", ...fetches, ...hops];
+  const records = record ? ["a record of each call's input and all that it observed, to its provider"] : [];
+  return ["its output, to the caller", "what it throws, to its provider", ...records, ...fetches, ...hops];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

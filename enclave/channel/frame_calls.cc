@@ -65,6 +65,7 @@ void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call&
   } else if (request.encoding() == proto::ENCODING_JSON) {
     incoming_->input = Call::Input::kJson;
   }
+  incoming_->is_steered = request.is_steered();
   gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
                              .hash = request.hash(),

@@ -3,6 +3,7 @@
 #include "enclave/base/limits.h"
 #include "enclave/channel/hop.h"
 #include "enclave/crypto/symmetric.h"
+#include "enclave/replay/steering.h"
 #include "enclave/scheduler/failures.h"
 
 namespace tfaas {
@@ -45,6 +46,14 @@ void finish_admission(Scheduler& scheduler, Call& call, CallRequest& request, Pa
   call.admit(std::move(pass.function), caller_of(call, request, pass));
 }
 
+// Made-up events could have a function's code sign or send whatever its caller likes.
+Result<> check_steering(const Call& call, const Registry& registry) {
+  if (!registry.allows_steering() || !call.caller.is_owner())
+    return unauthorized("Only its owner can supply a function's events, and only in an emulator. Use `tfaas replay`.");
+  if (call.function->manifest.record() && call.input == Call::Input::kValues) return Ok{};
+  return bad_input("A steered call is to a function with `record`, and its input is a stream of values.");
+}
+
 }  // namespace
 
 CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_view request_id) {
@@ -79,6 +88,12 @@ void Gateway::submit(CallRef call) {
   if (!call->is_awaited() || !call->function) return;
   if (const std::optional<Failure> failure = call->check_input()) return call->finish(*failure);
   const FunctionRef function = call->function;
+  if (call->is_steered) {
+    if (const Result<> allowed = check_steering(*call, registry_); !allowed) return call->finish(allowed.failure());
+    call->witness = std::make_unique<Steering>();
+  } else if (function->manifest.record()) {
+    call->witness = registry_.recordings().new_tape(function, call->request_id);
+  }
   scheduler_.submit(std::move(call));
   // A deploy may have replaced it while the input was on its way. The caller gets the version that admitted it.
   if (!registry_.is_loaded(function)) scheduler_.retire(function);

@@ -39,6 +39,7 @@ void Call::finish(Result<Value> result) {
   drop_input();
   if (result && responder_ != nullptr) count_output(result->bytes.size());
   bill.close();
+  if (witness) witness->on_result(result ? nullptr : &result.failure());
   if (!result) {
     // threw() has logged more than this says, and a rejection is the function's own answer.
     const Failure& failure = result.failure();
@@ -64,6 +65,11 @@ void Call::log_failure(proto::ErrorCode code, const std::string& message, const 
   entry.set_message(message);
   entry.set_stack(stack);
   logs->add(*function, std::move(entry));
+}
+
+void Call::detach() {
+  Exchange::detach();
+  if (witness) witness->on_end();
 }
 
 void Call::abandon() {

@@ -11,6 +11,7 @@
 #include "enclave/logs/log_sink.h"
 #include "enclave/registry/function.h"
 #include "enclave/scheduler/exchange.h"
+#include "enclave/scheduler/witness.h"
 
 namespace tfaas {
 
@@ -65,6 +66,7 @@ class Call : public Exchange {
   // The event that starts it.
   engine::Event start();
   void apply(engine::Effect& effect) override;
+  void detach() override;
   [[nodiscard]] bool is_done() const override { return has_result_ && !lingers_; }
   // Nothing if the input is fit to run.
   [[nodiscard]] std::optional<Failure> check_input() const;
@@ -75,6 +77,7 @@ class Call : public Exchange {
   size_t depth = 0;  // How many functions stand between it and a caller from outside.
   enum class Input : uint8_t { kBytes, kJson, kValues };
   Input input = Input::kBytes;
+  bool is_steered = false;             // See Call.is_steered in channel.proto.
   std::optional<RequestHead> request;  // For a call that is an HTTP request.
   ResponseHead response;               // For such a call, once it streams or has succeeded.
 
@@ -82,6 +85,7 @@ class Call : public Exchange {
   Caller caller;
   Duration cpu_used{};
   Bill bill;
+  std::unique_ptr<Witness> witness;  // Only for a function with `record`.
   LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
 
  private:

@@ -34,7 +34,7 @@ class Exchange {
 
   // For the instance. `on_event` is called whenever take_event() may have something new.
   void attach(uint64_t id, std::function<void()> on_event);
-  void detach() { on_event_ = nullptr; }
+  virtual void detach() { on_event_ = nullptr; }
   [[nodiscard]] uint64_t id() const { return id_; }
   virtual std::optional<engine::Event> take_event();
   virtual void apply(engine::Effect& effect);

@@ -13,6 +13,8 @@ constexpr size_t kMaxWaitingBytesPerFunction = 256 * kMiB;
 constexpr size_t kCallBytes = 2 * kKiB;
 // A call waits out a hold that is shorter than this, and than half of its own time.
 constexpr std::chrono::seconds kLongestWaitForHold(5);
+// The function's own timeout passes on the clock that its events show.
+constexpr std::chrono::minutes kSteeredTimeout(15);
 
 size_t head_bytes_of(const Call& call) {
   if (!call.request) return 0;
@@ -49,7 +51,7 @@ void Scheduler::submit(CallRef call) {
   const Time now = clock_.now();
   // Again, as its input may have been long on the way.
   if (const std::optional<Failure> refusal = refusal_by(*pool, *call, now)) return call->finish(*refusal);
-  call->deadline = now + timeout_of(*pool->function);
+  call->deadline = now + (call->is_steered ? kSteeredTimeout : timeout_of(*pool->function));
   call->logs = logs_;
   pool->waiting.push(std::move(call));
   pool->pressure.on_request();

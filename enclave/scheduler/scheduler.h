@@ -86,7 +86,7 @@ class Scheduler {
   void evict_while_crowded(Time now);
   void set_alarm(const PoolRef& pool, Time time);
 
-  void run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
+  void run_step(const SlotRef& slot, Instance::Step& step, std::unique_lock<std::mutex>& lock,
                 const ThreadCpuClock& thread);
   void collect_logs(const Slot& slot);
   void enforce_limits(Run& run, Time now);

@@ -66,8 +66,10 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   review(slot->pool, now);
 }
 
-void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
+void Scheduler::run_step(const SlotRef& slot, Instance::Step& step, std::unique_lock<std::mutex>& lock,
                          const ThreadCpuClock& thread) {
+  Witness* const witness = step.call->witness.get();
+  if (witness != nullptr) witness->before(step.event);
   Run run{slot, *step.call, CpuMeter(thread, clock_.now())};
   std::vector<engine::Effect> effects;
   runs_.push_back(&run);
@@ -83,6 +85,7 @@ void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::u
   enforce_limits(run, now);
   if (run.is_ended()) return;
   run.call.cpu_used += run.cpu_used;
+  if (witness != nullptr) witness->after(effects);
   for (engine::Effect& effect : effects) slot->instance.apply(effect, step.call, now);
 }
 

@@ -1,5 +1,4 @@
 // Opens a Recording of proto/tfaas/replay.proto, and checks all of it against its head.
-import { createHash } from "node:crypto";
 import { fromBinary, type DescMessage, type MessageShape } from "@bufbuild/protobuf";
 import {
   RecordedCallSchema,
@@ -11,8 +10,7 @@ import {
 } from "../../generated/tfaas/replay_pb.js";
 import { TfaasError } from "../errors.js";
 import { equalBytes, toHex } from "../protocol/bytes.js";
-
-export const FORMAT_VERSION = 1;
+import { sha256 } from "../protocol/crypto.js";
 
 export interface Chain {
   head: RecordingHead;
@@ -34,17 +32,16 @@ export function parse<Schema extends DescMessage>(schema: Schema, bytes: Uint8Ar
   }
 }
 
-export const digestOf = (bytes: Uint8Array): Uint8Array => createHash("sha256").update(bytes).digest();
-
-export function openChain({ head: headBytes, entries }: RecordingMessage): Chain {
+export async function openChain({ head: headBytes, entries }: RecordingMessage): Promise<Chain> {
   const head = parse(RecordingHeadSchema, headBytes);
   const count = head.end - head.begin;
   if (BigInt(entries.length) !== count) throw tampered(`has ${entries.length} entries, but the enclave kept ${count}`);
   const chain: Chain = { head, calls: [], droppedCount: 0 };
+  const digests = await Promise.all(entries.map(sha256));
   // From the end, as the head vouches for the last entry, and each for the one before.
   let expected = head.lastSha256;
   for (const [index, bytes] of [...entries.entries()].reverse()) {
-    if (!equalBytes(digestOf(bytes), expected)) throw tampered(`was changed or reordered at entry ${index + 1}`);
+    if (!equalBytes(digests[index]!, expected)) throw tampered(`was changed or reordered at entry ${index + 1}`);
     const { previousSha256, content } = parse(RecordingEntrySchema, bytes);
     expected = previousSha256;
     if (content.case === "followsDamage") throw tampered(`lost or changed calls in the store, before entry ${index + 1}`);

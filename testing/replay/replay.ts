@@ -3,8 +3,9 @@ import { TfaasError } from "../../sdk/errors.js";
 import type { Bundle } from "../../sdk/functions.js";
 import { formatHash, parseFunctionId } from "../../sdk/protocol/names.js";
 import { checkOptionNames } from "../../sdk/protocol/options.js";
-import { digestOf, openChain } from "../../sdk/recording/chain.js";
+import { openChain } from "../../sdk/recording/chain.js";
 import { parseFile, type Recording } from "../../sdk/recording/recording.js";
+import { digestOf } from "./digest.js";
 import { Stage, valueOf, type SecretValues } from "./stage.js";
 import { confirm, tryNewCode, wrongSecretsOf, type Verdict, type WrongSecrets } from "./verdict.js";
 
@@ -61,7 +62,7 @@ export async function replay(recording: Recording, options: ReplayOptions = {}):
   checkOptionNames("replay()", options, ["code", "requestId", "secrets"], '{ secrets: { API_KEY: "value" } }');
   const { id, trimmed, dropped } = recording;
   const file = parseFile(recording.bytes);
-  const calls = pick(openChain(file).calls, recording, options.requestId);
+  const calls = pick((await openChain(file)).calls, recording, options.requestId);
   const bundles = file.bundles.map(({ signedManifest, ...rest }) => ({ ...rest, manifest: signedManifest!.manifest }));
 
   const session = new Session(id, options);

@@ -12,7 +12,7 @@ import {
 import type { Client } from "../../sdk/client.js";
 import { TfaasError } from "../../sdk/errors.js";
 import { transcript } from "../../sdk/protocol/crypto.js";
-import { digestOf } from "../../sdk/recording/chain.js";
+import { digestOf } from "./digest.js";
 
 const NOTHING: Uint8Array = new Uint8Array();
 const LIMITS = ["CPU_LIMIT", "MEMORY_LIMIT", "TOO_LARGE"];

@@ -60,7 +60,7 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_vie
   if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id));
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
   auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
- static_cast<Switchboard*>(this));
+                                     static_cast<Switchboard*>(this));
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }

@@ -81,7 +81,8 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
       co_return moved.failure();
   }
   if (kind == "recording") {
-    if (auto moved = co_await move_chain(source, entry.key().substr(slash + 1), batch); !moved) co_return moved.failure();
+    if (auto moved = co_await move_chain(source, entry.key().substr(slash + 1), batch); !moved)
+      co_return moved.failure();
   }
   if (kind == "usage" || kind == "recording") co_return entry.value();
   if (kind == "token") co_return entry.value();

@@ -10,9 +10,9 @@ std::optional<proto::SandboxEffect::Kind> followed_kind(engine::EffectKind kind)
   using enum engine::EffectKind;
   using Message = proto::SandboxEffect;
   constexpr std::pair<engine::EffectKind, Message::Kind> kKinds[] = {
-      {kRead, Message::READ},     {kReadAll, Message::READ},   {kWrite, Message::WRITE},
-      {kEnd, Message::END},       {kThrow, Message::THROW},    {kStartStream, Message::START_STREAM},
-      {kRefuse, Message::REFUSE}, {kLinger, Message::LINGER},  {kForget, Message::FORGET},
+      {kRead, Message::READ},     {kReadAll, Message::READ},  {kWrite, Message::WRITE},
+      {kEnd, Message::END},       {kThrow, Message::THROW},   {kStartStream, Message::START_STREAM},
+      {kRefuse, Message::REFUSE}, {kLinger, Message::LINGER}, {kForget, Message::FORGET},
       {kFetch, Message::FETCH},   {kInvoke, Message::INVOKE}, {kWakeAt, Message::WAKE_AT}};
   for (const auto& [own, stored] : kKinds) {
     if (own == kind) return stored;

@@ -47,7 +47,8 @@ void Tape::after(std::vector<engine::Effect>& effects) {
     if (!head || !leaves_the_function(head->kind())) continue;
     Bytes& digest = effect.id % 2 == 1 ? *call_.mutable_output_sha256() : *call_.mutable_requests_sha256();
     const ByteView data = effect.kind == engine::EffectKind::kThrow ? ByteView() : effect.data;
-    digest = crypto::sha256(crypto::transcript({"tfaas/1 effect", digest, head->SerializeAsString(), crypto::sha256(data)}));
+    digest =
+        crypto::sha256(crypto::transcript({"tfaas/1 effect", digest, head->SerializeAsString(), crypto::sha256(data)}));
   }
 }
 

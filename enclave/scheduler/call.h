@@ -86,7 +86,7 @@ class Call : public Exchange {
   Duration cpu_used{};
   Bill bill;
   std::unique_ptr<Witness> witness;  // Only for a function with `record`.
-  LogSink* logs = nullptr;  // Hears why it failed. Set once it is submitted.
+  LogSink* logs = nullptr;           // Hears why it failed. Set once it is submitted.
 
  private:
   void on_input_added(size_t size_bytes) override;

@@ -84,6 +84,7 @@ it.each([
   ["{ cpuMs: 1, cpuMs: 2 }", /"cpuMs" twice/],
   ["{\n\n  memory: 64 }", /^f.ts:5: config has no key "memory"\n {2}Did you mean "memoryMb"/],
   ["{ toString: 1 }", /no key "toString"/],
+  ["{ record: true, freshContext: false }", /config.record needs a fresh context/],
   ["{ crons: [] }", /config.crons is not offered by this version/],
   ['{ secrets: "KEY" }', /secrets must be an array of strings/],
   ['{ secrets: ["KEY=hunter2"] }', /^(?!.*hunter2).*is not a secret's name/s],

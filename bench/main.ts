@@ -4,6 +4,7 @@ import { runRounds, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { density } from "./scenarios/density.js";
+import { dev } from "./scenarios/dev.js";
 import { gramine } from "./scenarios/gramine.js";
 import { hops } from "./scenarios/hops.js";
 import { latency } from "./scenarios/latency.js";
@@ -28,6 +29,7 @@ const scenarios: Record<ScenarioName, Scenario> = {
   soak,
   recording,
   gramine,
+  dev,
 };
 
 export async function runBenchmark(options: Options): Promise<void> {

@@ -6,9 +6,12 @@ import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
 import { upstream, type Upstream } from "./support/upstream.js";
 
-const host = useHost({ "die.ts": "export default (sides: number) => Math.ceil(Math.random() * sides);" }, {
-  allowEgress: ["127.0.0.1/32"],
-});
+const host = useHost(
+  { "die.ts": "export default (sides: number) => Math.ceil(Math.random() * sides);" },
+  {
+    allowEgress: ["127.0.0.1/32"],
+  },
+);
 let server: Upstream;
 
 beforeAll(async () => {
@@ -116,7 +119,8 @@ it("repeats all that OpenSSL draws, and gives each call a seed of its own", asyn
 
 it("lets no collection be seen, and repeats WebAssembly's compilation in order", async () => {
   await host.deploy({
-    "weak.js": handler(`
+    "weak.js": handler(
+      `
       const order = [];
       const registry = new FinalizationRegistry(() => order.push("collected"));
       const weak = new WeakRef({});
@@ -127,7 +131,9 @@ it("lets no collection be seen, and repeats WebAssembly's compilation in order",
         await sleep(1);
       }
       await compiled;
-      return [weak.deref(), order];`, { memoryMb: 48 }),
+      return [weak.deref(), order];`,
+      { memoryMb: 48 },
+    ),
   });
   expect(await host.client.call("weak")).toEqual([{}, ["wasm"]]);
   expect(await replay(await host.client.recording("weak"))).toMatchObject({ same: 1 });

@@ -2,7 +2,10 @@ import type { TfaasServer } from "../servers/tfaas.js";
 import type { Load, LoadResult } from "./load.js";
 
 /** Applies a load over one attested `tfaas/1` connection, and checks every answer. */
-export async function driveWithSdk({ connect, names: [name = ""] }: Pick<TfaasServer, "connect" | "names">, load: Load): Promise<LoadResult> {
+export async function driveWithSdk(
+  { connect, names: [name = ""] }: Pick<TfaasServer, "connect" | "names">,
+  load: Load,
+): Promise<LoadResult> {
   const client = await connect();
   const expected = JSON.stringify(load.output);
   const latenciesUs: number[] = [];

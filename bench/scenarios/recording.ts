@@ -9,10 +9,7 @@ const metrics = { cpuUs: { label: "server CPU per call, µs", better: "lower" } 
 export const recording: Scenario<keyof typeof metrics> = {
   description: "JSON echo with record, and with freshContext alone as its peer; the SDK has 8 calls in flight",
   metrics,
-  setUp: async ({ durationMs }) => [
-    await contender("record", durationMs),
-    await contender("freshContext", durationMs),
-  ],
+  setUp: async ({ durationMs }) => [await contender("record", durationMs), await contender("freshContext", durationMs)],
 };
 
 /** Each has a host of its own, so that what one leaves to be stored or collected is never the other's cost. */

@@ -105,7 +105,13 @@ function exitsOf({ egress, calls, record }: FunctionDescription["manifest"]): st
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
   const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
   const records = record ? ["a record of each call's input and all that it observed, to its provider"] : [];
-  return ["its output, to the caller", "what it logs, throws or tags, to its provider", ...records, ...fetches, ...hops];
+  return [
+    "its output, to the caller",
+    "what it logs, throws or tags, to its provider",
+    ...records,
+    ...fetches,
+    ...hops,
+  ];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

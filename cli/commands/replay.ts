@@ -35,7 +35,11 @@ export function addReplay(program: Command): void {
     .addOption(new Option("--from <file>", "replay a saved record, and contact no host").conflicts("save"))
     .addHelpText(
       "after",
-      examples("tfaas replay score", "tfaas replay score score.ts --secrets .env", "tfaas replay score --from calls.record"),
+      examples(
+        "tfaas replay score",
+        "tfaas replay score score.ts --secrets .env",
+        "tfaas replay score --from calls.record",
+      ),
     )
     .action(replayCalls);
 }

@@ -44,7 +44,8 @@ export async function openChain({ head: headBytes, entries }: RecordingMessage):
     if (!equalBytes(digests[index]!, expected)) throw tampered(`was changed or reordered at entry ${index + 1}`);
     const { previousSha256, content } = parse(RecordingEntrySchema, bytes);
     expected = previousSha256;
-    if (content.case === "followsDamage") throw tampered(`lost or changed calls in the store, before entry ${index + 1}`);
+    if (content.case === "followsDamage")
+      throw tampered(`lost or changed calls in the store, before entry ${index + 1}`);
     if (content.case === "droppedCount") chain.droppedCount += Number(content.value);
     if (content.case === "call") chain.calls.push(parse(RecordedCallSchema, content.value));
   }

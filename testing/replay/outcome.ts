@@ -24,7 +24,8 @@ export function outcomeOf({ answer, isHttp, hasResult, breach }: Run, silenceCod
   const streams = start?.kind === EffectKind.START_STREAM;
   if (!start || (error && !streams)) return error ? { error } : {};
   const chunks = streams ? rest.filter(({ kind }) => kind === EffectKind.WRITE) : [start];
-  const output = isHttp && start.number !== 0 ? responseOf(start, chunks) : streams ? chunks.map(valueOf) : valueOf(start);
+  const output =
+    isHttp && start.number !== 0 ? responseOf(start, chunks) : streams ? chunks.map(valueOf) : valueOf(start);
   return { output, ...(error && { error }) };
 }
 

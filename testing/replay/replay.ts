@@ -125,7 +125,8 @@ class Session {
   }
 
   verdictOn(call: RecordedCall): Verdict {
-    const reason = call.events.length === 0 ? "it observed over 1 MiB, too much to record" : "its code is no longer kept";
+    const reason =
+      call.events.length === 0 ? "it observed over 1 MiB, too much to record" : "its code is no longer kept";
     return this.#verdicts.get(call) ?? { status: "skipped", reason };
   }
 

@@ -45,7 +45,8 @@ export class RequestPairs {
     if (made.effect.kind === EffectKind.INVOKE) return ", which was recorded with another input";
     const targetOf = ({ effect }: Request) => linesOf(effect.text)[4];
     const hasSameHead = equalBytes(nearest.effect.text, made.effect.text);
-    const part = targetOf(nearest) !== targetOf(made) ? "another query" : hasSameHead ? "another body" : "other headers";
+    const part =
+      targetOf(nearest) !== targetOf(made) ? "another query" : hasSameHead ? "another body" : "other headers";
     return `, which was recorded with ${part}`;
   }
 }

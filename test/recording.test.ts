@@ -36,7 +36,7 @@ it("gives the record to its owner, and not to the operator, a stranger or a depl
 
   const stranger = await host.connectAsStranger();
   expect(await failureOf(stranger.recording("echo"))).toMatchObject({ code: "NOT_FOUND" });
-  const deployer = await host.connect({ key: (await host.client.keys.create("ci", { deployOnly: true })).key });
+  const deployer = await host.connect({ key: await host.client.createKey("ci", { deployOnly: true }) });
   expect(await failureOf(deployer.recording("echo"))).toMatchObject({ code: "UNAUTHORIZED" });
 });
 

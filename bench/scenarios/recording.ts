@@ -22,12 +22,12 @@ async function contender(key: "record" | "freshContext", durationMs: number): Pr
   const load = { input: echoInput, output: echoInput, concurrency: 8, durationMs };
   const measure = async () => {
     const cpuBefore = cpuSeconds(pids);
-    const { latenciesUs } = await driveWithSdk({ names, connect: host.newProvider }, load);
+    const { latenciesUs } = await driveWithSdk({ names, connect: () => host.newProvider() }, load);
     // Past the second for which calls wait to be stored, so that storing them counts.
     await new Promise((resolve) => setTimeout(resolve, 1200));
     return { cpuUs: ((cpuSeconds(pids) - cpuBefore) * 1e6) / latenciesUs.length };
   };
   // Unrecorded, to warm it.
   await measure();
-  return { name: key, isPeer: key === "freshContext", measure, tearDown: host.stop };
+  return { name: key, isPeer: key === "freshContext", measure, tearDown: () => host.stop() };
 }

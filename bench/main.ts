@@ -11,6 +11,7 @@ import { latency } from "./scenarios/latency.js";
 import { apis, loading } from "./scenarios/loading.js";
 import { metering } from "./scenarios/metering.js";
 import { neighbours } from "./scenarios/neighbours.js";
+import { recording } from "./scenarios/recording.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { soak } from "./scenarios/soak.js";
 import { throughput } from "./scenarios/throughput.js";
@@ -26,6 +27,7 @@ const scenarios: Record<ScenarioName, Scenario> = {
   density,
   neighbours,
   soak,
+  recording,
   gramine,
   dev,
 };

@@ -10,6 +10,7 @@ export const scenarioNames = [
   "density",
   "neighbours",
   "soak",
+  "recording",
   "gramine",
   "dev",
 ] as const;

@@ -20,6 +20,7 @@ import { expectReply } from "./protocol/replies.js";
 import * as receipts from "./receipts/calls.js";
 import type { Receipt } from "./receipts/format.js";
 import { ReceiptCaller } from "./receipts/receipt-caller.js";
+import { fetchRecording, type Recording } from "./recording/recording.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { Secrets } from "./secrets.js";
 import { SourceMaps } from "./source-maps.js";
@@ -312,7 +313,23 @@ export class Client {
   }
 
   /**
-   * Deletes one of your functions, with its versions and its logs.
+   * The recorded calls of one of your functions, with the code that they ran. It has every call that had ended.
+   *
+   * @example
+   * import { replay } from "tfaas/testing";
+   * const { different } = await replay(await client.recording("score"));
+   */
+  async recording(nameOrId: string): Promise<Recording> {
+    return fetchRecording(this.#link, this.#ownName(nameOrId, "read its record"));
+  }
+
+  /** @internal For `replay`, in an emulator. See Call.is_steered in proto/tfaas/channel.proto. */
+  steer(nameOrId: string, events: AsyncIterable<Uint8Array>): AsyncGenerator<unknown, void> {
+    return callForValues(() => this.#caller(nameOrId, { hash: "any" }), events, {}, { isSteered: true });
+  }
+
+  /**
+   * Deletes one of your functions, with its versions, its logs and its record.
    *
    * @example
    * await client.delete("score");

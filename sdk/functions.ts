@@ -69,6 +69,8 @@ export interface FunctionDescription {
     /** What its `ctx.call` may reach. With no hash, that is whatever code has the id at the time. */
     calls: { id: string; hash: string | null }[];
     freshContext: boolean;
+    /** Whether its provider can read each call's input, and all that it observed. */
+    record: boolean;
     tenancy: "shared" | "provider" | "dedicated";
     /** The npm packages with code in the bundle. */
     dependencies: { name: string; version: string }[];

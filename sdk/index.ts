@@ -17,6 +17,8 @@ export type { ReceiptOptions, ReceiptStream } from "./receipts/calls.js";
 export type { DisclosedHop } from "./receipts/compare.js";
 export type { Receipt, ReceiptHop } from "./receipts/format.js";
 export type { VerifiedReceipt, VerifyReceiptOptions } from "./receipts/verify.js";
+export type { Recording } from "./recording/recording.js";
+export { loadRecording } from "./recording/saved.js";
 export type { CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 export type { CreatedToken, ListedToken, TokenOptions } from "./tokens.js";
 export type { ListedSecret, OverwriteOptions, Secrets } from "./secrets.js";

@@ -23,6 +23,7 @@ export interface Config {
   caCerts: readonly string[];
   calls: readonly Callee[];
   freshContext: boolean;
+  record: boolean;
   tenancy: Tenancy;
 }
 
@@ -39,6 +40,7 @@ const DEFAULTS: Config = {
   caCerts: [],
   calls: [],
   freshContext: false,
+  record: false,
   tenancy: "shared",
 };
 
@@ -55,11 +57,12 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   caCerts: readCaCerts,
   calls: readCalls,
   freshContext: readBoolean,
+  record: readBoolean,
   tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "kvScope kv crons record".split(" ");
+const NOT_OFFERED = "kvScope kv crons".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -71,6 +74,11 @@ export function readConfig(exported: Value | undefined): Config {
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
   refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
+  const fresh = entries.get("freshContext");
+  if (config.record && fresh && !config.freshContext) {
+    refuse(fresh.value, "config.record needs a fresh context for each call", "Remove freshContext, or record.");
+  }
+  config.freshContext ||= config.record;
   return config;
 }
 

@@ -72,6 +72,7 @@ void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call&
     const Result<> opened = gateway_.notary->open(*incoming_, request.receipt_nonce(), Notary::Delivery::kWithResult);
     if (!opened) return incoming_->finish(opened.failure());
   }
+  incoming_->is_steered = request.is_steered();
   gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
                              .hash = request.hash(),

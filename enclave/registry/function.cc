@@ -24,7 +24,7 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
          std::ranges::adjacent_find(manifest.secrets(), std::greater_equal()) == manifest.secrets().end() &&
          is_understood(manifest.jwt()) && proto::Tenancy_IsValid(manifest.tenancy()) &&
-         manifest.SerializeAsString() == bytes;
+         (manifest.fresh_context() || !manifest.record()) && manifest.SerializeAsString() == bytes;
 }
 
 bool has_limits_in_range(const proto::Manifest& manifest) {

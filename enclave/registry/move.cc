@@ -4,6 +4,7 @@
 #include "enclave/registry/entries.h"
 #include "enclave/registry/key_list.h"
 #include "enclave/registry/stored_function.h"
+#include "enclave/replay/chain.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
@@ -79,7 +80,11 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
     if (auto moved = co_await move_logs(source, entry.key().substr(slash + 1), batch); !moved)
       co_return moved.failure();
   }
-  if (kind == "usage") co_return entry.value();
+  if (kind == "recording") {
+    if (auto moved = co_await move_chain(source, entry.key().substr(slash + 1), batch); !moved)
+      co_return moved.failure();
+  }
+  if (kind == "usage" || kind == "recording") co_return entry.value();
   if (kind == "token") co_return entry.value();
   if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);
   if (kind == "domain")

@@ -66,9 +66,11 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
   review(slot->pool, now);
 }
 
-void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,
+void Scheduler::run_step(const SlotRef& slot, Instance::Step& step, std::unique_lock<std::mutex>& lock,
                          const ThreadCpuClock& thread) {
   if (step.call->receipt && !witness_input(*slot, step, lock, thread)) return;
+  Witness* const witness = step.call->witness.get();
+  if (witness != nullptr) witness->before(step.event);
   Run run{slot, *step.call, CpuMeter(thread, clock_.now())};
   std::vector<engine::Effect> effects;
   runs_.push_back(&run);
@@ -84,6 +86,7 @@ void Scheduler::run_step(const SlotRef& slot, const Instance::Step& step, std::u
   enforce_limits(run, now);
   if (run.is_ended()) return;
   run.call.cpu_used += run.cpu_used;
+  if (witness != nullptr) witness->after(effects);
   for (engine::Effect& effect : effects) {
     if (slot->has_had_receipts && !witness_output(*slot, effect, lock, thread)) return;
     slot->instance.apply(effect, step.call, now);

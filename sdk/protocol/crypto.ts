@@ -23,6 +23,9 @@ type Label =
   | "tfaas/1 message key"
   | "tfaas/1 envelope"
   | "tfaas/1 node envelope key"
+  | "tfaas/1 recording"
+  | "tfaas/1 effect"
+  | "tfaas/1 secret mark"
   | "tfaas/1 approval";
 
 /** The label and the fields, each behind its length. */

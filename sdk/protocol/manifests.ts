@@ -80,6 +80,7 @@ export async function openManifest(
         hash: pin.length > 0 ? formatHash(pin) : null,
       })),
       freshContext: manifest.freshContext,
+      record: manifest.record,
       tenancy: tenancyOf(manifest),
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),
     },

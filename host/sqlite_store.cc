@@ -55,12 +55,19 @@ std::shared_ptr<SqliteStore> SqliteStore::open_backup(const std::filesystem::pat
 
 std::optional<std::string> SqliteStore::get(const std::string& name) { return run(get_, {name}); }
 
-void SqliteStore::commit(const proto::Commit& commit) {
+bool SqliteStore::commit(const proto::Commit& commit) {
   execute("BEGIN IMMEDIATE");
   try {
+    for (const proto::Expectation& expected : commit.expectations()) {
+      const std::optional<std::string> value = get(expected.name());
+      if (expected.ending().empty() ? !value : value && value->ends_with(expected.ending())) continue;
+      execute("ROLLBACK");
+      return false;
+    }
     for (const proto::Put& put : commit.puts()) run(put_, {put.name(), put.value()});
     for (const std::string& name : commit.deletes()) run(delete_, {name});
     execute("COMMIT");
+    return true;
   } catch (const std::runtime_error&) {
     // Some errors have rolled back already, so this one's result says nothing.
     sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);

@@ -27,7 +27,8 @@ class SqliteStore {
   static std::shared_ptr<SqliteStore> open_backup(const std::filesystem::path& path);
 
   std::optional<std::string> get(const std::string& name);
-  void commit(const proto::Commit& commit);
+  // False, and nothing changes, unless its expectations hold.
+  bool commit(const proto::Commit& commit);
 
  private:
   struct Release {

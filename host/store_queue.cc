@@ -70,7 +70,7 @@ void StoreQueue::carry_out(Job& job) {
       if (value && value->size() > boundary::kMaxHostMessageBytes / 2) throw StoreDamaged("a record is too long");
       if (value) reply.set_value(std::move(*value));
     } else if (request.has_commit()) {
-      job.store->commit(request.commit());
+      reply.set_is_conflict(!job.store->commit(request.commit()));
     } else if (request.has_save_sealed_realm()) {
       boundary::replace_file(job.state->folder.sealed_realm(), request.save_sealed_realm());
     }

@@ -18,6 +18,8 @@ struct Failure {
   std::string stack;
   // It had no effect, and belongs on a new connection, which will lead to another enclave.
   bool is_misdirected = false;
+  // It had no effect, as another node wrote first. Whoever began the operation starts it over.
+  bool is_conflict = false;
 };
 
 // As users see it.
@@ -29,6 +31,12 @@ inline Failure misdirected() {
   return {.code = proto::ERROR_CODE_UNAVAILABLE,
           .message = "The enclave is stopping, and this request did not run. Send it again on a new connection.",
           .is_misdirected = true};
+}
+
+inline Failure conflict() {
+  return {.code = proto::ERROR_CODE_UNAVAILABLE,
+          .message = "Another node changed the same data at the same time, so this had no effect. Try again.",
+          .is_conflict = true};
 }
 
 inline Failure bad_input(std::string message) { return {proto::ERROR_CODE_BAD_INPUT, std::move(message)}; }

@@ -59,6 +59,7 @@ Task<Result<proto::StoreReply>> HostStore::ask(proto::StoreRequest request) {
 Task<Result<>> HostStore::write(proto::StoreRequest request) {
   const proto::StoreReply reply = co_await send(std::move(request));
   if (!reply.error().empty()) co_return store_failure(reply);
+  if (reply.is_conflict()) co_return conflict();
   co_return Ok{};
 }
 

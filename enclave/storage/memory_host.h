@@ -49,6 +49,8 @@ class MemoryHost : public HostLink {
   // This many writes succeed, and the rest are reported to have failed.
   size_t writes_left = SIZE_MAX;
   bool applies_failed_writes = false;
+  // It applies a commit, and says that it did not.
+  bool feigns_conflicts = false;
 
  private:
   proto::StoreReply answer(const proto::StoreRequest& request) {
@@ -60,6 +62,14 @@ class MemoryHost : public HostLink {
       if (shelf.contains(request.get())) reply.set_value(shelf.at(request.get()));
       return reply;
     }
+    for (const proto::Expectation& expected : request.commit().expectations()) {
+      const auto found = records.find(expected.name());
+      const bool holds = found == records.end() ? expected.ending().empty()
+                                                : !expected.ending().empty() && found->second.ends_with(expected.ending());
+      if (!holds) reply.set_is_conflict(true);
+    }
+    if (reply.is_conflict()) return reply;
+    if (feigns_conflicts) reply.set_is_conflict(true);
     if (writes_left == 0) reply.set_error("disk full");
     if (writes_left == 0 && !applies_failed_writes) return reply;
     writes_left -= writes_left > 0 ? 1 : 0;

@@ -10,6 +10,9 @@ namespace {
 
 constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kPlaceBytes = 24;
+constexpr size_t kPartitionBytes = 4;
+// A record ends in its AES-GCM tag.
+constexpr size_t kStampBytes = 16;
 constexpr size_t kPieceBytes = 512 * kKiB;
 // The host answers in order, so this bounds how long another read waits behind a blob.
 constexpr size_t kPiecesAhead = 2;
@@ -18,6 +21,8 @@ Bytes context_of(const proto::Record& record, ByteView place) {
   return crypto::transcript(
       {"tfaas/1 record", std::to_string(record.format_version()), std::to_string(record.epoch()), place});
 }
+
+Records::Stamp stamp_of(ByteView record) { return Bytes(record.substr(record.size() - kStampBytes)); }
 
 }  // namespace
 
@@ -28,8 +33,14 @@ Records::Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf
       naming_key_(crypto::derive(master_secret, "tfaas/1 record names")),
       encryption_key_(crypto::derive(master_secret, "tfaas/1 record encryption")) {}
 
+Records Records::partition(ByteView label) const {
+  Records part = *this;
+  part.partition_ = crypto::derive(naming_key_, "tfaas/1 partition " + Bytes(label)).substr(0, kPartitionBytes);
+  return part;
+}
+
 Bytes Records::name_of(ByteView place) const {
-  return place == kRegistryPlace ? Bytes(place) : crypto::hmac_sha256(naming_key_, place);
+  return place == kRegistryPlace ? Bytes(place) : partition_ + crypto::hmac_sha256(naming_key_, place);
 }
 
 Task<Result<Bytes>> Records::read(Bytes place) {
@@ -40,17 +51,23 @@ Task<Result<Bytes>> Records::read(Bytes place) {
 }
 
 Task<Result<std::optional<Bytes>>> Records::find(Bytes place) {
+  auto found = co_await find_stamped(std::move(place));
+  if (!found) co_return found.failure();
+  co_return std::move(found->plaintext);
+}
+
+Task<Result<Records::Stamped>> Records::find_stamped(Bytes place) {
   auto stored = co_await store_.get(name_of(place), shelf_);
   if (!stored) co_return stored.failure();
   const std::optional<Bytes>& value = *stored;
-  if (!value) co_return stored;
+  if (!value) co_return Stamped{};
   proto::Record record;
   std::optional<Bytes> plaintext;
   if (record.ParseFromString(*value) && record.format_version() == kFormatVersion) {
     plaintext = crypto::decrypt(encryption_key_, context_of(record, place), record.ciphertext());
   }
   if (!plaintext) co_return tampered("a record is not what the enclave wrote");
-  co_return plaintext;
+  co_return Stamped{std::move(plaintext), stamp_of(*value)};
 }
 
 Task<Result<Bytes>> Records::read_blob(proto::Blob blob) {
@@ -71,7 +88,7 @@ Task<Ok> Records::yield() {
   co_return Ok{};
 }
 
-void Records::Batch::put(ByteView place, ByteView plaintext) {
+Records::Stamp Records::Batch::put(ByteView place, ByteView plaintext) {
   proto::Record record;
   record.set_format_version(kFormatVersion);
   record.set_epoch(records_.epoch_);
@@ -79,6 +96,13 @@ void Records::Batch::put(ByteView place, ByteView plaintext) {
   proto::Put& put = *commit_.add_puts();
   put.set_name(records_.name_of(place));
   put.set_value(record.SerializeAsString());
+  return stamp_of(put.value());
+}
+
+void Records::Batch::expect(ByteView place, Stamp stamp) {
+  proto::Expectation& expected = *commit_.add_expectations();
+  expected.set_name(records_.name_of(place));
+  expected.set_ending(std::move(stamp));
 }
 
 Bytes Records::Batch::add(ByteView plaintext) {

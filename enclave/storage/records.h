@@ -14,12 +14,21 @@ class Records {
   // tell that a store is in use.
   static constexpr ByteView kRegistryPlace = "registry";
 
+  // Tells one write of a place from every other. Empty for a place that holds nothing.
+  using Stamp = Bytes;
+  struct Stamped {
+    std::optional<Bytes> plaintext;
+    Stamp stamp;
+  };
+
   // Writes and removals that take effect together, or not at all.
   class Batch {
    public:
     explicit Batch(const Records& records) : records_(records) {}
 
-    void put(ByteView place, ByteView plaintext);
+    Stamp put(ByteView place, ByteView plaintext);
+    // The batch ends in a conflict if another node has written this place since.
+    void expect(ByteView place, Stamp stamp);
     // Returns a new random place, which is never written again. So whoever names it has named its contents.
     Bytes add(ByteView plaintext);
     void remove(ByteView place);
@@ -37,12 +46,16 @@ class Records {
 
   Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf = Shelf::kOwn);
 
+  // The same keys, for records that are only ever committed among themselves. A store may keep those on their own server.
+  [[nodiscard]] Records partition(ByteView label) const;
+
   [[nodiscard]] uint32_t epoch() const { return epoch_; }
 
   // INTEGRITY unless the record is there, and is one that this realm wrote at this place.
   Task<Result<Bytes>> read(Bytes place);
   // For a place that may never have been written. That it is empty is only the host's word.
   Task<Result<std::optional<Bytes>>> find(Bytes place);
+  Task<Result<Stamped>> find_stamped(Bytes place);
   Task<Result<Bytes>> read_blob(proto::Blob blob);
   Task<Result<>> commit(Batch batch) { return store_.commit(std::move(batch.commit_)); }
   // A trip to the host and back, during which the enclave serves others.
@@ -54,6 +67,7 @@ class Records {
   HostStore& store_;
   uint32_t epoch_;
   Shelf shelf_;
+  Bytes partition_;
   Bytes naming_key_;
   Bytes encryption_key_;
 };

@@ -97,31 +97,66 @@ Task<Result<Bytes>> Tree::copy_under(Tree* source, Bytes source_root, ValueMover
 }
 
 Task<Result<proto::TreeHead>> Tree::read_head() {
-  if (head_ && !unconfirmed_head_) co_return *head_;
-  auto stored = co_await records_.read(head_place_);
-  if (!stored) co_return stored.failure();
-  proto::TreeHead head;
-  if (!head.ParseFromString(*stored)) co_return tampered("a head is malformed");
-  if (head_ && digest_of(head) != digest_of(*head_) && digest_of(head) != digest_of(*unconfirmed_head_)) {
-    co_return tampered("the store was rolled back");
+  if (!head_ || is_head_in_doubt_) {
+    auto refreshed = co_await refresh();
+    if (!refreshed) co_return refreshed.failure();
   }
-  adopt(head);
-  co_return head;
+  co_return *head_;
 }
 
-void Tree::adopt(const proto::TreeHead& head) {
+Task<Result<bool>> Tree::refresh() {
+  // A still newer commit may remove a head's history while that is read. It is only missing if the head stays.
+  std::optional<Failure> unread_history;
+  for (uint64_t tried_sequence = 0;;) {
+    auto stored = co_await records_.find_stamped(head_place_);
+    if (!stored) co_return stored.failure();
+    if (!stored->plaintext) co_return tampered("a record is missing");
+    proto::TreeHead head;
+    if (!head.ParseFromString(*stored->plaintext)) co_return tampered("a head is malformed");
+    if (unread_history && head.sequence() <= tried_sequence) co_return *unread_history;
+    const bool is_another = !head_ || digest_of(head) != digest_of(*head_);
+    if (head_ && is_another) {
+      auto follows = co_await descends(head, {head_->sequence(), digest_of(*head_)});
+      if (!follows) {
+        unread_history = follows.failure();
+        tried_sequence = head.sequence();
+        continue;
+      }
+      if (!*follows) co_return tampered("the store was rolled back");
+    }
+    is_head_in_doubt_ = false;
+    if (is_another) adopt(head, std::move(stored->stamp));
+    co_return is_another;
+  }
+}
+
+Task<Failure> Tree::explain(Failure failure) {
+  if (failure.code != proto::ERROR_CODE_INTEGRITY) co_return failure;
+  auto has_moved = co_await refresh();
+  if (!has_moved) co_return has_moved.failure();
+  co_return *has_moved ? conflict() : failure;
+}
+
+void Tree::adopt(const proto::TreeHead& head, Records::Stamp stamp) {
   head_ = head;
-  unconfirmed_head_.reset();
+  head_stamp_ = std::move(stamp);
+  is_head_in_doubt_ = false;
   if (on_head_) on_head_({head.sequence(), digest_of(head)});
 }
 
 Task<Result<bool>> Tree::extends(Version version) {
   auto head = co_await read_head();
   if (!head) co_return head.failure();
-  if (version.sequence >= head->sequence()) co_return version.head_sha256 == digest_of(*head);
-  auto earlier = co_await find_under(head->history_root(), history_key(version.sequence));
+  auto follows = co_await descends(*head, std::move(version));
+  if (!follows) co_return co_await explain(follows.failure());
+  co_return follows;
+}
+
+Task<Result<bool>> Tree::descends(proto::TreeHead head, Version ancestor) {
+  if (ancestor.sequence >= head.sequence()) co_return ancestor.head_sha256 == digest_of(head);
+  auto earlier = co_await find_under(head.history_root(), history_key(ancestor.sequence));
   if (!earlier) co_return earlier.failure();
-  co_return *earlier == version.head_sha256;
+  co_return *earlier == ancestor.head_sha256;
 }
 
 Task<Result<Tree::Node>> Tree::read_node(Bytes place) {
@@ -139,7 +174,9 @@ Task<Result<Tree::Node>> Tree::read_node(Bytes place) {
 Task<Result<std::optional<Bytes>>> Tree::get(Bytes key) {
   auto head = co_await read_head();
   if (!head) co_return head.failure();
-  co_return co_await find_under(head->root(), std::move(key));
+  auto found = co_await find_under(head->root(), std::move(key));
+  if (!found) co_return co_await explain(found.failure());
+  co_return found;
 }
 
 Task<Result<std::optional<Bytes>>> Tree::find_under(Bytes root, Bytes key) {
@@ -155,7 +192,7 @@ Task<Result<Tree::Entries>> Tree::scan(Bytes from, size_t limit) {
   if (!head) co_return head.failure();
   Entries found;
   auto collected = co_await collect(head->root(), from, limit, &found);
-  if (!collected) co_return collected.failure();
+  if (!collected) co_return co_await explain(collected.failure());
   co_return found;
 }
 
@@ -178,22 +215,30 @@ Task<Result<>> Tree::commit(Changes changes, Records::Batch batch) {
   auto previous = co_await read_head();
   if (!previous) co_return previous.failure();
   auto root = co_await rewrite_under(previous->root(), std::move(changes), &batch);
-  if (!root) co_return root.failure();
+  if (!root) co_return co_await explain(root.failure());
   Changes history;
   history[history_key(previous->sequence())] = digest_of(*previous);
   auto history_root = co_await rewrite_under(previous->history_root(), std::move(history), &batch);
-  if (!history_root) co_return history_root.failure();
+  if (!history_root) co_return co_await explain(history_root.failure());
 
   proto::TreeHead head;
   head.set_sequence(previous->sequence() + 1);
   head.set_root(*root);
   head.set_history_root(*history_root);
-  batch.put(head_place_, head.SerializeAsString());
+  batch.expect(head_place_, head_stamp_);
+  Records::Stamp stamp = batch.put(head_place_, head.SerializeAsString());
 
-  unconfirmed_head_ = head;
+  is_head_in_doubt_ = true;
   auto committed = co_await records_.commit(std::move(batch));
-  if (committed) adopt(head);
-  co_return committed;
+  if (committed) adopt(head, std::move(stamp));
+  if (committed || !committed.failure().is_conflict) co_return committed;
+
+  // A host that applied the commit and claims a conflict would otherwise have the change made twice.
+  for (;;) {
+    auto has_landed = co_await extends({head.sequence(), digest_of(head)});
+    if (has_landed) co_return *has_landed ? Result<>(Ok{}) : committed;
+    if (!has_landed.failure().is_conflict) co_return has_landed.failure();
+  }
 }
 
 Task<Result<Bytes>> Tree::rewrite_under(Bytes root, Changes changes, Records::Batch* batch) {

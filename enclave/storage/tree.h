@@ -2,7 +2,8 @@
 // fixes every node below it, so the host can neither change, hide nor bring back an entry unnoticed.
 // It also fixes every head before it, so a store that was rolled back or forked can be told from one that was not.
 //
-// One operation at a time: a commit removes the nodes that it replaces.
+// One operation at a time: a commit removes the nodes that it replaces. Other nodes of the realm may commit too. An
+// operation that one of them has overtaken fails with a conflict, and the tree is then at the newer head.
 #pragma once
 
 #include <functional>
@@ -47,6 +48,10 @@ class Tree {
   Task<Result<Entries>> scan(Bytes from, size_t limit);
   // Applies the changes, and whatever else is in the batch, atomically.
   Task<Result<>> commit(Changes changes, Records::Batch batch);
+  // Moves to the store's head, and says whether that is another. INTEGRITY unless it came of the one before.
+  Task<Result<bool>> refresh();
+  // For a failure to read what the tree names: a conflict if the head has moved on, as that commit may have removed it.
+  Task<Failure> explain(Failure failure);
   // Whether the head is this one, or came of it.
   Task<Result<bool>> extends(Version version);
 
@@ -58,7 +63,8 @@ class Tree {
   };
 
   Task<Result<proto::TreeHead>> read_head();
-  void adopt(const proto::TreeHead& head);
+  Task<Result<bool>> descends(proto::TreeHead head, Version ancestor);
+  void adopt(const proto::TreeHead& head, Records::Stamp stamp);
   Task<Result<Node>> read_node(Bytes place);
   Task<Result<std::optional<Bytes>>> find_under(Bytes root, Bytes key);
   Task<Result<>> collect(Bytes place, Bytes from, size_t limit, Entries* found);
@@ -74,8 +80,9 @@ class Tree {
   Bytes head_place_;
   std::function<void(const Version&)> on_head_;
   std::optional<proto::TreeHead> head_;
-  // The head of a commit that the host did not confirm. The store may have this one or `head_`, and no other.
-  std::optional<proto::TreeHead> unconfirmed_head_;
+  Records::Stamp head_stamp_;
+  // The host did not confirm the last commit, so the store may have its head.
+  bool is_head_in_doubt_ = false;
   NodeCache nodes_{8 * kMiB};  // Enough for some 20,000 functions.
 };
 

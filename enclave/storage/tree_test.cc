@@ -44,6 +44,46 @@ class TreeTest : public testing::Test {
   Tree tree{records, "head"};
 };
 
+TEST_F(TreeTest, RefusesACommitThatAnotherNodeHasOvertakenAndThenFollowsIt) {
+  fill(100);
+  Tree other(records, "head");
+  ASSERT_TRUE(host.finish(other.commit({{"key-1", "theirs"}}, Records::Batch(records))));
+
+  const Result<> overtaken = host.finish(tree.commit({{"key-2", "ours"}}, Records::Batch(records)));
+  ASSERT_FALSE(overtaken);
+  EXPECT_TRUE(overtaken.failure().is_conflict);
+  EXPECT_EQ(*host.finish(tree.get("key-1")), "theirs");
+  EXPECT_EQ(*host.finish(tree.get("key-2")), "value-2");
+  EXPECT_EQ(commit({{"key-2", "ours"}}), "ok");
+}
+
+TEST_F(TreeTest, TellsANodeThatAnotherCommitRemovedFromOneThatIsLost) {
+  fill(100);
+  Tree other(records, "head");
+  ASSERT_TRUE(*host.finish(other.refresh()));
+  ASSERT_EQ(commit({{"key-1", "newer"}}), "ok");
+
+  EXPECT_TRUE(host.finish(other.get("key-1")).failure().is_conflict);
+  EXPECT_EQ(*host.finish(other.get("key-1")), "newer");
+}
+
+TEST_F(TreeTest, FollowsNoHeadOfAnotherHistory) {
+  fill(100);
+  const auto before_the_fork = host.records;
+  ASSERT_EQ(commit({{"key-1", "ours"}}), "ok");
+  host.records = before_the_fork;
+  Tree other(records, "head");
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(outcome_of(host.finish(tree.refresh())), "INTEGRITY");
+    ASSERT_TRUE(host.finish(other.commit({{"key-1", "theirs"}}, Records::Batch(records))));
+  }
+}
+
+TEST_F(TreeTest, SeesThroughAFeignedConflict) {
+  host.feigns_conflicts = true;
+  EXPECT_EQ(commit({{"key", "once"}}), "ok");
+}
+
 TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
   std::mt19937 random(1);  // NOLINT(*-random-generator-seed,cert-*): a failure must be repeatable.
   Model model;

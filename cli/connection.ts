@@ -29,7 +29,7 @@ export interface ConnectionOptions {
 
 /** Adds a command that talks to a host. */
 export function connectedCommand(program: Command, name: string): Command {
-  const host = 'name[:port], an https:// URL, or "local" (default: TFAAS_HOST, or the local host)';
+  const host = 'name[:port], an https:// URL, several with commas, or "local" (default: TFAAS_HOST, or the local host)';
   return addTrustOptions(program.command(name), "Host options:", host).hook("preAction", (command) => {
     targetOf(command.opts());
   });

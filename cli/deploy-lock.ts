@@ -1,4 +1,5 @@
 // The lock's part in a deploy or a rollback on a remote host.
+import { formatAddress } from "../sdk/channel/address.js";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
 import type { Client, Deployment } from "../sdk/index.js";
 import { pinFunctions } from "../sdk/lock/changes.js";
@@ -52,10 +53,13 @@ export async function checkAgainstLock(
 
 /** Pins each function to the one hash that now serves it. */
 export async function recordInLock(
-  { host, attestation }: Client,
+  { attestation }: Client,
+  target: Target,
   deployed: readonly Deployment[],
   retry = "Then deploy them again.",
 ): Promise<void> {
+  if (!("address" in target)) return;
+  const host = formatAddress(target.address);
   const functions = Object.fromEntries(deployed.map(({ id, hash }) => [id, [hash]]));
   try {
     const path = lockPathToWrite();

@@ -11,6 +11,7 @@ namespace tfaas {
 Task<Result<proto::RealmSecrets>> Arrival::arrive(const proto::Start* start) {
   const proto::Arrival arrival = start->arrival();
   if (arrival == proto::ARRIVAL_OPEN) co_return co_await open_realm(start, &seal_, &store_);
+  if (arrival == proto::ARRIVAL_JOIN && start->is_store_shared()) co_return co_await join_cluster(start);
   if (auto empty = co_await check_store_is_empty(&store_); !empty) co_return empty.failure();
 
   const bool is_restore = arrival == proto::ARRIVAL_RESTORE;
@@ -30,6 +31,16 @@ Task<Result<proto::RealmSecrets>> Arrival::arrive(const proto::Start* start) {
   }
   if (auto saved = co_await seal_.save(*realm, store_); !saved) co_return saved.failure();
   co_return co_await ensure_registry(std::move(*realm), &seal_, &store_);
+}
+
+// It never makes a registry: with a mistyped store, that would be a second history behind the same balancer.
+Task<Result<proto::RealmSecrets>> Arrival::join_cluster(const proto::Start* start) {
+  auto realm = co_await apply(start);
+  if (!realm) co_return realm;
+  if (auto shared = co_await check_store_is_of(&*realm, &store_); !shared) co_return shared.failure();
+  realm->set_has_registry(true);
+  if (auto saved = co_await seal_.save(*realm, store_); !saved) co_return saved.failure();
+  co_return realm;
 }
 
 Task<Result<proto::RealmSecrets>> Arrival::apply(const proto::Start* start) {

@@ -23,6 +23,7 @@ class Arrival {
   bool on_handover(const proto::Handover& handover);
 
  private:
+  Task<Result<proto::RealmSecrets>> join_cluster(const proto::Start* start);
   Task<Result<proto::RealmSecrets>> apply(const proto::Start* start);
   Task<Result<>> check_backup(const proto::RealmSecrets* realm);
 

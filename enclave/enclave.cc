@@ -107,6 +107,7 @@ void Enclave::supervise(Time now) {
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
+  registry_->supervise(now);
   registry_->logs().supervise(now);
   registry_->recordings().supervise(now);
   retirement_->supervise(now);
@@ -119,7 +120,8 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm()});
+                   registry_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+                   usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -133,7 +135,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
+                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
+                         .is_store_shared = start.is_store_shared()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());
@@ -143,7 +146,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
   giver_->admit(start.admission());
   giver_->describe_realm();
-  usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
+  usage_ =
+      std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm, start.is_store_shared());
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);

@@ -12,7 +12,7 @@ import { checkpointsAtHome } from "./home/checkpoint-folder.js";
 import { ownHosts } from "./home/own-hosts.js";
 import type { Lock } from "./lock/format.js";
 import { checkOptionNames, CONNECT_OPTIONS } from "./protocol/options.js";
-import { addressOf, findTarget, loadLock, type Target } from "./target.js";
+import { findTarget, loadLock, nodesOf, type Target } from "./target.js";
 
 /**
  * Where to connect, as whom, and what to trust.
@@ -21,8 +21,11 @@ import { addressOf, findTarget, loadLock, type Target } from "./target.js";
  * await connect({ host: "staging.example:8443", insecureEmulated: true });
  */
 export interface ConnectOptions {
-  /** `name[:port]`, an `https://` URL, or `"local"`. Default: `TFAAS_HOST`, or else `./.tfaas` if the lock names no host. */
-  host?: string | undefined;
+  /**
+   * `name[:port]`, an `https://` URL, or `"local"`. Several, in an array or with commas, are nodes of one realm to fail
+   * over between. Default: `TFAAS_HOST`, or else `./.tfaas` if the lock names no host.
+   */
+  host?: string | readonly string[] | undefined;
   /** A provider's key, as one line. Default: `TFAAS_KEY`, or else the key in `TFAAS_HOME`, made on first use. */
   key?: string | undefined;
   /** A token or a JWT, which calls then show in place of any key. Default, unless `key` is given: `TFAAS_TOKEN`. */
@@ -89,11 +92,11 @@ export async function openSession(
   const named = parseTrustOptions(options, realm);
   const credentials = await loadCredentials(options.key, options.token);
 
-  const locate = (): Destination => {
-    const address = addressOf(target);
-    const own = isLoopback(address.hostname) ? ownHosts() : [];
-    const pin = target.pinned && { ...target.pinned, host: formatAddress(address) };
-    return { address, policy: { ...named, ownHosts: own, pin } };
+  const locate = (): Destination[] => {
+    const pin = target.pinned && { ...target.pinned, host: formatAddress(target.address) };
+    return nodesOf(target).map((address) => {
+      return { address, policy: { ...named, ownHosts: isLoopback(address.hostname) ? ownHosts() : [], pin } };
+    });
   };
   const link = await TlsLink.open(locate, credentials.key, checkpointsAtHome(acceptsRollback));
   return { client: new Client(link, credentials, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };

@@ -29,7 +29,7 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
     if (isRemote) await checkAgainstLock(client, target.pinned, bundles, options);
     return deployBundles(client, bundles);
   });
-  if (isRemote && !options.locked) await recordInLock(client, result.functions);
+  if (isRemote && !options.locked) await recordInLock(client, target, result.functions);
   const lines = result.functions.map(({ name, id, hash, url }) => [
     styled("green", `Deployed ${name}`),
     `\n  id    ${id}\n  hash  ${hash}\n  url   ${url}\n`,

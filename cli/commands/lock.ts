@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { describeCouncil } from "../../sdk/attestation/continuity.js";
+import { formatAddress } from "../../sdk/channel/address.js";
 import { pinFunctions, pinRealm } from "../../sdk/lock/changes.js";
 import { lockPathToWrite, updateLock } from "../../sdk/lock/file.js";
 import type { FunctionPins } from "../../sdk/lock/format.js";
@@ -40,11 +41,12 @@ async function lock(files: string[], options: LockOptions, command: Command): Pr
   const anew = acceptRealm === undefined ? target : { ...target, pinned: undefined };
   const { client } = await attestTarget(anew, options, { realm: acceptRealm, acceptsRollback: acceptRollback });
   await client.close();
-  const { host, attestation } = client;
+  const { attestation } = client;
   const { mode, realm, council, tenants, epoch, measurement } = attestation;
   if (acceptRollback) note(`Forgot what you had seen of realm ${realm}.`);
   if ("dataDir" in target) return printResult(command, { realm, changed: false }, "Accepted the local host's store.");
 
+  const host = formatAddress(target.address);
   const path = lockPathToWrite();
   let functions: FunctionPins = {};
   const changed = await updateLock(path, (lock) => {

@@ -42,7 +42,7 @@ async function rollback(nameOrId: string, options: RollbackOptions, command: Com
     if (isRemote) await checkIsSigned(client, result);
     return { chosen, result };
   });
-  if (isRemote && !options.locked) await recordInLock(client, [result], `Then roll back with --to ${result.version}.`);
+  if (isRemote && !options.locked) await recordInLock(client, target, [result], `Then roll back with --to ${result.version}.`);
   const outcome = chosen.current ? `${name} was already at` : `Rolled ${name} back to`;
   printResult(command, result, [styled("green", `${outcome} version ${result.version}`), `\n  hash  ${result.hash}`]);
 }

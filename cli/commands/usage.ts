@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { formatAddress } from "../../sdk/channel/address.js";
 import { parseFunctionId } from "../../sdk/protocol/names.js";
-import { readOwnUsage } from "../../sdk/usage/own-usage.js";
+import { readNodeUsage, sumNodes, type NodeUsage } from "../../sdk/usage/own-usage.js";
 import {
   attestTarget,
   connectedCommand,
@@ -11,7 +10,7 @@ import {
   useAndClose,
   type ConnectionOptions,
 } from "../connection.js";
-import { whileWaiting } from "../output.js";
+import { warn, whileWaiting } from "../output.js";
 import { addUsageOptions, printUsage, type UsageOptions } from "../usage-output.js";
 import { examples } from "../usage.js";
 
@@ -25,14 +24,22 @@ export function addUsage(program: Command): void {
 
 async function showUsage(nameOrId: string | undefined, options: ConnectionOptions & UsageOptions, command: Command) {
   const target = targetOf(options);
-  const place = "dataDir" in target ? target.dataDir : formatAddress(target.address);
-  const { client, link } = await attestTarget(target, options);
-  const usage = await useAndClose(client, ({ provider }) =>
-    whileWaiting("Checking the reports", () =>
-      readOwnUsage({ link, provider, place, trust: pastTrustOf(options) }, options),
-    ),
-  );
-  const wanted = nameOrId && parseFunctionId(nameOrId, client.provider).text;
+  const targets = "nodes" in target ? target.nodes.map((node) => ({ ...target, nodes: [node] })) : [target];
+  const nodes: NodeUsage[] = [];
+  let provider = "";
+  for (const each of targets) {
+    const { client, link } = await attestTarget(each, options);
+    const place = "dataDir" in each ? each.dataDir : client.host;
+    ({ provider } = client);
+    const read = () => readNodeUsage({ link, provider, place, trust: pastTrustOf(options) });
+    nodes.push(await useAndClose(client, () => whileWaiting("Checking the reports", read)));
+  }
+  const usage = await sumNodes(nodes, options);
+  if (nodes.some(({ keys }) => keys.isInCluster)) {
+    const count = usage.nodes === 1 ? "one node" : `${usage.nodes} nodes`;
+    warn(`This is the usage on ${count} of a cluster. For all of it, give --host every node's own address.`);
+  }
+  const wanted = nameOrId && parseFunctionId(nameOrId, provider).text;
   const rows = usage.rows.filter((row) => !wanted || `${row.provider}/${row.function}` === wanted);
   printUsage(command, { ...usage, rows }, options);
 }

@@ -143,9 +143,10 @@ void Notary::serve(Call& call, const RequestHead& head) {
   if (head.method != "GET") return call.finish(bad_input("Fetch a receipt with GET."));
   std::optional<std::string> json = shelf_.take(head.target.substr(kReceiptPath.size()), clock_.now());
   if (!json) {
-    return call.finish(Failure{proto::ERROR_CODE_NOT_FOUND,
-                               "No such receipt is here. One can be fetched once, within 5 minutes of the end of its "
-                               "response, from the enclave that gave that."});
+    return call.finish(Failure{
+        proto::ERROR_CODE_NOT_FOUND,
+        "No such receipt is here. One can be fetched once, within 5 minutes of the end of its "
+        "response, from the enclave that gave that. Behind a balancer, ask on the same connection, or ask again."});
   }
   call.response = {200, {{"content-type", "application/json"}, {"cache-control", "no-store"}}};
   call.finish(Value{std::move(*json)});

@@ -31,11 +31,12 @@ Ledger::Rows take_batch(Ledger::Rows& unreported) {
 }  // namespace
 
 UsageReporter::UsageReporter(Ledger& ledger, HostStore& store, Clock& clock, const Attester& attester,
-                             const proto::RealmSecrets& realm)
+                             const proto::RealmSecrets& realm, bool is_in_cluster)
     : ledger_(ledger),
       store_(store),
       clock_(clock),
       attester_(attester),
+      is_in_cluster_(is_in_cluster),
       master_secrets_(realm.earlier_secrets().begin(), realm.earlier_secrets().end()) {
   master_secrets_.push_back(realm.master_secret());
 }
@@ -154,6 +155,7 @@ Task<Result<ManagementReply>> UsageReporter::read(std::string provider, uint64_t
     if (auto reported = co_await report(provider); !reported) co_return reported.failure();
     keys.set_last_batch(chains_[provider].last_batch);
   }
+  keys.set_is_in_cluster(is_in_cluster_);
   keys.set_node_key(attester_.claims().node_key());
   for (const Bytes& secret : master_secrets_) keys.add_label_keys(usage_label_key(secret, provider));
 

@@ -19,7 +19,7 @@ class UsageReporter {
   static constexpr std::chrono::seconds kInterval{2};
 
   UsageReporter(Ledger& ledger, HostStore& store, Clock& clock, const Attester& attester,
-                const proto::RealmSecrets& realm);
+                const proto::RealmSecrets& realm, bool is_in_cluster = false);
 
   void supervise(Time now);
   [[nodiscard]] Time next_alarm() const;
@@ -53,6 +53,7 @@ class UsageReporter {
   HostStore& store_;
   Clock& clock_;
   const Attester& attester_;
+  bool is_in_cluster_;
   std::vector<Bytes> master_secrets_;  // Of each epoch.
   std::map<std::string, Chain> chains_;
   std::optional<Time> due_;

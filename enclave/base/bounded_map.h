@@ -36,6 +36,12 @@ class BoundedMap {
     entries_.erase(place.mapped());
   }
 
+  void clear() {
+    places_.clear();
+    entries_.clear();
+    held_bytes_ = 0;
+  }
+
  private:
   struct Entry {
     std::string key;

@@ -109,6 +109,19 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
   if (!management_payload_) return;
   // One at a time, so that a connection cannot pile up work, and a call sent after a deploy meets the new code.
   wait();
+  if (!key_ || header.has_present()) return begin_management(header);
+  // Another node may just have revoked the key, which closes the connection.
+  registry_.catch_up().then([session = weak_from_this(), header](const Result<>& current) {
+    const auto self = session.lock();
+    if (!self || self->state_ == State::kClosed) return;
+    if (current) return self->begin_management(header);
+    self->management_payload_.reset();
+    self->stop_waiting();
+    self->refuse(header.id(), current.failure());
+  });
+}
+
+void FrameSession::begin_management(const proto::ClientFrame& header) {
   is_revoking_ = header.has_revoke_key();
   carry_out(header, std::exchange(management_payload_, std::nullopt).value())
       .then([session = weak_from_this(), id = header.id()](Result<ManagementReply> result) {
@@ -122,17 +135,25 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
 }
 
 Task<Result<ManagementReply>> FrameSession::carry_out(const proto::ClientFrame& request, Bytes payload) {
-  if (request.has_read_usage()) return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
+  if (request.has_read_usage())
+    return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
   if (is_access_request(request)) return manage_access(&registry_, &doorkeeper_, key_, request);
   return manage(&registry_, key_, request, std::move(payload));
 }
 
 void FrameSession::attest(uint32_t id, const proto::Attest& request) {
   if (request.nonce().size() != kNonceBytes) return give_up(bad_input("A nonce is 32 bytes."));
-  state_ = State::kReading;
-  proto::ServerFrame frame;
-  *frame.mutable_evidence() = attester_.evidence_for(request.nonce(), exporter_);
-  writer_.send(id, std::move(frame));
+  // A node that has lost its store, or that an upgrade has left behind, sends the client on to another.
+  wait();
+  registry_.catch_up().then([session = weak_from_this(), id, nonce = request.nonce()](const Result<>& current) {
+    const auto self = session.lock();
+    if (!self || self->state_ == State::kClosed) return;
+    if (!current) return self->give_up(current.failure());
+    self->stop_waiting();
+    proto::ServerFrame frame;
+    *frame.mutable_evidence() = self->attester_.evidence_for(nonce, self->exporter_);
+    self->writer_.send(id, std::move(frame));
+  });
 }
 
 void FrameSession::authenticate(uint32_t id, const proto::Authenticate& proof) {

@@ -64,6 +64,7 @@ class FrameSession : public Session, public std::enable_shared_from_this<FrameSe
   void on_header(const proto::ClientFrame& header, size_t payload_bytes);
   void on_payload(ByteView piece);
   void on_frame_end(const proto::ClientFrame& header);
+  void begin_management(const proto::ClientFrame& header);
   Task<Result<ManagementReply>> carry_out(const proto::ClientFrame& request, Bytes payload);
   void attest(uint32_t id, const proto::Attest& request);
   void authenticate(uint32_t id, const proto::Authenticate& proof);

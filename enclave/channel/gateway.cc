@@ -65,8 +65,8 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_vie
   Switchboard* switchboard = this;
   if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id), switchboard);
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
-  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
-                                     switchboard);
+  auto call =
+      std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength), switchboard);
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }
@@ -80,7 +80,9 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   const std::string_view bearer =
       request.bearer.empty() ? bearer_in_head(*call, request) : std::string_view(request.bearer);
   std::optional<Pass> known = doorkeeper_.recall(request.function_id, request.provider, bearer);
-  if (known) return finish_admission(scheduler_, notary, *call, request, *known);
+  // Another node may just have deployed the hash that the caller names.
+  const bool is_named = known && (request.hash.empty() || request.hash == known->function->hash);
+  if (is_named) return finish_admission(scheduler_, notary, *call, request, *known);
   doorkeeper_.check(request.function_id, request.provider, std::string(bearer))
       .then([this, call, request](Result<Pass> pass) mutable {
         if (!pass) return call->finish(pass.failure());

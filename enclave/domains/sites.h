@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "enclave/domains/credentials.h"
 
@@ -29,17 +30,29 @@ class SiteCache {
     return found->second.site;
   }
 
-  void add(const Bytes& key, SiteRef site) {
-    kept_[key] = {std::move(site), ++use_count_};
+  // `origin` tells what it was made from.
+  void add(const Bytes& key, SiteRef site, Bytes origin) {
+    kept_[key] = {std::move(site), std::move(origin), ++use_count_};
     if (kept_.size() <= kMaxSites) return;
     kept_.erase(std::ranges::min_element(kept_, {}, [](const auto& entry) { return entry.second.last_use; }));
   }
 
   void forget(const Bytes& key) { kept_.erase(key); }
+  void forget_unless(const Bytes& key, const std::optional<Bytes>& origin) {
+    if (kept_.contains(key) && kept_.at(key).origin != origin) forget(key);
+  }
+
+  [[nodiscard]] std::vector<Bytes> keys() const {
+    std::vector<Bytes> keys;
+    keys.reserve(kept_.size());
+    for (const auto& entry : kept_) keys.push_back(entry.first);
+    return keys;
+  }
 
  private:
   struct Kept {
     SiteRef site;
+    Bytes origin;
     uint64_t last_use = 0;
   };
 

@@ -17,10 +17,12 @@ Failure not_an_envelope() {
   return bad_input("This is not an envelope that this host can read. Seal it with the host's version of tfaas.");
 }
 
-Failure unknown_key() {
-  return {proto::ERROR_CODE_NOT_FOUND,
-          "This enclave does not have the key that the envelope is sealed to. It is for another node or realm, or "
-          "from before a restart or an upgrade. Attest, and seal it again if it is safe to repeat."};
+Failure unknown_key(bool may_be_another_nodes) {
+  return {.code = proto::ERROR_CODE_NOT_FOUND,
+          .message =
+              "This enclave does not have the key that the envelope is sealed to. It is for another node or realm, or "
+              "from before a restart or an upgrade. Attest, and seal it again if it is safe to repeat.",
+          .is_misdirected = may_be_another_nodes};
 }
 
 void apply_to(Call& carrier, engine::Effect effect) { carrier.apply(effect); }
@@ -111,7 +113,8 @@ Result<bool> Envelope::read_header() {
 
   const ByteView key_id = header.substr(1, kEnvelopeKeyIdBytes);
   node_key_ = envelopes_.node_keys_.find(key_id, envelopes_.clock_.now());
-  if (!node_key_ && key_id != envelopes_.realm_key_id_) return unknown_key();
+  if (!node_key_ && key_id != envelopes_.realm_key_id_)
+    return unknown_key(envelopes_.gateway_.registry().is_store_shared());
   const crypto::HpkeRecipient& key = node_key_ ? node_key_->recipient : envelopes_.attester_.envelope_key();
   encapsulated_key_ = header.substr(kAddressBytes);
   receiver_ = key.accept(crypto::transcript({"tfaas/1 envelope", header.substr(0, kAddressBytes)}), encapsulated_key_);

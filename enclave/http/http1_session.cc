@@ -140,7 +140,8 @@ void Http1Session::on_result(Call& call, Result<Value> result) {
 }
 
 void Http1Session::send_head(ResponseHead head) {
-  keeps_alive_ = keeps_alive_ && !is_going_away_;
+  // After a 421, a new connection may lead to the right node.
+  keeps_alive_ = keeps_alive_ && !is_going_away_ && head.status != 421;
   if (!keeps_alive_ || parser_.is_version_1_0())
     head.headers.emplace_back("connection", keeps_alive_ ? "keep-alive" : "close");
   std::string text;

@@ -67,15 +67,34 @@ Task<Result<>> check_store_is_empty(HostStore* store) {
   if (!registry) co_return registry.failure();
   if (!registry->has_value()) co_return Ok{};
   co_return Failure{proto::ERROR_CODE_INTEGRITY,
-                    "the store belongs to a realm, but realm.sealed is missing. Restore that file from a copy, or "
-                    "start a new realm in an empty data folder."};
+                    "the store belongs to a realm, but realm.sealed is missing. Restore that file from a copy, add "
+                    "--join with the address of a node that shares the store, or start a new realm with an empty one."};
+}
+
+Task<Result<>> check_store_is_of(const proto::RealmSecrets* realm, HostStore* store) {
+  Records records(*store, realm->master_secret(), realm->epoch());
+  auto head = co_await records.find(Bytes(Records::kRegistryPlace));
+  if (head && *head) co_return Ok{};
+  if (!head && head.failure().code != proto::ERROR_CODE_INTEGRITY) co_return head.failure();
+  co_return bad_input(std::string(head ? "this store is empty" : "this store is another realm's, or another epoch's") +
+                      ". Give --store the one that the joined node uses, and after an upgrade join an upgraded node.");
 }
 
 Task<Result<proto::RealmSecrets>> ensure_registry(proto::RealmSecrets realm, const RealmSeal* seal, HostStore* store) {
   if (realm.has_registry()) co_return realm;
   Records records(*store, realm.master_secret(), realm.epoch());
   auto created = co_await Tree(records, Records::kRegistryPlace).create();
-  if (!created) co_return created.failure();
+  if (!created && !created.failure().is_conflict) co_return created.failure();
+  if (!created) {
+    // An earlier run of this node wrote it, or else another realm's first node did.
+    auto head = co_await records.read(Bytes(Records::kRegistryPlace));
+    if (!head && head.failure().code != proto::ERROR_CODE_INTEGRITY) co_return head.failure();
+    if (!head) {
+      co_return bad_input(
+          "another node made a realm in this store first. Start this one with an empty data folder, and with --join "
+          "and that node's address.");
+    }
+  }
   realm.set_has_registry(true);
   auto saved = co_await seal->save(realm, *store);
   if (!saved) co_return saved.failure();

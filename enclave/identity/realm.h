@@ -13,6 +13,7 @@ namespace tfaas {
 Task<Result<proto::RealmSecrets>> open_realm(const proto::Start* start, const RealmSeal* seal, HostStore* store);
 
 Task<Result<>> check_store_is_empty(HostStore* store);
+Task<Result<>> check_store_is_of(const proto::RealmSecrets* realm, HostStore* store);
 // For a realm that has been saved. Writes an empty registry if it has never had one.
 Task<Result<proto::RealmSecrets>> ensure_registry(proto::RealmSecrets realm, const RealmSeal* seal, HostStore* store);
 

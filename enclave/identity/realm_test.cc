@@ -43,6 +43,19 @@ TEST(RealmTest, OpensAgainOnlyWithItsSealingKey) {
   EXPECT_EQ(open(host)->master_secret(), first->master_secret());
 }
 
+TEST(RealmTest, OfTwoFirstNodesOverOneStoreOnlyOneMakesARealm) {
+  MemoryHost host;
+  const TestPlatform platform(TestRoot(), 'a');
+  const RealmSeal seal(platform, platform.measurement);
+  const proto::Start start;
+  const auto first = open_realm(&start, &seal, &host.store);
+  const auto second = open_realm(&start, &seal, &host.store);
+  auto realm = host.finish(first);
+  ASSERT_TRUE(realm);
+  EXPECT_EQ(outcome_of(host.finish(second)), "BAD_INPUT");
+  EXPECT_EQ(outcome_of(host.finish(check_store_is_of(&*realm, &host.store))), "ok");
+}
+
 TEST(RealmTest, WithACouncilOpensOnlyOnTheRuntimeThatSealedIt) {
   const TestRoot root;
   MemoryHost host;

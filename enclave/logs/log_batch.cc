@@ -34,10 +34,12 @@ Bytes log_notice(int64_t time_ms, proto::LogLevel level, std::string code, std::
 // The count protects the operator, who gains nothing by damaging it. It then starts again.
 Task<Result<uint64_t*>> LogBatch::usage_of(std::string provider) {
   if (!bytes_by_provider_.contains(provider)) {
-    auto stored = co_await records_.find(log_key(provider));
+    auto stored = co_await records_.find_stamped(log_key(provider));
     if (is_store_down(stored)) co_return stored.failure();
+    if (stored) batch_.expect(log_key(provider), stored->stamp);
     proto::LogUsage usage;
-    bytes_by_provider_[provider] = stored && usage.ParseFromString(stored->value_or("")) ? usage.size_bytes() : 0;
+    bytes_by_provider_[provider] =
+        stored && usage.ParseFromString(stored->plaintext.value_or("")) ? usage.size_bytes() : 0;
   }
   co_return &bytes_by_provider_[provider];
 }
@@ -63,7 +65,11 @@ Task<Result<>> LogBatch::append(std::string id, std::vector<Bytes> entries, int6
 Task<Result<>> LogBatch::remove(std::string id) {
   auto journal = co_await open_log(&records_, id);
   if (is_store_down(journal)) co_return journal.failure();
-  if (journal && journal->series().empty()) co_return Ok{};
+  if (journal && journal->series().empty()) {
+    // Another node may be about to begin one.
+    journal->remove(batch_);
+    co_return Ok{};
+  }
   if (!journal) journal = Journal(records_, log_key(id));
   auto used_bytes = co_await usage_of(std::string(provider_of(id)));
   if (!used_bytes) co_return used_bytes.failure();

@@ -1,6 +1,7 @@
 #include "enclave/logs/logs.h"
 
 #include <algorithm>
+#include <set>
 
 #include "enclave/base/limits.h"
 #include "enclave/logs/log_batch.h"
@@ -15,21 +16,23 @@ constexpr size_t kFunctionsPerCommit = 256;
 // A read outlives a connection that closes, so the limits on connections do not bound these.
 constexpr size_t kMaxReadsPerProvider = 256;
 
-Task<Result<proto::LogPage>> read_log_page(Journal journal, proto::ReadLogs request) {
-  const uint64_t position = request.series() == journal.series() ? request.position() : 0;
-  if (position > journal.end()) {
+Task<Result<proto::LogPage>> read_log_page(Records* records, std::string id, proto::ReadLogs request) {
+  auto journal = co_await open_log(records, id);
+  if (!journal) co_return journal.failure();
+  const uint64_t position = request.series() == journal->series() ? request.position() : 0;
+  if (position > journal->end()) {
     co_return Failure{proto::ERROR_CODE_INTEGRITY,
                       "This function's log was rolled back: it lacks entries that this reader has seen. Ask the "
                       "operator whether the store was restored from a copy, and read it again from its start."};
   }
   proto::LogPage page;
-  page.set_series(journal.series());
-  page.set_begin(std::max(position, journal.begin()));
+  page.set_series(journal->series());
+  page.set_begin(std::max(position, journal->begin()));
   page.set_end(page.begin());
-  page.set_last_end(journal.end());
-  if (page.begin() == journal.end()) co_return page;
-  page.set_end(journal.end_of_segment(page.begin()));
-  auto entries = co_await journal.read(page.begin());
+  page.set_last_end(journal->end());
+  if (page.begin() == journal->end()) co_return page;
+  page.set_end(journal->end_of_segment(page.begin()));
+  auto entries = co_await journal->read(page.begin());
   if (!entries && entries.failure().code != proto::ERROR_CODE_INTEGRITY) co_return entries.failure();
   if (!entries) co_return page;
   for (Bytes& entry : *entries) page.add_entries(std::move(entry));
@@ -58,8 +61,20 @@ void Logs::tell_watches(const std::string& id) {
   }
 }
 
+Time Logs::next_alarm() const {
+  const bool wakes_watches = is_store_shared_ && !watches_.empty();
+  return std::min(is_flushing_ ? Time::max() : flush_at_, wakes_watches ? wake_watches_at_ : Time::max());
+}
+
 void Logs::supervise(Time now) {
-  if (now < next_alarm()) return;
+  // Nothing tells of another node's entries, so followers look again as often as those are stored.
+  if (is_store_shared_ && now >= wake_watches_at_) {
+    wake_watches_at_ = now + kFlushAfter;
+    std::set<std::string> ids;
+    for (const auto& watch : watches_) ids.insert(watch.first.first);
+    for (const std::string& id : ids) tell_watches(id);
+  }
+  if (is_flushing_ || now < flush_at_) return;
   is_flushing_ = true;
   flush().then([this](Ok) {
     is_flushing_ = false;
@@ -104,10 +119,30 @@ Task<Result<>> Logs::await_predecessor() {
 
 Task<Result<>> Logs::write(std::vector<std::string> ids) {
   if (auto alone = co_await await_predecessor(); !alone) co_return alone;
+  co_return co_await until_no_conflict<Ok>([&] { return try_to_write(ids); });
+}
+
+// A log goes with its function, so only one that has yet to begin can be a deleted function's.
+Task<Result<bool>> Logs::is_orphan(std::string id) {
+  if (!is_store_shared_) co_return false;
+  auto journal = co_await open_log(&records_, id);
+  if (!journal || !journal->series().empty()) co_return false;
+  auto is_deployed = co_await is_deployed_(id);
+  if (!is_deployed) co_return is_deployed;
+  co_return !*is_deployed;
+}
+
+Task<Result<>> Logs::try_to_write(std::vector<std::string> ids) {
   LogBatch batch(records_);
   std::map<std::string, std::pair<size_t, uint64_t>> taken;
   for (const std::string& id : ids) {
     if (!buffers_.all().contains(id)) continue;
+    auto is_unwanted = co_await is_orphan(id);
+    if (!is_unwanted) co_return is_unwanted.failure();
+    if (*is_unwanted) {
+      buffers_.release(id, SIZE_MAX, UINT64_MAX);
+      continue;
+    }
     LogBuffers::Buffer buffer = buffers_.all().at(id);
     taken[id] = {buffer.entries.size(), buffer.dropped_count};
     const int64_t now_ms = to_unix_ms(clock_.now());
@@ -139,9 +174,7 @@ Task<Result<proto::LogPage>> Logs::read(std::string id, proto::ReadLogs request)
 Task<Result<proto::LogPage>> Logs::read_in_turn(std::string id, proto::ReadLogs request) {
   if (is_closed_) co_return misdirected();
   const Result<> written = co_await write(std::vector<std::string>(1, id));
-  auto journal = co_await open_log(&records_, id);
-  if (!journal) co_return journal.failure();
-  auto page = co_await read_log_page(std::move(*journal), std::move(request));
+  auto page = co_await until_no_conflict<proto::LogPage>([&] { return read_log_page(&records_, id, request); });
   if (!page || written) co_return page;
   // A store that takes no writes still gives what it has. Past that, the reader must hear that there is more.
   if (page->begin() == page->end()) co_return written.failure();

@@ -11,6 +11,7 @@
 #include "enclave/logs/log_buffers.h"
 #include "enclave/logs/log_sink.h"
 #include "enclave/platform/clock.h"
+#include "enclave/storage/attempts.h"
 #include "enclave/storage/records.h"
 
 namespace tfaas {
@@ -31,7 +32,11 @@ class Logs : public LogSink {
     std::map<std::pair<std::string, uint64_t>, std::function<void()>>::iterator place_;
   };
 
-  Logs(Records& records, Clock& clock) : records_(records), clock_(clock) {}
+  using IsDeployed = std::function<Task<Result<bool>>(const std::string& id)>;
+
+  // `is_deployed` matters only where another node may have deleted a function.
+  Logs(Records& records, Clock& clock, bool is_store_shared, IsDeployed is_deployed)
+      : records_(records), clock_(clock), is_store_shared_(is_store_shared), is_deployed_(std::move(is_deployed)) {}
 
   void add(const Function& function, proto::LogEntry entry) override;
   // The caller has checked that the owner asks.
@@ -40,7 +45,7 @@ class Logs : public LogSink {
   Task<Result<>> remove(std::string id, std::function<Task<Result<>>(Records::Batch)> commit);
 
   void supervise(Time now);
-  [[nodiscard]] Time next_alarm() const { return is_flushing_ ? Time::max() : flush_at_; }
+  [[nodiscard]] Time next_alarm() const;
   // Stores what waits, and from then on leaves the store to another run.
   Task<Ok> close();
   [[nodiscard]] bool is_closed() const { return is_closed_; }
@@ -50,18 +55,23 @@ class Logs : public LogSink {
   // These need the turn at the store.
   Task<Result<>> await_predecessor();
   Task<Result<>> write(std::vector<std::string> ids);
+  Task<Result<>> try_to_write(std::vector<std::string> ids);
+  Task<Result<bool>> is_orphan(std::string id);
   Task<Result<proto::LogPage>> read_in_turn(std::string id, proto::ReadLogs request);
 
   void tell_watches(const std::string& id);
 
   Records& records_;
   Clock& clock_;
+  bool is_store_shared_;
+  IsDeployed is_deployed_;
   LogBuffers buffers_;
   TaskMutex store_mutex_;
   std::map<std::pair<std::string, uint64_t>, std::function<void()>> watches_;
   uint64_t watch_count_ = 0;
   std::map<std::string, size_t> reads_by_provider_;
   Time flush_at_ = Time::max();
+  Time wake_watches_at_;
   bool is_flushing_ = false;
   bool has_store_to_itself_ = false;
   bool is_closed_ = false;

@@ -36,8 +36,9 @@ Task<Result<>> Change::commit(const proto::Admission* admission) {
     if (!trimmed) co_return trimmed;
   }
   values_[usage_key(provider_)] = value_unless_empty(usage);
-  has_reached_store_ = true;
-  co_return co_await tree_.commit(std::move(values_), std::move(batch_));
+  auto committed = co_await tree_.commit(std::move(values_), std::move(batch_));
+  has_reached_store_ = committed || !committed.failure().is_conflict;
+  co_return committed;
 }
 
 // The longest history loses first, so that each function keeps a way back for as long as it can.

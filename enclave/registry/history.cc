@@ -1,6 +1,7 @@
 #include "enclave/registry/history.h"
 
 #include "enclave/base/limits.h"
+#include "enclave/crypto/symmetric.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/replay/chain.h"
 
@@ -39,6 +40,7 @@ void deploy_version(const Versions& versions, proto::FunctionEntry entry, Change
   if (entry.records() && versions.recording.size_bytes() == 0) {
     proto::RecordingAnchor anchor;
     anchor.set_size_bytes(kRecordingBytes);
+    anchor.set_series(crypto::random_bytes(8));
     change.replace(recording_key(versions.id), {}, anchor);
   }
   const proto::FunctionEntry& current = versions.current;

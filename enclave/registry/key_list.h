@@ -18,6 +18,8 @@ struct ProviderKey {
   KeyChain chain;
   bool is_revoked = false;
   std::function<void()> on_revoked;
+  // The place of the last list that was seen to have it.
+  Bytes list_place;
 };
 
 using KeyRef = std::shared_ptr<ProviderKey>;

@@ -19,8 +19,10 @@ class LoadedFunctions {
   [[nodiscard]] FunctionRef find(const std::string& id) const;
   // Of this provider's functions: all that are in memory or on their way there, and maybe some that have left.
   [[nodiscard]] std::vector<std::string> ids_of(const std::string& provider) const;
-  // Calls `read` unless the function is in memory or on its way there.
-  Loading load(const std::string& id, const std::function<Loading()>& read);
+  // By id, of all that are in memory or on their way there.
+  [[nodiscard]] std::vector<std::pair<std::string, Bytes>> origins() const;
+  // Calls `read` unless the function is in memory or on its way there. `origin` tells what that reads.
+  Loading load(const std::string& id, Bytes origin, const std::function<Loading()>& read);
   // For a version that is no longer current, which it returns if that is in memory. Those who are waiting
   // for it still get it, and nobody else will.
   FunctionRef forget(const std::string& id);
@@ -28,10 +30,19 @@ class LoadedFunctions {
  private:
   using Waiters = std::shared_ptr<std::vector<Loading>>;
 
-  void remember(const FunctionRef& function);
+  struct Loaded {
+    std::weak_ptr<const Function> function;
+    Bytes origin;
+  };
+  struct Awaited {
+    Waiters waiters;
+    Bytes origin;
+  };
 
-  std::unordered_map<std::string, std::weak_ptr<const Function>> loaded_;
-  std::unordered_map<std::string, Waiters> loading_;
+  void remember(const FunctionRef& function, Bytes origin);
+
+  std::unordered_map<std::string, Loaded> loaded_;
+  std::unordered_map<std::string, Awaited> loading_;
   size_t sweep_at_count_ = 0;
 };
 

@@ -43,18 +43,23 @@ Registry::Registry(Records& records, Clock& clock, Settings settings)
       clock_(clock),
       settings_(std::move(settings)),
       grants_(settings_.realm_names),
-      tree_(records, Records::kRegistryPlace,
-            [this](const Tree::Version& head) { checkpoint_ = make_checkpoint(settings_.checkpoint_key, head); }) {}
+      tree_(records, Records::kRegistryPlace, [this](const Tree::Version& head) {
+        checkpoint_ = make_checkpoint(settings_.checkpoint_key, head);
+        ++commit_count_;
+        follower_.on_head();
+      }) {}
 
 FunctionRef Registry::find_loaded(const std::string& provider, const std::string& id) const {
-  FunctionRef function = loaded_.find(id);
+  FunctionRef function = follower_.may_trust_memory() ? loaded_.find(id) : nullptr;
   return function && (function->manifest.is_public() || is_owner(provider, id)) ? std::move(function) : nullptr;
 }
 
 Task<Result<FunctionRef>> Registry::find(std::string provider, std::string id) {
   return read_blobs<FunctionPlaces, FunctionRef>(
       [this, provider = std::move(provider), id] { return locate_function(provider, id); },
-      [this, id](const FunctionPlaces& places) { return loaded_.load(id, [&] { return load(id, places); }); });
+      [this, id](const FunctionPlaces& places) {
+        return loaded_.load(id, places.origin(), [&] { return load(id, places); });
+      });
 }
 
 Task<Result<Registry::FunctionPlaces>> Registry::locate_function(std::string provider, std::string id) {
@@ -123,24 +128,6 @@ Task<Result<Function>> Registry::read_version(std::string provider, std::string 
       [this, id](const proto::FunctionEntry& entry) { return read_function(&records_, id, entry); });
 }
 
-// Blobs can be long, so others use the tree meanwhile. If a commit removes one under its reader, that
-// starts again, and this time keeps the tree to itself.
-template <typename Places, typename T>
-Task<Result<T>> Registry::read_blobs(std::function<Task<Result<Places>>()> locate,
-                                     std::function<Task<Result<T>>(const Places&)> read) {
-  const Operations::Scope operation(operations_);
-  for (bool is_retry = false;; is_retry = true) {
-    auto turn = co_await tree_mutex_;
-    auto places = co_await locate();
-    if (!places) co_return places.failure();
-    const uint64_t commits_before = commit_count_;
-    const Task<Result<T>> reading = read(*places);
-    if (!is_retry) turn.reset();
-    auto value = co_await reading;
-    if (value || commit_count_ == commits_before) co_return value;
-  }
-}
-
 Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, std::string id) {
   if (!is_function_id(id)) co_return malformed_id();
   auto entry = co_await read_value<proto::FunctionEntry>(&tree_, function_key(id));
@@ -152,9 +139,8 @@ Task<Result<proto::FunctionEntry>> Registry::read_entry(std::string provider, st
 }
 
 Task<Result<proto::FunctionList>> Registry::list(std::string provider, std::string after_name) {
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  auto found = co_await read_page<proto::FunctionEntry>(&tree_, function_key(provider + "/"), std::move(after_name));
+  auto found = co_await read_tree<Page<proto::FunctionEntry>>(
+      [&] { return read_page<proto::FunctionEntry>(&tree_, function_key(provider + "/"), after_name); });
   if (!found) co_return found.failure();
   proto::FunctionList page;
   page.set_has_more(found->has_more);
@@ -166,11 +152,9 @@ Task<Result<>> Registry::check(proto::Checkpoint checkpoint) {
   auto version = open_checkpoint(settings_.checkpoint_key, checkpoint);
   if (!version) co_return version.failure();
   // The usual case, which need not wait for a commit.
-  if (checkpoint_ && checkpoint_->head_sha256() == version->head_sha256) co_return Ok{};
+  if (checkpoint_ && checkpoint_->head_sha256() == version->head_sha256 && follower_.may_trust_memory()) co_return Ok{};
 
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  auto is_in_history = co_await tree_.extends(*version);
+  auto is_in_history = co_await read_tree<bool>([&] { return tree_.extends(*version); });
   if (!is_in_history) co_return is_in_history.failure();
   if (*is_in_history) co_return Ok{};
   co_return Failure{proto::ERROR_CODE_INTEGRITY,
@@ -227,7 +211,7 @@ Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
   }
   // It would count against no quota, and yet lengthen the history.
   if (entries.empty()) co_return Ok{};
-  co_return co_await commit_functions(std::move(provider), std::move(entries), std::move(batch));
+  co_return co_await change_tree<Ok>([&] { return commit_functions(provider, entries, for_attempt(batch)); });
 }
 
 Task<Result<>> Registry::remove(std::string provider, std::string name) {
@@ -237,18 +221,23 @@ Task<Result<>> Registry::remove(std::string provider, std::string name) {
   if (!is_function_id(entries.begin()->first)) co_return malformed_id();
   const Operations::Scope operation(operations_);
   const std::string id = entries.begin()->first;
-  const auto commit_removal = [&](Records::Batch batch) {
-    return commit_functions(provider, entries, std::move(batch));
+  // A conflict may be about the journals in the batch, so it starts all of the removal over.
+  const auto commit_removal = [&](Records::Batch batch) -> Task<Result<>> {
+    const auto place_in_line = co_await change_mutex_;
+    const uint64_t look_count = follower_.look_count();
+    const auto turn = co_await tree_mutex_;
+    if (auto current = co_await follower_.catch_up(look_count); !current) co_return current;
+    co_return co_await commit_functions(provider, entries, std::move(batch));
   };
-  auto removed = co_await logs_.remove(
-      id, [&](Records::Batch batch) { return recordings_.remove(id, std::move(batch), commit_removal); });
+  const auto remove_rest = [&](Records::Batch batch) {
+    return recordings_.remove(id, std::move(batch), commit_removal);
+  };
+  auto removed = co_await until_no_conflict<Ok>([&] { return logs_.remove(id, remove_rest); }, max_attempts());
   if (removed) settings_.on_deleted(id);
   co_return removed;
 }
 
 Task<Result<>> Registry::commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch) {
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
   if (auto found = co_await check_secrets_exist(&tree_, &entries); !found) co_return found;
   Change change(tree_, provider, std::move(batch));
   for (const auto& [id, entry] : entries) {

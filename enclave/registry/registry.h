@@ -14,6 +14,7 @@
 #include "enclave/domains/sites.h"
 #include "enclave/logs/logs.h"
 #include "enclave/platform/clock.h"
+#include "enclave/registry/follower.h"
 #include "enclave/registry/history.h"
 #include "enclave/registry/key_list.h"
 #include "enclave/registry/loaded_functions.h"
@@ -41,6 +42,8 @@ class Registry : private Anchors {
     std::function<void(proto::Recording&)> sign_recording = [](proto::Recording&) {};
     // Only for an emulator that a test or a replay has started.
     bool allows_steering = false;
+    // Other nodes change it too.
+    bool is_store_shared = false;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -73,6 +76,12 @@ class Registry : private Anchors {
   // INTEGRITY unless the current head is, or extends, the one that the checkpoint names.
   // BAD_INPUT if this realm did not make it.
   Task<Result<>> check(proto::Checkpoint checkpoint);
+
+  // Other nodes' changes, in registry_following.cc. The first is done once all that they have made by now hold here.
+  Task<Result<>> catch_up();
+  [[nodiscard]] bool is_store_shared() const { return settings_.is_store_shared; }
+  void supervise(Time now);
+  [[nodiscard]] Time next_alarm() const { return is_polling_ ? Time::max() : follower_.next_look(); }
 
   void admit(proto::Admission admission);
   // Done once all earlier operations are. Every later change is refused as misdirected.
@@ -118,11 +127,29 @@ class Registry : private Anchors {
   struct FunctionPlaces {
     proto::FunctionEntry entry;
     SecretPlaces secrets;
+
+    [[nodiscard]] Bytes origin() const;
+  };
+  struct Rollback {
+    Versions versions;
+    proto::FunctionEntry target;
   };
 
+  // These three give `attempt` the turn at the tree, caught up with other
+  // nodes, and call it again if one of those overtakes it. `held_bytes` is what it holds while it waits.
+  template <typename T>
+  Task<Result<T>> read_tree(Attempt<T> attempt, size_t held_bytes = 0);
+  template <typename T = Ok>
+  Task<Result<T>> change_tree(Attempt<T> attempt, size_t held_bytes = 0);
   template <typename Places, typename T>
   Task<Result<T>> read_blobs(std::function<Task<Result<Places>>()> locate,
                              std::function<Task<Result<T>>(const Places&)> read);
+  template <typename T>
+  Task<Result<T>> attempt_in_turn(Attempt<T> attempt, uint64_t earlier_look_count);
+  [[nodiscard]] int max_attempts() const { return settings_.is_store_shared ? kMaxAttempts : 1; }
+  // A deploy's batch is large, so it is copied only if there may be another attempt.
+  Records::Batch for_attempt(Records::Batch& batch) const { return max_attempts() > 1 ? batch : std::move(batch); }
+
   Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
   Task<Result<FunctionRef>> load_jwt_rules(std::string id, proto::FunctionEntry entry);
   void unload(const std::string& id);
@@ -130,24 +157,32 @@ class Registry : private Anchors {
   Task<Result<>> commit_anchors(ById anchors) override;
   // A change outlives a connection that closes, so the limits on connections do not bound those that wait.
   [[nodiscard]] Result<> check_room_to_wait(size_t size_bytes) const;
-  // In these two, an empty entry removes its function or secret.
+  Task<Result<bool>> is_deployed(std::string id);
+  Task<Result<>> change_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
+                                Records::Batch batch);
+
+  // All from here on need the turn at the tree. In the first two, an empty entry removes its function or secret.
   Task<Result<>> commit_functions(std::string provider, FunctionEntries entries, Records::Batch batch);
   Task<Result<>> commit_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
                                 Records::Batch batch);
 
   Task<Result<>> commit_revocation(KeyRef asker, std::string label);
-  // Whoever commits the change has the turn at the tree, so nobody learns these tokens again before that.
+  Task<Result<proto::Token>> commit_token(std::string provider, proto::CreateToken request);
+  // Nobody learns these tokens again before the change is committed.
   Task<Result<>> drop_tokens(std::string function_id, Change* change);
   void drop_token(const std::string& qualified_id, Change& change);
 
-  // These five need the turn at the tree.
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<Versions>> read_own_versions(std::string provider, std::string name);
   Task<Result<FunctionPlaces>> locate_function(std::string provider, std::string id);
   Task<Result<proto::FunctionEntry>> locate_version(std::string provider, std::string name, Bytes hash);
+  Task<Result<Rollback>> locate_rollback(std::string provider, proto::Rollback request);
   Task<Result<>> commit(Change* change);
+  Task<Result<>> review_memory();
+  Task<Result<>> review_keys();
 
-  // These two need the turn at the tree. An empty entry stands for no domain.
+  Task<Result<proto::Domain>> install_domain(std::string provider, proto::AddDomain request);
+  // An empty entry stands for no domain.
   Task<Result<SiteRef>> load_site(std::string provider, Bytes key);
   Task<Result<>> commit_domain(std::string provider, Bytes key, proto::DomainEntry before, proto::DomainEntry after,
                                Records::Batch batch);
@@ -159,13 +194,16 @@ class Registry : private Anchors {
   Grants grants_;
   std::optional<proto::Checkpoint> checkpoint_;
   Tree tree_;
+  Follower follower_{tree_, clock_, settings_.is_store_shared, [this] { return review_memory(); }};
+  bool is_polling_ = false;
   TaskMutex tree_mutex_;
   // Changes queue here first, so that a reader waits for one of them at most.
   TaskMutex change_mutex_;
+  // Of this node and of others. Any of them may have removed records.
   uint64_t commit_count_ = 0;
   bool are_commits_stopped_ = false;
   Operations operations_;
-  Logs logs_{records_, clock_};
+  Logs logs_{records_, clock_, settings_.is_store_shared, [this](const std::string& id) { return is_deployed(id); }};
   Recordings recordings_{records_, clock_, *this};
   LoadedFunctions loaded_;
   BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
@@ -173,6 +211,56 @@ class Registry : private Anchors {
   std::vector<std::weak_ptr<ProviderKey>> keys_in_use_;
   SiteCache sites_;
 };
+
+template <typename T>
+Task<Result<T>> Registry::read_tree(Attempt<T> attempt, size_t held_bytes) {
+  const Operations::Scope operation(operations_, held_bytes);
+  const uint64_t look_count = follower_.look_count();
+  const auto turn = co_await tree_mutex_;
+  co_return co_await attempt_in_turn(std::move(attempt), look_count);
+}
+
+template <typename T>
+Task<Result<T>> Registry::change_tree(Attempt<T> attempt, size_t held_bytes) {
+  const Operations::Scope operation(operations_, held_bytes);
+  const auto place_in_line = co_await change_mutex_;
+  co_return co_await read_tree(std::move(attempt));
+}
+
+template <typename T>
+Task<Result<T>> Registry::attempt_in_turn(Attempt<T> attempt, uint64_t earlier_look_count) {
+  for (int count = 1;; ++count) {
+    if (auto current = co_await follower_.catch_up(earlier_look_count); !current) co_return current.failure();
+    auto result = co_await attempt();
+    if (result || count == max_attempts()) co_return result;
+    // A blob that seems lost may have gone with another node's commit.
+    Failure failure = co_await tree_.explain(result.failure());
+    if (!failure.is_conflict) co_return failure;
+  }
+}
+
+// Blobs can be long, so others use the tree meanwhile. If a commit removes one under its reader, that
+// starts again, and this time keeps the tree to itself.
+template <typename Places, typename T>
+Task<Result<T>> Registry::read_blobs(std::function<Task<Result<Places>>()> locate,
+                                     std::function<Task<Result<T>>(const Places&)> read) {
+  const Operations::Scope operation(operations_);
+  std::optional<Failure> unread;
+  uint64_t commits_before = 0;
+  for (int count = 1;; ++count) {
+    const uint64_t look_count = follower_.look_count();
+    auto turn = co_await tree_mutex_;
+    auto places = co_await attempt_in_turn(locate, look_count);
+    if (!places) co_return places.failure();
+    if (unread && commit_count_ == commits_before) co_return *unread;
+    commits_before = commit_count_;
+    const Task<Result<T>> reading = read(*places);
+    if (!unread) turn.reset();
+    auto value = co_await reading;
+    if (value || value.failure().code != proto::ERROR_CODE_INTEGRITY || count == kMaxAttempts) co_return value;
+    unread = value.failure();
+  }
+}
 
 // For a caller who named other code than is deployed.
 Failure function_changed(std::string_view id, ByteView deployed_hash);

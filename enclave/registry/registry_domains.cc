@@ -19,11 +19,10 @@ Task<Result<SiteRef>> Registry::find_site(std::string hostname) {
     const std::string provider(grants_.provider_of(hostname));
     if (provider.empty()) co_return SiteRef();
     const Bytes key = domain_key(provider, hostname);
-    if (std::optional<SiteRef> kept = sites_.find(key)) co_return std::move(*kept);
+    if (std::optional<SiteRef> kept = sites_.find(key); kept && follower_.may_trust_memory())
+      co_return std::move(*kept);
 
-    const Operations::Scope operation(operations_);
-    const auto turn = co_await tree_mutex_;
-    auto site = co_await load_site(provider, key);
+    auto site = co_await read_tree<SiteRef>([&] { return load_site(provider, key); });
     if (grants_.provider_of(hostname) == provider) co_return site;
   }
 }
@@ -37,16 +36,18 @@ Task<Result<SiteRef>> Registry::load_site(std::string provider, Bytes key) {
   SiteRef site;
   if (std::optional<Credentials> credentials = credentials_of(*keys))
     site = std::make_shared<const Site>(provider + "/" + entry->summary().function_name(), std::move(*credentials));
-  sites_.add(key, site);
+  sites_.add(key, site, entry->keys().SerializeAsString());
   co_return site;
 }
 
 Task<Result<proto::Domain>> Registry::add_domain(std::string provider, proto::AddDomain request) {
   if (auto admitted = may_deploy(provider); !admitted) co_return admitted.failure();
   if (auto granted = grants_.check(provider, request.hostname()); !granted) co_return granted.failure();
-  const Operations::Scope operation(operations_, request.ByteSizeLong());
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
+  co_return co_await change_tree<proto::Domain>([&] { return install_domain(provider, request); },
+                                                request.ByteSizeLong());
+}
+
+Task<Result<proto::Domain>> Registry::install_domain(std::string provider, proto::AddDomain request) {
   auto function = co_await read_entry(provider, provider + "/" + request.function_name());
   if (!function) co_return function.failure();
   const Bytes key = domain_key(provider, request.hostname());
@@ -72,15 +73,15 @@ Task<Result<proto::Domain>> Registry::add_domain(std::string provider, proto::Ad
 // Needs no grant, so that a provider who has lost a name can still destroy its key.
 Task<Result<>> Registry::remove_domain(std::string provider, std::string hostname) {
   if (are_commits_stopped_) co_return misdirected();
-  const Operations::Scope operation(operations_, hostname.size());
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
   const Bytes key = domain_key(provider, hostname);
-  auto before = co_await read_value<proto::DomainEntry>(&tree_, key);
-  if (!before) co_return before.failure();
-  if (!before->has_summary())
-    co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no such domain on this host. See `tfaas domain list`."};
-  co_return co_await commit_domain(provider, key, std::move(*before), {}, Records::Batch(records_));
+  const auto attempt = [&]() -> Task<Result<>> {
+    auto before = co_await read_value<proto::DomainEntry>(&tree_, key);
+    if (!before) co_return before.failure();
+    if (!before->has_summary())
+      co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no such domain on this host. See `tfaas domain list`."};
+    co_return co_await commit_domain(provider, key, std::move(*before), {}, Records::Batch(records_));
+  };
+  co_return co_await change_tree<Ok>(attempt, hostname.size());
 }
 
 Task<Result<>> Registry::commit_domain(std::string provider, Bytes key, proto::DomainEntry before,
@@ -95,9 +96,8 @@ Task<Result<>> Registry::commit_domain(std::string provider, Bytes key, proto::D
 }
 
 Task<Result<proto::DomainList>> Registry::list_domains(std::string provider, std::string after_hostname) {
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  auto found = co_await read_page<proto::DomainEntry>(&tree_, domain_key(provider, ""), std::move(after_hostname));
+  auto found = co_await read_tree<Page<proto::DomainEntry>>(
+      [&] { return read_page<proto::DomainEntry>(&tree_, domain_key(provider, ""), after_hostname); });
   if (!found) co_return found.failure();
   proto::DomainList page;
   page.set_has_more(found->has_more);

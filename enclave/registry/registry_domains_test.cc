@@ -109,7 +109,7 @@ TEST_F(DomainsTest, TakesNoGrantOfWhatIsNotAHostName) {
 TEST(SiteCacheTest, ForgetsTheSiteThatWasUsedLongestAgo) {
   SiteCache cache;
   for (size_t i = 0; i <= SiteCache::kMaxSites; ++i) {
-    cache.add(std::to_string(i), nullptr);
+    cache.add(std::to_string(i), nullptr, "");
     EXPECT_TRUE(cache.find("0").has_value());
   }
   EXPECT_FALSE(cache.find("1").has_value());

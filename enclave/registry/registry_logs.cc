@@ -9,10 +9,15 @@ Task<Result<proto::LogPage>> Registry::read_logs(std::string provider, proto::Re
   if (!page || !page->series().empty()) co_return page;
   // A log goes with its function, so only one without a log may be missing.
   if (logs_.is_closed()) co_return misdirected();
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  if (auto entry = co_await read_entry(provider, id); !entry) co_return entry.failure();
+  auto entry = co_await read_tree<proto::FunctionEntry>([&] { return read_entry(provider, id); });
+  if (!entry) co_return entry.failure();
   co_return page;
+}
+
+Task<Result<bool>> Registry::is_deployed(std::string id) {
+  auto entry = co_await read_tree<std::optional<Bytes>>([&] { return tree_.get(function_key(id)); });
+  if (!entry) co_return entry.failure();
+  co_return entry->has_value();
 }
 
 }  // namespace tfaas

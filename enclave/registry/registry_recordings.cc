@@ -3,19 +3,23 @@
 namespace tfaas {
 
 Task<Result<proto::RecordingAnchor>> Registry::read_anchor(std::string id) {
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  co_return co_await read_value<proto::RecordingAnchor>(&tree_, recording_key(id));
+  co_return co_await read_tree<proto::RecordingAnchor>(
+      [&] { return read_value<proto::RecordingAnchor>(&tree_, recording_key(id)); });
 }
 
 Task<Result<>> Registry::commit_anchors(ById anchors) {
   if (are_commits_stopped_) co_return misdirected();
-  const Operations::Scope operation(operations_);
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
-  Tree::Changes changes;
-  for (const auto& [id, anchor] : anchors) changes[recording_key(id)] = anchor.SerializeAsString();
-  co_return co_await tree_.commit(std::move(changes), Records::Batch(records_));
+  const auto attempt = [&]() -> Task<Result<>> {
+    Tree::Changes changes;
+    for (const auto& [id, anchor] : anchors) {
+      auto stored = co_await read_value<proto::RecordingAnchor>(&tree_, recording_key(id));
+      if (!stored) co_return stored.failure();
+      if (supersedes(anchor, *stored)) changes[recording_key(id)] = anchor.SerializeAsString();
+    }
+    if (changes.empty()) co_return Ok{};
+    co_return co_await tree_.commit(std::move(changes), Records::Batch(records_));
+  };
+  co_return co_await change_tree<Ok>(attempt);
 }
 
 Task<Result<proto::Recording>> Registry::read_recording(std::string provider, std::string name) {

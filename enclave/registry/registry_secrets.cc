@@ -47,7 +47,7 @@ Task<Result<>> Registry::set_secrets(std::string provider, proto::SecretValues s
     if (value.size() > kMaxSecretBytes) co_return too_large("The secret " + name + " is past 64 KiB. Shorten it.");
     entries[name] = store_secret(name, value, clock_.now(), batch);
   }
-  co_return co_await commit_secrets(std::move(provider), std::move(entries), overwrites_generated, std::move(batch));
+  co_return co_await change_secrets(std::move(provider), std::move(entries), overwrites_generated, std::move(batch));
 }
 
 Task<Result<>> Registry::generate_secret(std::string provider, proto::GenerateSecret request) {
@@ -59,7 +59,7 @@ Task<Result<>> Registry::generate_secret(std::string provider, proto::GenerateSe
   proto::SecretEntry& entry = entries[request.name()];
   entry = store_secret(request.name(), to_hex(crypto::random_bytes(kGeneratedBytes)), clock_.now(), batch);
   entry.mutable_summary()->set_is_generated(true);
-  co_return co_await commit_secrets(std::move(provider), std::move(entries), request.overwrites(), std::move(batch));
+  co_return co_await change_secrets(std::move(provider), std::move(entries), request.overwrites(), std::move(batch));
 }
 
 Task<Result<>> Registry::remove_secret(std::string provider, std::string name) {
@@ -68,13 +68,17 @@ Task<Result<>> Registry::remove_secret(std::string provider, std::string name) {
   const Operations::Scope operation(operations_);
   SecretEntries entries;
   entries[name] = {};
-  co_return co_await commit_secrets(std::move(provider), std::move(entries), true, Records::Batch(records_));
+  co_return co_await change_secrets(std::move(provider), std::move(entries), true, Records::Batch(records_));
+}
+
+Task<Result<>> Registry::change_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
+                                        Records::Batch batch) {
+  co_return co_await change_tree<Ok>(
+      [&] { return commit_secrets(provider, entries, may_lose_values, for_attempt(batch)); });
 }
 
 Task<Result<>> Registry::commit_secrets(std::string provider, SecretEntries entries, bool may_lose_values,
                                         Records::Batch batch) {
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
   Change change(tree_, provider, std::move(batch));
   for (const auto& [name, entry] : entries) {
     auto before = co_await read_value<proto::SecretEntry>(&tree_, secret_key(provider, name));
@@ -102,9 +106,8 @@ Task<Result<>> Registry::commit_secrets(std::string provider, SecretEntries entr
 }
 
 Task<Result<proto::SecretList>> Registry::list_secrets(std::string provider, std::string after_name) {
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  auto found = co_await read_page<proto::SecretEntry>(&tree_, secret_key(provider, ""), std::move(after_name));
+  auto found = co_await read_tree<Page<proto::SecretEntry>>(
+      [&] { return read_page<proto::SecretEntry>(&tree_, secret_key(provider, ""), after_name); });
   if (!found) co_return found.failure();
   proto::SecretList page;
   page.set_has_more(found->has_more);

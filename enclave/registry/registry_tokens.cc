@@ -53,6 +53,7 @@ Task<Result<std::vector<proto::Token>>> read_tokens_of(Tree* tree, std::string f
 }  // namespace
 
 std::optional<Caller> Registry::recall_token(const std::string& function_id, std::string_view token) {
+  if (!follower_.may_trust_memory()) return std::nullopt;
   const Bytes sha256 = crypto::sha256(token);
   const proto::TokenEntry* entry = known_tokens_.find(qualified_token_id(function_id, sha256));
   if (entry == nullptr) return std::nullopt;
@@ -63,21 +64,23 @@ std::optional<Caller> Registry::recall_token(const std::string& function_id, std
 Task<Result<Caller>> Registry::check_token(std::string function_id, std::string token) {
   const Bytes sha256 = crypto::sha256(std::exchange(token, {}));
   const std::string id = qualified_token_id(function_id, sha256);
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(id));
-  if (!entry) co_return entry.failure();
-  Result<Caller> holder = holder_of(*entry, sha256, clock_.now());
-  if (holder) known_tokens_.put(id, *entry, kTokenQuotaBytes);
-  co_return holder;
+  const auto attempt = [&]() -> Task<Result<Caller>> {
+    auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(id));
+    if (!entry) co_return entry.failure();
+    Result<Caller> holder = holder_of(*entry, sha256, clock_.now());
+    if (holder) known_tokens_.put(id, *entry, kTokenQuotaBytes);
+    co_return holder;
+  };
+  co_return co_await read_tree<Caller>(attempt);
 }
 
 Task<Result<proto::Token>> Registry::create_token(std::string provider, proto::CreateToken request) {
   if (auto admitted = may_deploy(provider); !admitted) co_return admitted.failure();
   if (auto valid = check_token_request(request); !valid) co_return valid.failure();
-  const Operations::Scope operation(operations_, request.ByteSizeLong());
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
+  co_return co_await change_tree<proto::Token>([&] { return commit_token(provider, request); }, request.ByteSizeLong());
+}
+
+Task<Result<proto::Token>> Registry::commit_token(std::string provider, proto::CreateToken request) {
   const std::string function_id = provider + "/" + request.function_name();
   if (auto function = co_await read_entry(provider, function_id); !function) co_return function.failure();
   auto others = co_await read_tokens_of(&tree_, function_id);
@@ -108,16 +111,17 @@ Task<Result<proto::Token>> Registry::create_token(std::string provider, proto::C
 }
 
 Task<Result<proto::TokenList>> Registry::list_tokens(std::string provider, proto::ListTokens request) {
-  const Operations::Scope operation(operations_, request.ByteSizeLong());
-  const auto turn = co_await tree_mutex_;
-  std::string id_prefix;
-  if (!request.function_name().empty()) {
-    auto function = co_await read_entry(provider, provider + "/" + request.function_name());
-    if (!function) co_return function.failure();
-    id_prefix = request.function_name() + ".";
-  }
-  std::string after = request.after_id().substr(std::min(id_prefix.size(), request.after_id().size()));
-  auto found = co_await read_page<proto::TokenEntry>(&tree_, token_key(provider + "/" + id_prefix), std::move(after));
+  const auto attempt = [&]() -> Task<Result<Page<proto::TokenEntry>>> {
+    std::string id_prefix;
+    if (!request.function_name().empty()) {
+      auto function = co_await read_entry(provider, provider + "/" + request.function_name());
+      if (!function) co_return function.failure();
+      id_prefix = request.function_name() + ".";
+    }
+    std::string after = request.after_id().substr(std::min(id_prefix.size(), request.after_id().size()));
+    co_return co_await read_page<proto::TokenEntry>(&tree_, token_key(provider + "/" + id_prefix), std::move(after));
+  };
+  auto found = co_await read_tree<Page<proto::TokenEntry>>(attempt, request.ByteSizeLong());
   if (!found) co_return found.failure();
   proto::TokenList page;
   page.set_has_more(found->has_more);
@@ -127,16 +131,16 @@ Task<Result<proto::TokenList>> Registry::list_tokens(std::string provider, proto
 
 Task<Result<>> Registry::revoke_token(std::string provider, std::string id) {
   if (are_commits_stopped_) co_return misdirected();
-  const Operations::Scope operation(operations_, id.size());
-  const auto place_in_line = co_await change_mutex_;
-  const auto turn = co_await tree_mutex_;
-  auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(provider + "/" + id));
-  if (!entry) co_return entry.failure();
-  if (!entry->has_summary())
-    co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no token with that id here. See `tfaas token list`."};
-  Change change(tree_, provider, Records::Batch(records_));
-  drop_token(provider + "/" + id, change);
-  co_return co_await commit(&change);
+  const auto attempt = [&]() -> Task<Result<>> {
+    auto entry = co_await read_value<proto::TokenEntry>(&tree_, token_key(provider + "/" + id));
+    if (!entry) co_return entry.failure();
+    if (!entry->has_summary())
+      co_return Failure{proto::ERROR_CODE_NOT_FOUND, "You have no token with that id here. See `tfaas token list`."};
+    Change change(tree_, provider, Records::Batch(records_));
+    drop_token(provider + "/" + id, change);
+    co_return co_await commit(&change);
+  };
+  co_return co_await change_tree<Ok>(attempt, id.size());
 }
 
 Task<Result<>> Registry::drop_tokens(std::string function_id, Change* change) {

@@ -25,9 +25,7 @@ Task<Result<Versions>> Registry::read_own_versions(std::string provider, std::st
 }
 
 Task<Result<proto::VersionList>> Registry::list_versions(std::string provider, std::string name) {
-  const Operations::Scope operation(operations_, name.size());
-  const auto turn = co_await tree_mutex_;
-  auto versions = co_await read_own_versions(std::move(provider), std::move(name));
+  auto versions = co_await read_tree<Versions>([&] { return read_own_versions(provider, name); }, name.size());
   if (!versions) co_return versions.failure();
   proto::VersionList list;
   add_summary(versions->current, list);
@@ -35,41 +33,44 @@ Task<Result<proto::VersionList>> Registry::list_versions(std::string provider, s
   co_return list;
 }
 
-Task<Result<>> Registry::roll_back(std::string provider, proto::Rollback request) {
-  if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
-  const Operations::Scope operation(operations_, request.ByteSizeLong());
-  const auto place_in_line = co_await change_mutex_;
-  auto turn = co_await tree_mutex_;
-  auto versions = co_await read_own_versions(provider, request.name());
+Task<Result<Registry::Rollback>> Registry::locate_rollback(std::string provider, proto::Rollback request) {
+  auto versions = co_await read_own_versions(std::move(provider), request.name());
   if (!versions) co_return versions.failure();
   const auto is_named = [&](const proto::FunctionEntry& entry) {
     return entry.number() == request.number() && entry.summary().hash() == request.hash();
   };
-  if (is_named(versions->current)) co_return Ok{};
+  if (is_named(versions->current)) co_return Rollback{*versions, versions->current};
   const auto kept = std::ranges::find_if(versions->history.versions(), is_named);
-  if (kept == versions->history.versions().end()) {
-    co_return Failure{proto::ERROR_CODE_NOT_FOUND,
-                      "That version is not kept. See `tfaas versions " + request.name() + "`."};
-  }
+  if (kept != versions->history.versions().end()) co_return Rollback{*versions, *kept};
+  co_return Failure{proto::ERROR_CODE_NOT_FOUND,
+                    "That version is not kept. See `tfaas versions " + request.name() + "`."};
+}
 
-  // Others may read the tree meanwhile, and nobody can change it.
-  turn.reset();
-  auto function = co_await read_function(&records_, versions->id, *kept);
+Task<Result<>> Registry::roll_back(std::string provider, proto::Rollback request) {
+  if (auto admitted = may_deploy(provider); !admitted) co_return admitted;
+  const Operations::Scope operation(operations_, request.ByteSizeLong());
+  const auto place_in_line = co_await change_mutex_;
+  const auto locate = [&] { return locate_rollback(provider, request); };
+  const auto read = [this](const Rollback& found) { return read_function(&records_, found.versions.id, found.target); };
+  auto function = co_await read_blobs<Rollback, Function>(locate, read);
   if (!function) co_return function.failure();
   if (!is_signed_by(*function, provider, settings_.realm)) co_return tampered("a function is not its provider's");
   if (auto held = settings_.tenancy.check_function(*function); !held) co_return held;
-  proto::FunctionEntry entry = *kept;
-  *entry.mutable_secrets() = function->manifest.secrets();
 
-  turn = co_await tree_mutex_;
-  const FunctionEntries entries{{versions->id, entry}};
-  if (auto found = co_await check_secrets_exist(&tree_, &entries); !found) co_return found;
-  Change change(tree_, std::move(provider), Records::Batch(records_));
-  restore_version(*versions, std::move(entry), change);
-  auto committed = co_await commit(&change);
-  if (!change.has_reached_store()) co_return committed;
-  unload(versions->id);
-  co_return committed;
+  const auto attempt = [&]() -> Task<Result<>> {
+    auto found = co_await locate();
+    if (!found) co_return found.failure();
+    if (found->target.number() == found->versions.current.number()) co_return Ok{};
+    *found->target.mutable_secrets() = function->manifest.secrets();
+    const FunctionEntries entries{{function->id, found->target}};
+    if (auto exist = co_await check_secrets_exist(&tree_, &entries); !exist) co_return exist;
+    Change change(tree_, provider, Records::Batch(records_));
+    restore_version(found->versions, std::move(found->target), change);
+    auto committed = co_await commit(&change);
+    if (change.has_reached_store()) unload(function->id);
+    co_return committed;
+  };
+  co_return co_await read_tree<Ok>(attempt);
 }
 
 Task<Result<proto::FunctionEntry>> Registry::locate_version(std::string provider, std::string name, Bytes hash) {

@@ -35,8 +35,9 @@ class TestRealm : public testing::Test {
   // As a new run of the enclave, over whatever the store now holds.
   void restart(RealmTenancy tenancy = {}, Bytes checkpoint_key = "checkpoint key") {
     const auto on_unloaded = [this](const FunctionRef& function) { unloaded.push_back(function->code); };
-    registry = std::make_unique<Registry>(
-        records, clock, Registry::Settings{"realm", std::move(tenancy), std::move(checkpoint_key), on_unloaded});
+    Registry::Settings settings{"realm", std::move(tenancy), std::move(checkpoint_key), on_unloaded};
+    settings.is_store_shared = is_store_shared;
+    registry = std::make_unique<Registry>(records, clock, std::move(settings));
     admit_all(SIZE_MAX, SIZE_MAX);
   }
 
@@ -94,6 +95,7 @@ class TestRealm : public testing::Test {
   MemoryHost host;
   Records records{host.store, "master secret", 1};
   Clock clock;
+  bool is_store_shared = false;
   std::vector<Bytes> unloaded;
   std::unique_ptr<Registry> registry;
 

@@ -23,12 +23,17 @@ Task<Result<Bytes>> follow_from_anchor(const Journal* journal, proto::RecordingA
 
 }  // namespace
 
+bool supersedes(const proto::RecordingAnchor& anchor, const proto::RecordingAnchor& other) {
+  return other.size_bytes() > 0 && anchor.series() == other.series() &&
+         std::pair(anchor.damage_count(), anchor.end()) > std::pair(other.damage_count(), other.end());
+}
+
 Task<Result<Chain>> open_chain(Records* records, std::string id, proto::RecordingAnchor anchor) {
   const Bytes key = "recording/" + std::move(id);
   auto journal = co_await Journal::open(records, key);
   if (!journal && journal.failure().code != proto::ERROR_CODE_INTEGRITY) co_return journal.failure();
-  if (!journal) co_return Chain{.journal = Journal(*records, key), .is_damaged = true};
-  Chain chain{std::move(*journal), anchor.last_sha256()};
+  if (!journal) co_return Chain{.journal = Journal(*records, key), .is_damaged = true, .anchor = anchor};
+  Chain chain{std::move(*journal), anchor.last_sha256(), false, anchor};
   chain.is_damaged = chain.journal.end() < anchor.end();
   if (chain.journal.end() <= anchor.end()) co_return chain;
 
@@ -49,8 +54,8 @@ Task<proto::RecordingAnchor> extend_chain(Chain chain, std::vector<proto::Record
     chain.last_sha256 = crypto::sha256(linked.emplace_back(entry.SerializeAsString()));
   }
   co_await chain.journal.append(std::move(linked), kRecordingBytes, batch);
-  proto::RecordingAnchor anchor;
-  anchor.set_size_bytes(kRecordingBytes);
+  proto::RecordingAnchor anchor = std::move(chain.anchor);
+  if (chain.is_damaged) anchor.set_damage_count(anchor.damage_count() + 1);
   anchor.set_end(chain.journal.end());
   anchor.set_last_sha256(chain.last_sha256);
   co_return anchor;

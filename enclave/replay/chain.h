@@ -18,7 +18,12 @@ struct Chain {
   Bytes last_sha256;
   // It does not reach its anchor.
   bool is_damaged = false;
+  // What it was held against.
+  proto::RecordingAnchor anchor;
 };
+
+// Whether it is for the same record, and further on. Each node that adds to a record has its own anchor for it.
+bool supersedes(const proto::RecordingAnchor& anchor, const proto::RecordingAnchor& other);
 
 // Fails only if the store does.
 Task<Result<Chain>> open_chain(Records* records, std::string id, proto::RecordingAnchor anchor);

@@ -109,10 +109,10 @@ Task<Ok> Recordings::flush(bool anchors_too) {
 }
 
 Task<Result<Chain>> Recordings::open(std::string id) {
-  if (const auto newer = newer_anchors_.find(id); newer != newer_anchors_.end())
-    co_return co_await open_chain(&records_, id, newer->second);
   auto anchor = co_await anchors_.read_anchor(id);
   if (!anchor) co_return anchor.failure();
+  if (const auto newer = newer_anchors_.find(id); newer != newer_anchors_.end() && supersedes(newer->second, *anchor))
+    *anchor = newer->second;
   if (anchor->size_bytes() == 0) {
     co_return Failure{proto::ERROR_CODE_NOT_FOUND,
                       "This function keeps no record of its calls. Set `record: true` in its config, and deploy it."};
@@ -126,6 +126,10 @@ Task<Result<Chain>> Recordings::open(std::string id) {
 }
 
 Task<Result<>> Recordings::write(std::vector<std::string> ids) {
+  co_return co_await until_no_conflict<Ok>([&] { return try_to_write(ids); });
+}
+
+Task<Result<>> Recordings::try_to_write(std::vector<std::string> ids) {
   Records::Batch batch(records_);
   Anchors::ById reached;
   std::map<std::string, std::pair<size_t, uint64_t>> taken;
@@ -161,7 +165,7 @@ Task<Result<proto::Recording>> Recordings::read(std::string id, proto::Recording
   }
   ++reads_by_provider_[provider];
   const auto turn = co_await store_mutex_;
-  auto recording = co_await read_in_turn(std::move(id), head);
+  auto recording = co_await until_no_conflict<proto::Recording>([&] { return read_in_turn(id, head); });
   if (--reads_by_provider_[provider] == 0) reads_by_provider_.erase(provider);
   co_return recording;
 }
@@ -171,16 +175,17 @@ Task<Result<proto::Recording>> Recordings::read_in_turn(std::string id, proto::R
   if (auto written = co_await write(std::vector<std::string>(1, id)); !written) co_return written.failure();
   auto chain = co_await open(id);
   if (!chain) co_return chain.failure();
+  proto::RecordingAnchor reached = chain->anchor;
   proto::Recording recording;
   if (auto read = co_await read_chain(std::move(*chain), head, &recording); !read) co_return read.failure();
 
-  // An earlier run may have left the journal ahead of the registry too.
+  // An earlier run or another node may have left the journal ahead of the registry too.
   auto stored = co_await anchors_.read_anchor(id);
   if (!stored) co_return stored.failure();
   if (stored->last_sha256() == head->last_sha256()) co_return recording;
-  stored->set_end(head->end());
-  stored->set_last_sha256(head->last_sha256());
-  newer_anchors_[id] = std::move(*stored);
+  reached.set_end(head->end());
+  reached.set_last_sha256(head->last_sha256());
+  newer_anchors_[id] = std::move(reached);
   if (auto anchored = co_await anchor(); !anchored) co_return anchored.failure();
   co_return recording;
 }

@@ -13,6 +13,7 @@
 #include "enclave/replay/chain.h"
 #include "enclave/scheduler/allowance.h"
 #include "enclave/scheduler/witness.h"
+#include "enclave/storage/attempts.h"
 
 namespace tfaas {
 
@@ -24,6 +25,7 @@ class Anchors {
   virtual ~Anchors() = default;
   // Empty for a function that has no record.
   virtual Task<Result<proto::RecordingAnchor>> read_anchor(std::string id) = 0;
+  // Leaves out each that does not supersede the one that is stored.
   virtual Task<Result<>> commit_anchors(ById anchors) = 0;
 };
 
@@ -56,6 +58,7 @@ class Recordings {
   // These need the turn at the store.
   Task<Result<Chain>> open(std::string id);
   Task<Result<>> write(std::vector<std::string> ids);
+  Task<Result<>> try_to_write(std::vector<std::string> ids);
   Task<Result<>> anchor();
   Task<Result<proto::Recording>> read_in_turn(std::string id, proto::RecordingHead* head);
 

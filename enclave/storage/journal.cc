@@ -19,9 +19,11 @@ Journal::Journal(Records& records, ByteView key) : records_(&records), place_("j
 
 Task<Result<Journal>> Journal::open(Records* records, Bytes key) {
   Journal journal(*records, key);
-  auto stored = co_await records->find(journal.place_);
+  auto stored = co_await records->find_stamped(journal.place_);
   if (!stored) co_return stored.failure();
-  if (!journal.head_.ParseFromString(stored->value_or(""))) co_return tampered("a journal's head is malformed");
+  if (!journal.head_.ParseFromString(stored->plaintext.value_or("")))
+    co_return tampered("a journal's head is malformed");
+  journal.stamp_ = std::move(stored->stamp);
   co_return journal;
 }
 
@@ -38,6 +40,12 @@ const proto::JournalHead::Segment& Journal::segment_at(uint64_t position) const 
 Task<Result<std::vector<Bytes>>> Journal::read(uint64_t position) const {
   const uint64_t count = end_of_segment(position) - position;
   auto stored = co_await records_->read_blob(segment_at(position).blob());
+  if (!stored && stored.failure().code == proto::ERROR_CODE_INTEGRITY) {
+    // An append removes the segments that it writes anew or drops.
+    auto head = co_await records_->find_stamped(place_);
+    if (!head) co_return head.failure();
+    if (stamp_ && head->stamp != *stamp_) co_return conflict();
+  }
   if (!stored) co_return stored.failure();
   proto::JournalSegment segment;
   if (!segment.ParseFromString(*stored) || static_cast<uint64_t>(segment.entries_size()) < count) {
@@ -72,6 +80,7 @@ Task<Ok> Journal::append(std::vector<Bytes> entries, size_t max_bytes, Records::
   }
   if (!segment.entries().empty()) add_segment(segment, *batch);
   while (head_.segments_size() > 1 && size_bytes() > max_bytes) drop_oldest(*batch);
+  expect_head(*batch);
   batch->put(place_, head_.SerializeAsString());
   co_return Ok{};
 }
@@ -91,13 +100,19 @@ void Journal::drop_oldest(Records::Batch& batch) {
   head_.mutable_segments()->DeleteSubrange(0, 1);
 }
 
+void Journal::expect_head(Records::Batch& batch) {
+  if (stamp_) batch.expect(place_, *std::exchange(stamp_, std::nullopt));
+}
+
 void Journal::trim(uint64_t position, Records::Batch& batch) {
   while (!head_.segments().empty() && head_.segments(0).end() <= position) drop_oldest(batch);
+  expect_head(batch);
   batch.put(place_, head_.SerializeAsString());
 }
 
 void Journal::remove(Records::Batch& batch) {
   for (const auto& segment : head_.segments()) batch.remove_blob(segment.blob());
+  expect_head(batch);
   batch.remove(place_);
   head_.Clear();
 }

@@ -4,7 +4,8 @@
 // entry unnoticed. It can serve an earlier head with its segments, or none: only a reader who remembers a position
 // notices that.
 //
-// One user at a time for each key. Changes go into a batch, so open it again unless that has been committed.
+// Changes go into a batch, so open it again for each. That batch, or a read, ends in a conflict if another node has
+// written the journal since it was opened.
 #pragma once
 
 #include <vector>
@@ -45,10 +46,13 @@ class Journal {
   [[nodiscard]] const proto::JournalHead::Segment& segment_at(uint64_t position) const;
   void add_segment(const proto::JournalSegment& segment, Records::Batch& batch);
   void drop_oldest(Records::Batch& batch);
+  void expect_head(Records::Batch& batch);
 
   Records* records_;
   Bytes place_;
   proto::JournalHead head_;
+  // Nothing unless it was opened, and is yet to be changed.
+  std::optional<Records::Stamp> stamp_;
 };
 
 }  // namespace tfaas

@@ -46,6 +46,7 @@ class MemoryHost : public HostLink {
   std::map<Bytes, Bytes> source_records;
   std::optional<Bytes> sealed_realm;
   size_t read_count = 0;
+  bool fails_reads = false;
   // This many writes succeed, and the rest are reported to have failed.
   size_t writes_left = SIZE_MAX;
   bool applies_failed_writes = false;
@@ -58,14 +59,16 @@ class MemoryHost : public HostLink {
     reply.set_id(request.id());
     if (request.has_get()) {
       ++read_count;
+      if (fails_reads) reply.set_error("connection refused");
       const auto& shelf = request.is_for_source() ? source_records : records;
       if (shelf.contains(request.get())) reply.set_value(shelf.at(request.get()));
       return reply;
     }
     for (const proto::Expectation& expected : request.commit().expectations()) {
       const auto found = records.find(expected.name());
-      const bool holds = found == records.end() ? expected.ending().empty()
-                                                : !expected.ending().empty() && found->second.ends_with(expected.ending());
+      const bool holds = found == records.end()
+                             ? expected.ending().empty()
+                             : !expected.ending().empty() && found->second.ends_with(expected.ending());
       if (!holds) reply.set_is_conflict(true);
     }
     if (reply.is_conflict()) return reply;

@@ -38,6 +38,7 @@ Task<Result<>> Tree::create() {
   proto::TreeHead head;
   head.set_sequence(first_sequence(records_.epoch()));
   Records::Batch batch(records_);
+  batch.expect(head_place_, {});
   batch.put(head_place_, head.SerializeAsString());
   return records_.commit(std::move(batch));
 }

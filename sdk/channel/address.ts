@@ -30,6 +30,12 @@ export function parseAddress(text: string): Address {
   return { hostname: WILDCARDS.get(hostname) ?? hostname, port: url.port === "" ? HTTPS_PORT : Number(url.port) };
 }
 
+/** Reads the nodes of one realm, with commas between them. */
+export function parseAddresses(text: string): [Address, ...Address[]] {
+  const [first = "", ...others] = text.split(",").map((part) => part.trim());
+  return [parseAddress(first), ...others.map(parseAddress)];
+}
+
 export function formatAddress({ hostname, port }: Address): string {
   return `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
 }

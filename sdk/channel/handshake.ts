@@ -30,7 +30,7 @@ export interface HandshakeOptions {
   key: ProviderKey | undefined;
   checkpoints: Checkpoints;
   /** On reconnecting: the enclave whose realm the new one must share. */
-  previous: VerifiedEnclave | undefined;
+  previous: Channel | undefined;
   signal: AbortSignal;
 }
 

@@ -5,7 +5,8 @@ import { closedError, pause, unlessAborted } from "./cancellation.js";
 import type { Checkpoints } from "./checkpoints.js";
 import type { Connection } from "./connection.js";
 import type { Answer, Request } from "./exchange.js";
-import { openChannel, type Channel, type Destination, type HandshakeOptions } from "./handshake.js";
+import { openAnyChannel } from "./failover.js";
+import type { Channel, Destination, HandshakeOptions } from "./handshake.js";
 import { TransportError } from "./transport-error.js";
 
 // Long enough for a host to restart its enclave; short enough that a dead host is reported soon.
@@ -13,9 +14,11 @@ const RETRY_DELAYS_MS = [25, 50, 100, 200, 400, 800, 1_200, 1_200];
 // A host that turns requests away is alive, and under Gramine its next enclave takes seconds to start.
 const HAND_OVER_DELAYS_MS = [...RETRY_DELAYS_MS, ...Array<number>(25).fill(1_000)];
 const MAX_LOST_CONNECTIONS = 3;
+// Each try may itself wait long, for a node that waits for its store.
+const MAX_REOPENING_MS = 15_000;
 
-/** Asked again at each connection, since the local host's port changes when it restarts. */
-export type Locate = () => Destination;
+/** Gives the realm's nodes. Asked again at each connection, since the local host's port changes when it restarts. */
+export type Locate = () => Destination[];
 
 export interface Identity {
   /** Undefined for a caller who is no provider. */
@@ -128,15 +131,16 @@ export class TlsLink implements Link {
 }
 
 async function openPatiently(locate: Locate, options: HandshakeOptions): Promise<Channel> {
+  const deadline = Date.now() + MAX_REOPENING_MS;
   for (const delayMs of RETRY_DELAYS_MS) {
     try {
-      return await openChannel(locate(), options);
+      return await openAnyChannel(locate(), options);
     } catch (error) {
       // A host that was never there is more likely a wrong address than a restart.
       const mayPass = error instanceof TransportError && (error.kind !== "absent" || options.previous !== undefined);
-      if (!mayPass) throw error;
+      if (!mayPass || Date.now() > deadline) throw error;
       await sleep(delayMs, undefined, { signal: options.signal });
     }
   }
-  return openChannel(locate(), options);
+  return openAnyChannel(locate(), options);
 }

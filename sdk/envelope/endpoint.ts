@@ -8,6 +8,10 @@ import { concatBytes, decodeText, toHex } from "../protocol/bytes.js";
 import { iterate } from "../protocol/input-stream.js";
 import { MAX_REPLY_HEAD_BYTES } from "../protocol/limits.js";
 
+/** The status with which a node says that an envelope is sealed to a key that it lacks. */
+const MISDIRECTED = 421;
+const MAX_DELIVERIES = 10;
+
 export class Endpoint {
   /** As a lock would spell it. */
   readonly address: Address;
@@ -16,6 +20,9 @@ export class Endpoint {
   /** `host` is `name[:port]` or a URL, which may have a path. With `page`, it may be a path alone. */
   constructor(host: unknown, page?: string) {
     const text = typeof host === "string" ? host.trim() : "";
+    if (Array.isArray(host) || /^(https?:\/\/)?[^/]*,/.test(text)) {
+      throw new TfaasError("BAD_INPUT", "Envelopes go to one URL. Give that of a balancer in front of the nodes.");
+    }
     const spelled = /^\.{0,2}\/|:\/\//.test(text) ? text : `https://${text}`;
     const url = URL.canParse(spelled, page) ? new URL(spelled, page) : undefined;
     if (!url || !/^https?:$/.test(url.protocol) || url.href !== url.origin + url.pathname) {
@@ -44,7 +51,7 @@ export class Endpoint {
 
   async #request(path: string, init: RequestInit): Promise<AsyncIterator<Uint8Array>> {
     const url = `${this.#base}/.well-known/tfaas/${path}`;
-    const response = await fetch(url, init).catch((cause: unknown) => {
+    const response = await fetchFromRightNode(url, init).catch((cause: unknown) => {
       const reason = reasonOf((cause as Error).cause ?? cause);
       const nextStep = "Check the URL, that its certificate is trusted, and that its host is running.";
       throw new TransportError("absent", `Cannot reach ${this.#base}: ${reason}. ${nextStep}`, { cause });
@@ -53,6 +60,15 @@ export class Endpoint {
     if (response.status === 200) return body;
     const message = `${this.#base} answered with status ${response.status}${await quoteError(body)}`;
     throw response.status >= 500 ? new TransportError("dropped", message) : new TfaasError("UNAVAILABLE", message);
+  }
+}
+
+/** Behind a balancer, a new connection may lead to the key's node. That runs an envelope once, however often it comes. */
+async function fetchFromRightNode(url: string, init: RequestInit): Promise<Response> {
+  for (let count = 1; ; count++) {
+    const response = await fetch(url, init);
+    if (response.status !== MISDIRECTED || count === MAX_DELIVERIES) return response;
+    await response.body?.cancel();
   }
 }
 

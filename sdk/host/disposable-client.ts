@@ -22,6 +22,6 @@ export async function connectToDisposable({ address, root, measurement }: Dispos
     pin: undefined,
     realm: undefined,
   };
-  const link = await TlsLink.open(() => ({ address: parseAddress(address), policy }), key, new Checkpoints());
+  const link = await TlsLink.open(() => [{ address: parseAddress(address), policy }], key, new Checkpoints());
   return new Client(link, { key, provider: key.provider }, {});
 }

@@ -23,7 +23,20 @@ export interface UsageSource {
   trust: PastTrust;
 }
 
-export async function readOwnUsage({ link, provider, place, trust }: UsageSource, period: Period): Promise<Usage> {
+/** One node's checked reports. */
+export interface NodeUsage {
+  chain: UsageChain;
+  keys: UsageKeys;
+}
+
+/** Two addresses may lead to one node, which counts once. */
+export async function sumNodes(nodes: readonly NodeUsage[], period: Period): Promise<Usage & { nodes: number }> {
+  const byNode = new Map(nodes.map((node) => [toHex(node.keys.nodeKey), node]));
+  const chains = [...byNode.values()].map(({ chain }) => chain);
+  return { ...(await sumUsage(chains, period, nodes[0]?.keys.labelKeys)), nodes: byNode.size };
+}
+
+export async function readNodeUsage({ link, provider, place, trust }: UsageSource): Promise<NodeUsage> {
   const { files, keys } = await download(link);
   const { attestation, history, isOwnHost } = link.channel;
   const { realm, mode, council } = attestation;
@@ -39,9 +52,11 @@ export async function readOwnUsage({ link, provider, place, trust }: UsageSource
   if (keys.lastBatch > 0n && !chain.reports.some(({ report }) => hasLatest(report))) {
     chain.flaws.push("The enclave's latest report is missing.");
   }
-  const name = toHex(await sha256(encodeText(JSON.stringify([realm, provider, place])))).slice(0, 32);
+  // Behind a balancer one address leads to many chains, which their first reports tell apart.
+  const origin = keys.isInCluster ? toHex(chain.reports[0]?.report.nodeKey ?? new Uint8Array()) : place;
+  const name = toHex(await sha256(encodeText(JSON.stringify([realm, provider, origin])))).slice(0, 32);
   checkAgainstMark(chain, homePath("usage", `${name}.json`));
-  return sumUsage([chain], period, keys.labelKeys);
+  return { chain, keys };
 }
 
 async function download(link: Link): Promise<{ files: Uint8Array[]; keys: UsageKeys }> {

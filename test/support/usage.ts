@@ -2,14 +2,15 @@ import type { Usage, UsageRow } from "../../sdk/usage/totals.js";
 import { openSession } from "../../sdk/connect.js";
 import { findPastTrust } from "../../sdk/past-trust.js";
 import { findTarget } from "../../sdk/target.js";
-import { readOwnUsage } from "../../sdk/usage/own-usage.js";
+import { readNodeUsage, sumNodes } from "../../sdk/usage/own-usage.js";
 import type { TestHost } from "./host.js";
 
 /** What `tfaas usage --json --skip-flaws` gives, without starting a process. `place` names the client's memory. */
 export async function usageOf(host: TestHost, place = "test"): Promise<Usage> {
   const { client, link } = await openSession(findTarget(host.status.address), {});
   try {
-    return await readOwnUsage({ link, provider: client.provider, place, trust: findPastTrust({}) }, {});
+    const node = await readNodeUsage({ link, provider: client.provider, place, trust: findPastTrust({}) });
+    return await sumNodes([node], {});
   } finally {
     await client.close();
   }

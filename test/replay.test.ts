@@ -222,7 +222,7 @@ describe("new code", () => {
     expect(stdout).toContain('  recorded {"score":"700","roll":1}\n  replayed {"score":"700","roll":1,"version":2}\n');
     expect(stdout).toContain("2 calls: 1 same, 1 different, 0 skipped");
     expect(status).toBe(1);
-    expect((await sandbox.tfaas(["attest", "score"])).stdout).toMatch(/data leaves by.*a record of each call/);
+    expect((await sandbox.tfaas(["attest", "score"])).stdout).toMatch(/data leaves by.*a record of each call/s);
   });
 });
 

@@ -70,6 +70,18 @@ it("keeps a JSON number as it is written, and takes comments and a last comma", 
   expect(values).toEqual({ ID: "12345678901234567890", RATE: "1.50", ON: "true" });
 });
 
+it.each([`${"x".repeat(64)}\nURL=`, `${"f".repeat(64)}\nurl=`, `"${"x".repeat(64)}"\nurl=`])(
+  "takes an empty value after a long one for what it is: %j",
+  (text) => expect(Object.values(parse(`A=${text}`)).map(({ length }) => length)).toEqual([64, 0]),
+);
+
+it.each([
+  'a.b=1\nB=1\nB=2\nC= #fff\nD="c:\\new"\nE="one\nA=inside\n"\nF="{"a":1}"\nA=mine',
+  '{ "a.b": 1, "B": { "A": "inside" }, "C": null, "A": "mine" }',
+])("passes over the names that are not wanted, and their faults, in %j", (text) => {
+  expect(parseSecretsFile(Buffer.from(text), ".env", (name) => name === "A")).toEqual({ A: "mine" });
+});
+
 it("finds nothing in a file of comments", () => {
   expect([parse(""), parse("# none\n\n")]).toEqual([{}, {}]);
 });
@@ -85,6 +97,8 @@ it.each([
   ["A = #hunter2", /line 1: this could be a value or a comment/],
   ['A="\\\\hunter2\\share"', /line 1: it is unclear which backslashes/],
   ['A="c:\\new-hunter2"', /line 1: it is unclear which backslashes/],
+  [`A=${"x".repeat(76)}\nhunter2=\n`, /line 1: the value seems to go on/],
+  [`A=${"x".repeat(64)}\nhunter==`, /line 1: the value seems to go on/],
   ["A=hunter2\n\nA=hunter22", /line 3: A has another value on line 1/],
   ['{\n"A": hunter2\n}', /line 2: this is not valid JSON/],
   ['{ "A": "hunter2",\n"A": "x" }', /line 2: A has another value on line 1/],

@@ -98,7 +98,7 @@ describe("reloading", () => {
     sandbox.write("handler.ts", 'export const config = { secrets: ["KEY"] }; export default (_, ctx) => ctx.secrets;');
     await dev.printed("The config names secrets that .env lacks: KEY");
     for (const value of ["one", "two"]) {
-      sandbox.write(".env", `OTHER=unseen\nKEY=${value}\n`);
+      sandbox.write(".env", `OTHER=unseen\nOTHER=twice\nanother.tool=1\nKEY=${value}\n`);
       await answers({ KEY: value });
     }
   });

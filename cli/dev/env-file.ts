@@ -33,9 +33,9 @@ export class EnvFile {
       }
       return {};
     }
-    const all = path === undefined ? {} : parseSecretsFile(read(path, label), label);
-    const missing = names.filter((name) => !Object.hasOwn(all, name));
-    if (missing.length === 0) return Object.fromEntries(Object.entries(all).filter(([name]) => names.includes(name)));
+    const found = path === undefined ? {} : parseSecretsFile(read(path, label), label, (name) => names.includes(name));
+    const missing = names.filter((name) => !Object.hasOwn(found, name));
+    if (missing.length === 0) return found;
     const message = `The config names secrets that ${label} lacks: ${missing.join(", ")}. Add a line such as ${missing[0]}=value.`;
     throw new TfaasError("BAD_INPUT", message);
   }

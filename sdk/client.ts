@@ -392,13 +392,13 @@ export class Client {
   }
 
   /**
-   * Refuses a token from its next call on.
+   * Refuses a token from its next call on. It takes the token's id or the token itself, and gives the id.
    *
    * @example
    * await client.revokeToken(id);
    */
-  revokeToken(id: string): Promise<void> {
-    return revokeToken(this.#link, id);
+  revokeToken(idOrToken: string): Promise<string> {
+    return revokeToken(this.#link, idOrToken);
   }
 
   /**

@@ -1,8 +1,13 @@
 import type { Token as TokenMessage } from "../generated/tfaas/access_pb.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
+import { toHex } from "./protocol/bytes.js";
+import { sha256 } from "./protocol/crypto.js";
 import { checkOptionNames } from "./protocol/options.js";
 import { expectReply } from "./protocol/replies.js";
+
+const TOKEN = /^tfaas_[0-9a-f]{32}_[0-9a-f]{64}$/;
+const TOKEN_ID = /^[a-z0-9-]{1,63}\.[0-9a-f]{16}$/;
 
 /**
  * A token, less its secret. Times are ISO 8601, by the host's clock.
@@ -66,14 +71,26 @@ export async function listTokens(link: Link, functionName: string): Promise<List
   }
 }
 
-export async function revokeToken(link: Link, id: string): Promise<void> {
-  expectReply(await link.send({ message: { case: "revokeToken", value: { id: parseTokenId(id) } } }), "done");
+/** Gives its id. */
+export async function revokeToken(link: Link, idOrToken: string): Promise<string> {
+  const text = parseIdOrToken(idOrToken);
+  const id = TOKEN.test(text) ? await findId(link, text) : text;
+  expectReply(await link.send({ message: { case: "revokeToken", value: { id } } }), "done");
+  return id;
 }
 
-/** The error does not quote it, as it may be the token itself. */
-export function parseTokenId(id: string): string {
-  if (/^[a-z0-9-]{1,63}\.[0-9a-f]{16}$/.test(id)) return id;
-  throw new TfaasError("BAD_INPUT", `That is not a token's id. Give one that "tfaas token list" shows.`);
+/** The error does not quote it, as it may be most of a token. */
+export function parseIdOrToken(text: string): string {
+  if (TOKEN_ID.test(text) || TOKEN.test(text)) return text;
+  throw new TfaasError("BAD_INPUT", `That is not a whole token, or a token's id as "tfaas token list" shows it.`);
+}
+
+// An id is its function's name, and the start of the token's hash.
+async function findId(link: Link, token: string): Promise<string> {
+  const ending = `.${toHex(await sha256(new TextEncoder().encode(token))).slice(0, 16)}`;
+  const found = (await listTokens(link, "")).find(({ id }) => id.endsWith(ending));
+  if (found) return found.id;
+  throw new TfaasError("NOT_FOUND", "You have no such token here. It was revoked, or is for another host or provider.");
 }
 
 function tokenOf({ id, label, createdAtMs, expiresAtMs }: TokenMessage): ListedToken {

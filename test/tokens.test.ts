@@ -102,6 +102,15 @@ it("refuses a revoked token on the very next call of connections that are open",
   expect(await other.call("who")).toMatchObject({ kind: "token" });
 });
 
+it("revokes a leaked token whose id and function nobody knows, and prints only the id", async () => {
+  const { id, token } = await host.client.createToken("whisk");
+  const [holder, other] = [await host.connect({ token }), await holderOf("whisk")];
+  expect(await codeOf(stranger.revokeToken(token))).toBe("NOT_FOUND");
+  expect((await host.sandbox.json(["token", "revoke", token])).value).toEqual({ revoked: id });
+  expect(await codeOf(holder.call("whisk"))).toBe("UNAUTHORIZED");
+  expect(await other.call("whisk")).toMatchObject({ kind: "token" });
+});
+
 it("refuses a token from the moment that it expires", async () => {
   // A loaded machine may take longer than a short token lasts.
   for (let expiresInMs = 300; ; expiresInMs *= 2) {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { parseTokenId } from "../../sdk/tokens.js";
+import { parseIdOrToken } from "../../sdk/tokens.js";
 import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { note, printResult, table } from "../output.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
@@ -33,7 +33,9 @@ export function addToken(program: Command): void {
     .action(list);
   connectedCommand(token, "revoke")
     .description("refuse a token from its next call on")
-    .argument("<id>", 'as "tfaas token list" shows it', (id) => checkUsage(() => parseTokenId(id)))
+    .argument("<id>", 'as "tfaas token list" shows it, or the token itself', (id) =>
+      checkUsage(() => parseIdOrToken(id)),
+    )
     .addHelpText("after", examples("tfaas token revoke score.5f0c1a9e77d2b344"))
     .action(revoke);
 }
@@ -72,7 +74,7 @@ async function list(name: string | undefined, options: ConnectionOptions, comman
   printResult(command, { tokens }, rows.length > 0 ? text : 'No tokens yet. "tfaas token create" makes one.');
 }
 
-async function revoke(id: string, options: ConnectionOptions, command: Command): Promise<void> {
-  await withClient(options, (client) => client.revokeToken(id));
+async function revoke(idOrToken: string, options: ConnectionOptions, command: Command): Promise<void> {
+  const id = await withClient(options, (client) => client.revokeToken(idOrToken));
   printResult(command, { revoked: id }, `Revoked ${id}`);
 }

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { isValidName } from "../bundler/entry/name.js";
 import type { PastTrust } from "../sdk/attestation/past-evidence.js";
 import { parseNamedCouncil } from "../sdk/attestation/trust-options.js";
 import { openSession, type Acceptance, type Session } from "../sdk/connect.js";
@@ -82,6 +83,12 @@ export function callerCommand(program: Command, name: string): Command {
 
 /** Parses an argument that names a function. */
 export function functionArgument(nameOrId: string): string {
+  // "deploy" and "dev" take the file, so that is the likeliest slip.
+  const stem = /([^/\\]+)\.[cm]?[jt]sx?$/.exec(nameOrId)?.[1];
+  if (stem !== undefined) {
+    const guess = stem !== "index" && isValidName(stem) ? `, which is likely "${stem}"` : "";
+    throw new UsageError(`"${nameOrId}" is a file. Give the function's name${guess}. "tfaas list" shows yours.`);
+  }
   checkUsage(() => parseFunctionId(nameOrId, ""));
   return nameOrId;
 }

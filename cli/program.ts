@@ -9,6 +9,23 @@ import { examples, UsageError } from "./usage.js";
 const EXIT_FAILED = 1;
 const EXIT_WRONG_USAGE = 2;
 
+// What similar tools call these commands. No spelling leads from one to the other.
+const MEANT_BY = new Map([
+  ["tail", "logs --follow"],
+  ["publish", "deploy"],
+  ["call", "invoke"],
+  ["run", "invoke"],
+  ["rm", "delete"],
+  ["remove", "delete"],
+  ["deployments", "versions"],
+  ["secret put", "secret set"],
+  ["secret add", "secret set"],
+  ["secret bulk", "secret import"],
+  ["secret rm", "secret delete"],
+  ["token delete", "token revoke"],
+  ["key delete", "key revoke"],
+]);
+
 /** Runs one command line, and gives its exit status. */
 export async function run(args: string[]): Promise<number> {
   const [first, ...rest] = args;
@@ -21,6 +38,8 @@ export async function run(args: string[]): Promise<number> {
     path = ["tfaas", ...words.slice(0, meant.depth)].join(" ");
     // Given --help, the parser would pass over a mistyped command without a word.
     const isMistyped = meant.command.commands.length > 0 && words.length > meant.depth;
+    const synonym = isMistyped ? MEANT_BY.get(words.slice(0, meant.depth + 1).join(" ")) : undefined;
+    if (synonym) throw new UsageError(`unknown command '${words[meant.depth]}'\n(Did you mean tfaas ${synonym}?)`);
     await program.parseAsync(isMistyped ? args.filter((arg) => arg !== "--help" && arg !== "-h") : args, {
       from: "user",
     });

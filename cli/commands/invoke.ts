@@ -31,6 +31,7 @@ export function addInvoke(program: Command): void {
     .option("--nonce <text>", "have the receipt carry this (default: random)", (nonce) =>
       checkUsage(() => parseNonce(nonce)),
     )
+    .allowExcessArguments()
     .addHelpText(
       "after",
       examples(`tfaas invoke score --data '{"income":52000}'`, "tfaas invoke score --data @in.json"),
@@ -38,7 +39,10 @@ export function addInvoke(program: Command): void {
     .action(invoke);
 }
 
-async function invoke(nameOrId: string, options: InvokeOptions): Promise<void> {
+async function invoke(nameOrId: string, options: InvokeOptions, command: Command): Promise<void> {
+  if (command.args.length > 1) {
+    throw new UsageError(`This command takes one function. Its input goes in quotes, as in --data '{"income":52000}'.`);
+  }
   const { data, hash, receipt: path, nonce } = options;
   if (nonce !== undefined && path === undefined) throw new UsageError("--nonce is for a receipt. Add --receipt FILE.");
   if (hash !== undefined) checkUsage(() => parseHashPin(hash));

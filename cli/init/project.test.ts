@@ -18,6 +18,15 @@ it("makes a folder whose project depends on this copy of tfaas, and not on the r
   expect([name, resolve(value.directory, dependencies.tfaas.replace("file:", ""))]).toEqual(["my-app", packageRoot]);
 });
 
+it.each([
+  ["dist/\n.env.local\n", expect.stringContaining("add .env")],
+  ["dist/\r\n.env*\r\n", undefined],
+])("keeps the .gitignore %j, and says so if secrets could be committed", (text, detail) => {
+  sandbox.write(".gitignore", text);
+  expect(makeProject(sandbox.dir).files.at(-1)).toEqual({ name: ".gitignore", action: "kept", detail });
+  expect(read(".gitignore")).toBe(text);
+});
+
 it("changes nothing the second time", () => {
   makeProject(sandbox.dir);
   const before = contents();

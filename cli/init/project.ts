@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { reasonOf, TfaasError } from "../../sdk/errors.js";
 import { planPackageJson } from "./package-json.js";
@@ -25,7 +25,7 @@ export function makeProject(directory: string): { files: FileOutcome[]; install:
       create(directory, "handler.test.ts", HANDLER_TEST, hasOwnHandler && "it would not fit your handler.ts"),
       create(directory, "jest.config.mjs", JEST_CONFIG, hasOwnJest && "Jest has a config already"),
       create(directory, "tsconfig.json", TSCONFIG),
-      create(directory, ".gitignore", GITIGNORE),
+      withEnvReminder(directory, create(directory, ".gitignore", GITIGNORE)),
     ];
     return { files, install: plan.install, test: plan.test };
   } catch (cause) {
@@ -33,6 +33,14 @@ export function makeProject(directory: string): { files: FileOutcome[]; install:
     const message = `Cannot make a project in ${directory}: ${reasonOf(cause)}. Name a folder that you can write to.`;
     throw new TfaasError("BAD_INPUT", message, { cause });
   }
+}
+
+/** `dev` reads secrets from .env, and many a .gitignore would let that be committed. */
+function withEnvReminder(directory: string, outcome: FileOutcome): FileOutcome {
+  const path = join(directory, outcome.name);
+  const text = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8") : "";
+  if (/^\uFEFF?(\*\*\/|\/|\*)?\.env\*?\s*$/m.test(text)) return outcome;
+  return { ...outcome, detail: "add .env to it, as that is where tfaas dev reads secrets" };
 }
 
 const isTemplate = (path: string): boolean => lstatSync(path).isFile() && readFileSync(path, "utf8") === HANDLER;

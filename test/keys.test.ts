@@ -2,7 +2,6 @@ import { create } from "@bufbuild/protobuf";
 import { join } from "node:path";
 import { ClientFrameSchema } from "../generated/tfaas/channel_pb.js";
 import { SignedManifestSchema } from "../generated/tfaas/manifest_pb.js";
-import { exporterOf } from "../sdk/channel/dial.js";
 import { backUpHost } from "../sdk/host/backup.js";
 import { restoreHost } from "../sdk/host/move.js";
 import type { Bundle, Client } from "../sdk/index.js";
@@ -14,7 +13,7 @@ import { parseFunctionId } from "../sdk/protocol/names.js";
 import { generateFurtherKeyLine, generateKeyLine, parseKeyLine } from "../sdk/protocol/provider-key.js";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
-import { rawChannel } from "./support/raw-channel.js";
+import { rawChannelAs } from "./support/raw-channel.js";
 
 const host = useHost();
 const codeOf = async (call: Promise<unknown>) => (await failureOf(call)).code;
@@ -26,16 +25,6 @@ let who: Bundle;
 beforeAll(async () => {
   who = await host.build("who.ts", "export default (input, ctx) => (input ? new Promise(() => {}) : ctx.caller);");
 });
-
-async function rawAs(line: string) {
-  const [key, raw] = [await parse(line), await rawChannel(host.port)];
-  await raw.attest();
-  const { realm } = host.client.attestation;
-  const signature = await key.sign(transcript("tfaas/1 provider proof", realm, exporterOf(raw.socket)));
-  raw.send(2, { case: "authenticate", value: { publicKey: key.publicKey, signature, provider: key.provider } });
-  await raw.next();
-  return raw;
-}
 
 it("lets a provider outlive its first key, with its id and its functions", async () => {
   const firstLine = await generateKeyLine();
@@ -93,7 +82,7 @@ it("refuses a deploy-only key every request but the few that a deploy needs", as
   // From the protocol itself, so that a new request is covered too.
   const allowed = ["deploy", "listFunctions", "describe", "present"];
   const notManagement = ["attest", "authenticate", "call", "cancel", "chunk", "credit"];
-  const raw = await rawAs(line);
+  const raw = await rawChannelAs(host, line);
   const requests = ClientFrameSchema.oneofs[0].fields.filter((field) => field.fieldKind === "message");
   for (const { localName } of requests.filter((field) => ![...allowed, ...notManagement].includes(field.localName))) {
     raw.send(3, { case: localName, value: {} } as RequestMessage);
@@ -113,7 +102,7 @@ it("refuses a key that only claims a provider, and a grant that its connection d
     await grantKey(own, further, "another realm"),
     { ...(await grantKey(own, further, realm)), isDeployOnly: false },
   ];
-  const raw = await rawAs(ownLine);
+  const raw = await rawChannelAs(host, ownLine);
   for (const value of grants) {
     raw.send(3, { case: "createKey", value });
     expect(await raw.nextFailure()).toEqual({ id: 3, code: "UNAUTHORIZED" });

@@ -1,7 +1,10 @@
 import type { Evidence } from "../../generated/tfaas/attestation_pb.js";
-import { dial } from "../../sdk/channel/dial.js";
+import { dial, exporterOf } from "../../sdk/channel/dial.js";
+import { transcript } from "../../sdk/protocol/crypto.js";
 import { encodeFrameHead, ReplyReader, type Reply, type RequestMessage } from "../../sdk/protocol/frames.js";
+import { parseKeyLine } from "../../sdk/protocol/provider-key.js";
 import { errorOf, expectReply } from "../../sdk/protocol/replies.js";
+import type { TestHost } from "./host.js";
 import { until } from "./until.js";
 
 /** A connection to a real enclave that checks nothing, and sends whatever a test likes. */
@@ -31,3 +34,14 @@ export async function rawChannel(port: number) {
 }
 
 export type RawChannel = Awaited<ReturnType<typeof rawChannel>>;
+
+/** One that has attested, and proved the key of this line. */
+export async function rawChannelAs(host: TestHost, line: string): Promise<RawChannel> {
+  const [key, raw] = [await parseKeyLine(line, "The key"), await rawChannel(host.port)];
+  await raw.attest();
+  const { realm } = host.client.attestation;
+  const signature = await key.sign(transcript("tfaas/1 provider proof", realm, exporterOf(raw.socket)));
+  raw.send(2, { case: "authenticate", value: { publicKey: key.publicKey, signature, provider: key.provider } });
+  expectReply(await raw.next(), "done");
+  return raw;
+}

@@ -1,7 +1,8 @@
 // usage: tfaas-hostile-host ENCLAVE_PROGRAM DATA_DIR SEED
 //
 // It starts honest. The byte "a" on standard input starts the attack, and "h" makes it honest again, with a new run
-// of the enclave. It prints a line for each event, and keeps all that the enclave shows it in DATA_DIR/seen.bin.
+// of the enclave. "m" ends any attack, and puts the enclave's wall clock forward by a minute. It prints a line for each
+// event, and keeps all that the enclave shows it in DATA_DIR/seen.bin.
 #include <csignal>
 #include <cstdlib>
 #include <tuple>

@@ -50,6 +50,12 @@ export class HostileHost {
     await until(() => this.said("honest").length > 0);
   }
 
+  async skipMinutes(count: number): Promise<void> {
+    const total = this.said("minute").length + count;
+    this.#child.stdin.write("m".repeat(count));
+    await until(() => this.said("minute").length === total);
+  }
+
   /** Gives all that it saw of the enclave. */
   async stop(): Promise<Buffer> {
     this.#child.stdin.end();

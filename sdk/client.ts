@@ -288,7 +288,7 @@ export class Client {
 
   /**
    * Makes a kept version serve again: by default the one that the current version replaced, so each rollback goes
-   * one deploy further back. Like `deploy`, it changes no lock.
+   * one deploy further back. Only `to` leads to what a revoked key deployed. Like `deploy`, it changes no lock.
    *
    * @example
    * const { version, hash } = await client.rollback("score");

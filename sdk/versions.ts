@@ -15,6 +15,10 @@ export interface Version {
   hash: string;
   /** ISO 8601, by the host's clock. */
   deployedAt: string;
+  /** The label of the key that deployed it. */
+  deployedBy: string;
+  /** Whether that key has been revoked since. If so, a rollback leads here only if `to` names it. */
+  keyRevoked: boolean;
   /** Whether it serves calls now. */
   current: boolean;
   /** The version that was current when this one was deployed, to which a rollback from it leads. */
@@ -36,10 +40,12 @@ export async function listVersions(link: Link, name: string): Promise<Version[]>
   const message = { case: "listVersions", value: { name } } as const;
   const { versions } = expectReply(await link.send({ message, readOnly: true }), "versionList");
   return versions
-    .map(({ number, hash, deployedAtMs, replacedNumber }, index) => ({
+    .map(({ number, hash, deployedAtMs, replacedNumber, keyLabel, isKeyRevoked }, index) => ({
       version: Number(number),
       hash: formatHash(hash),
       deployedAt: new Date(Number(deployedAtMs)).toISOString(),
+      deployedBy: keyLabel,
+      keyRevoked: isKeyRevoked,
       current: index === 0,
       ...(replacedNumber > 0 && { replaced: Number(replacedNumber) }),
     }))
@@ -66,9 +72,13 @@ export function chooseVersion(name: string, versions: readonly Version[], to: Ro
   const matches = versions.filter(({ version, hash }) =>
     typeof choice === "string" ? hash.startsWith(choice) : version === choice,
   );
-  const chosen = matches.find((version) => version.current) ?? matches[0];
+  const chosen = matches.find(({ current }) => current) ?? matches.find(({ keyRevoked }) => !keyRevoked) ?? matches[0];
   if (matches.some(({ hash }) => hash !== chosen?.hash)) {
     throw new TfaasError("BAD_INPUT", `Several hashes of "${name}" start with ${choice}. Give the whole hash.`);
+  }
+  if (chosen?.keyRevoked && to === undefined) {
+    const nextStep = `Pick one from "tfaas versions ${name}" with --to, which can be this one if you know its hash.`;
+    throw new TfaasError("BAD_INPUT", `Nothing changed. ${revokedOrigin(name, chosen)} ${nextStep}`);
   }
   if (chosen) return chosen;
   const problem =
@@ -76,4 +86,8 @@ export function chooseVersion(name: string, versions: readonly Version[], to: Ro
       ? `"${name}" is at its first version, so there is none before it`
       : `Version ${choice} of "${name}" is not kept`;
   throw new TfaasError("NOT_FOUND", `${problem}. "tfaas versions ${name}" shows those that are there, for --to.`);
+}
+
+export function revokedOrigin(name: string, { version, deployedBy }: Version): string {
+  return `Version ${version} of "${name}" was deployed by the key "${deployedBy}", which has been revoked since.`;
 }

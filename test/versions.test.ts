@@ -33,7 +33,15 @@ it("numbers versions, adds none for the same code, and forgets all with the func
   await deployEach("listed", 1, 1);
   const [{ hash }] = await deploy("listed", 2);
   expect(await host.client.versions("listed")).toEqual([
-    { version: 2, hash, current: true, replaced: 1, deployedAt: expect.stringMatching(/^20/) },
+    {
+      version: 2,
+      hash,
+      current: true,
+      replaced: 1,
+      deployedAt: expect.stringMatching(/^20/),
+      deployedBy: "first",
+      keyRevoked: false,
+    },
     expect.objectContaining({ version: 1, current: false }),
   ]);
   await host.client.delete("listed");
@@ -109,6 +117,39 @@ it("lets no other provider see or restore a version", async () => {
   const stranger = await host.connectAsStranger();
   expect((await failureOf(stranger.rollback(`${host.client.provider}/mine`))).code).toBe("UNAUTHORIZED");
   expect((await failureOf(stranger.versions("mine"))).code).toBe("NOT_FOUND");
+});
+
+it("marks what a revoked key deployed, and rolls back to it only when told to twice", async () => {
+  const { client, sandbox } = host;
+  await deploy("leaked", 1);
+  const thief = await host.connect({ key: await client.createKey("ci", { deployOnly: true }) });
+  await thief.deploy([renamed(builds[2], "leaked")]);
+  await client.revokeKey("ci");
+  // The label alone must not vouch for what its last holder did.
+  const successor = await host.connect({ key: await client.createKey("ci", { deployOnly: true }) });
+  await successor.deploy([renamed(builds[3], "leaked")]);
+
+  expect((await failureOf(client.rollback("leaked"))).message).toContain('"ci", which has been revoked');
+  const [listed, unasked] = await Promise.all([
+    sandbox.tfaas(["versions", "leaked"]),
+    sandbox.tfaas(["rollback", "leaked", "--to", "2"]),
+  ]);
+  expect(listed.stdout).toMatch(/^3 .*Z +ci +sha.*\n2 .*Z +ci \(revoked\) +sha.*\n1 .*Z +first +sha/m);
+  expect(unasked.stderr).toMatch(/has been revoked[^]*--yes/);
+  expect(await client.call("leaked")).toBe(3);
+  await sandbox.tfaas(["rollback", "leaked", "--to", "2", "--yes"]);
+  expect(await client.call("leaked")).toBe(2);
+  expect(await rolledBack("leaked")).toEqual({ version: 1, answer: 1 });
+});
+
+it("marks the versions of a revoked first key, until another key deploys the same code", async () => {
+  const laptop = await host.connectAsStranger();
+  await laptop.deploy([builds[1]]);
+  const spare = await host.connect({ key: await laptop.createKey("spare") });
+  await spare.revokeKey("first");
+  expect(await spare.versions("f")).toMatchObject([{ deployedBy: "first", keyRevoked: true }]);
+  await spare.deploy([builds[1]]);
+  expect(await spare.versions("f")).toMatchObject([{ deployedBy: "spare", keyRevoked: false }]);
 });
 
 it("keeps the lock of a remote host right, so that the owner's next call works", async () => {

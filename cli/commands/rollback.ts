@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { TfaasError } from "../../sdk/errors.js";
 import type { Client, Deployment } from "../../sdk/index.js";
-import { chooseVersion, parseVersionChoice } from "../../sdk/versions.js";
+import { chooseVersion, parseVersionChoice, revokedOrigin } from "../../sdk/versions.js";
+import { confirmLoss } from "../confirm.js";
 import {
   attestTarget,
   connectedCommand,
@@ -25,7 +26,7 @@ export function addRollback(program: Command): void {
       checkUsage(() => parseVersionChoice(to)),
     )
     .option("--locked", "fail, and change nothing, if tfaas.lock would have to change")
-    .option("-y, --yes", "roll back a remote function that tfaas.lock does not list, without asking")
+    .option("-y, --yes", "do not ask about a revoked key's version, or a remote function that tfaas.lock does not list")
     .addHelpText("after", examples("tfaas rollback score", "tfaas rollback score --to 3"))
     .action(rollback);
 }
@@ -37,6 +38,9 @@ async function rollback(nameOrId: string, options: RollbackOptions, command: Com
   const name = nameOrId.replace(/.*\//, "");
   const { chosen, result } = await useAndClose(client, async () => {
     const chosen = chooseVersion(name, await client.versions(nameOrId), options.to);
+    if (chosen.keyRevoked && !chosen.current && !options.yes) {
+      await confirmLoss(`${revokedOrigin(name, chosen)} Its code, ${chosen.hash}, would get your secrets and inputs.`);
+    }
     if (isRemote) await checkAgainstLock(client, target.pinned, [{ name, hash: chosen.hash }], options);
     const result = await client.rollback(nameOrId, { to: chosen.version });
     if (isRemote) await checkIsSigned(client, result);

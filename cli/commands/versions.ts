@@ -14,11 +14,12 @@ export function addVersions(program: Command): void {
 async function list(name: string, options: ConnectionOptions, command: Command): Promise<void> {
   const versions = await withClient(options, (client) => client.versions(name));
   const previous = versions.find(({ current }) => current)?.replaced;
-  const rows = versions.map(({ version, current, deployedAt, hash }) => [
+  const rows = versions.map(({ version, current, deployedAt, deployedBy, keyRevoked, hash }) => [
     String(version),
     current ? "current" : version === previous ? "previous" : "",
     deployedAt,
+    keyRevoked ? `${deployedBy} (revoked)` : deployedBy,
     hash,
   ]);
-  printResult(command, { versions }, table([["VERSION", "STATE", "DEPLOYED", "HASH"], ...rows]));
+  printResult(command, { versions }, table([["VERSION", "STATE", "DEPLOYED", "BY", "HASH"], ...rows]));
 }

@@ -45,6 +45,10 @@ Failure key_refused() {
       "run `tfaas key create`.");
 }
 
+std::string label_of(const KeyChain& chain) {
+  return chain.empty() ? std::string(kFirstKeyLabel) : chain.rbegin()->label();
+}
+
 void start_key_list(proto::KeyList& list, ByteView first_key) {
   if (!list.keys().empty()) return;
   proto::KeyGrant& first = *list.add_keys()->mutable_grant();
@@ -69,6 +73,11 @@ Result<ProviderKey> key_in(const proto::KeyList& list, const std::string& provid
   }
   std::reverse(key.chain.pointer_begin(), key.chain.pointer_end());
   return key;
+}
+
+bool was_revoked(const proto::KeyList& list, ByteView public_key) {
+  const proto::KeyRecord* record = record_of(list, public_key);
+  return record == nullptr ? !list.keys().empty() : record->is_revoked();
 }
 
 Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant, std::string_view realm,

@@ -23,11 +23,15 @@ struct ProviderKey {
 using KeyRef = std::shared_ptr<ProviderKey>;
 
 Failure key_refused();
+// Of the key that a chain ends in.
+std::string label_of(const KeyChain& chain);
 
 // An empty list stands for a provider who has only its first key. This spells that out, given the key.
 void start_key_list(proto::KeyList& list, ByteView first_key);
 // UNAUTHORIZED unless it is in the list, and not revoked.
 Result<ProviderKey> key_in(const proto::KeyList& list, const std::string& provider, ByteView public_key);
+// For a key that was once in the list.
+bool was_revoked(const proto::KeyList& list, ByteView public_key);
 // The grant must be the granter's own.
 Result<> add_key(proto::KeyList& list, const ProviderKey& granter, const proto::KeyGrant& grant, std::string_view realm,
                  uint64_t now_ms);

@@ -140,7 +140,8 @@ class Registry : private Anchors {
   Task<Result<>> drop_tokens(std::string function_id, Change* change);
   void drop_token(const std::string& qualified_id, Change& change);
 
-  // These five need the turn at the tree.
+  // These six need the turn at the tree.
+  Task<Result<proto::KeyList>> read_stored_keys(std::string provider);
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<Versions>> read_own_versions(std::string provider, std::string name);
   Task<Result<FunctionPlaces>> locate_function(std::string provider, std::string id);

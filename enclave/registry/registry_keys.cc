@@ -36,6 +36,12 @@ void write_keys(const std::string& provider, const StoredKeys& keys, Change& cha
 
 }  // namespace
 
+Task<Result<proto::KeyList>> Registry::read_stored_keys(std::string provider) {
+  auto keys = co_await read_keys(&tree_, &records_, std::move(provider), Bytes());
+  if (!keys) co_return keys.failure();
+  co_return std::move(keys->list);
+}
+
 Task<Result<KeyRef>> Registry::find_key(std::string provider, Bytes public_key) {
   if (!is_provider_id(provider)) co_return key_refused();
   const Operations::Scope operation(operations_);

@@ -7,12 +7,14 @@
 namespace tfaas {
 namespace {
 
-void add_summary(const proto::FunctionEntry& entry, proto::VersionList& list) {
+void add_summary(const proto::FunctionEntry& entry, const proto::KeyList& keys, proto::VersionList& list) {
   proto::VersionSummary& version = *list.add_versions();
   version.set_number(entry.number());
   version.set_hash(entry.summary().hash());
   version.set_deployed_at_ms(entry.summary().deployed_at_ms());
   version.set_replaced_number(entry.replaced_number());
+  version.set_key_label(entry.key_label());
+  version.set_is_key_revoked(was_revoked(keys, entry.public_key()));
 }
 
 }  // namespace
@@ -27,11 +29,13 @@ Task<Result<Versions>> Registry::read_own_versions(std::string provider, std::st
 Task<Result<proto::VersionList>> Registry::list_versions(std::string provider, std::string name) {
   const Operations::Scope operation(operations_, name.size());
   const auto turn = co_await tree_mutex_;
-  auto versions = co_await read_own_versions(std::move(provider), std::move(name));
+  auto versions = co_await read_own_versions(provider, std::move(name));
   if (!versions) co_return versions.failure();
+  auto keys = co_await read_stored_keys(std::move(provider));
+  if (!keys) co_return keys.failure();
   proto::VersionList list;
-  add_summary(versions->current, list);
-  for (const proto::FunctionEntry& kept : versions->history.versions()) add_summary(kept, list);
+  add_summary(versions->current, *keys, list);
+  for (const proto::FunctionEntry& kept : versions->history.versions()) add_summary(kept, *keys, list);
   co_return list;
 }
 

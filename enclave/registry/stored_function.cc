@@ -2,6 +2,7 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/crypto/symmetric.h"
+#include "enclave/registry/key_list.h"
 
 namespace tfaas {
 
@@ -27,6 +28,8 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   summary.set_deployed_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
   entry.set_admits_jwts(function.manifest.has_jwt());
   entry.set_records(function.manifest.record());
+  entry.set_public_key(function.signed_manifest.public_key());
+  entry.set_key_label(label_of(function.signed_manifest.key_chain()));
   const Bytes signed_manifest = function.signed_manifest.SerializeAsString();
   *entry.mutable_signed_manifest() = batch.add_blob(signed_manifest);
   *entry.mutable_code() = batch.add_blob(function.code);

@@ -14,13 +14,16 @@ export function parseJsonFile(name: string, text: string): unknown {
 
 /** UTF-8 or UTF-16, with or without a byte order mark. Any other encoding is refused rather than guessed. */
 export function decodeFile(name: string, bytes: Uint8Array, nextStep = "Save it as UTF-8."): string {
-  // JSON, PEM or dotenv starts with an ASCII character, so a zero beside it gives away UTF-16 with no mark.
-  const isLittleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
-  const isBigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0;
-  const encoding = isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch (cause) {
     throw new TfaasError("BAD_INPUT", `${name} is not text in UTF-8 or UTF-16. ${nextStep}`, { cause });
   }
+}
+
+export function encodingOf(bytes: Uint8Array): string {
+  // JSON, PEM or dotenv starts with an ASCII character, so a zero beside it gives away UTF-16 with no mark.
+  const isLittleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
+  const isBigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0;
+  return isBigEndian ? "utf-16be" : isLittleEndian ? "utf-16le" : "utf-8";
 }

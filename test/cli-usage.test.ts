@@ -1,5 +1,5 @@
 // All that the command does without a host.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMMAND, Sandbox } from "./support/sandbox.js";
 
@@ -101,6 +101,13 @@ describe("the provider's key", () => {
     });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);
+  });
+
+  it("is read from a file that PowerShell saved", async () => {
+    const { value } = await sandbox.json(["whoami"], { env });
+    writeFileSync(path, `\uFEFF${readFileSync(path, "utf8").trim()}\r\n`, "utf16le");
+    expect((await sandbox.json(["whoami"], { env })).value).toEqual(value);
+    rmSync(path);
   });
 
   it("is refused, and not printed, when TFAAS_KEY is empty or cut short", async () => {

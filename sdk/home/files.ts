@@ -3,6 +3,7 @@ import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
+import { encodingOf } from "../text-files.js";
 
 /** A path under the user's `TFAAS_HOME`. */
 export function homePath(...parts: string[]): string {
@@ -11,7 +12,9 @@ export function homePath(...parts: string[]): string {
 
 export function readIfPresent(path: string): string | undefined {
   try {
-    return readFileSync(path, "utf8");
+    // PowerShell's ">" saves a key or an approval as UTF-16.
+    const bytes = readFileSync(path);
+    return new TextDecoder(encodingOf(bytes)).decode(bytes);
   } catch (cause) {
     if (systemCodeOf(cause) === "ENOENT") return undefined;
     throw new TfaasError("BAD_INPUT", `Cannot read ${path}: ${reasonOf(cause)}. Check its path and rights.`, { cause });

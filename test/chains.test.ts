@@ -161,6 +161,22 @@ describe("the end of a call", () => {
     expect(await notesOf("late")).toMatchObject({ ticks });
   });
 
+  it("at its deadline rejects the ctx.call that it was waiting for, with TIMEOUT", async () => {
+    const source = `
+      export const config = { timeoutMs: 300, calls: ["b"] };
+      let caught;
+      export default async function (hangs, ctx) {
+        if (hangs) await ctx.call("b", { action: "hang", id: "overdue" }).catch((error) => (caught = { ...error }));
+        return caught;
+      }`;
+    await host.deploy({ "overdue.ts": source });
+    // Once it is warm, the hop's own deadline comes within a moment of the call's.
+    await host.client.call("overdue", false);
+    await failureOf(host.client.call("overdue", true));
+    await call("b", { action: "wait", ms: 50 });
+    expect(await until(() => host.client.call("overdue", false))).toMatchObject({ code: "TIMEOUT", mayHaveRun: true });
+  });
+
   it("by a limit that ends the instance of both caller and callee leaves the enclave well", async () => {
     const failure = await failureOf(call("brief", { path: ["brief", "brief"], action: "spin" }));
     expect(["UNAVAILABLE", "FUNCTION_ERROR"]).toContain(failure.code);

@@ -7,6 +7,12 @@ import { closeOutgoing, isOutgoingFull, openOutgoing, outgoingRoom } from "./out
 import { splitValues } from "./values.js";
 
 const target = /^(?:[0-9a-f]{32}\/)?[a-z0-9-]{1,63}(?:@sha256:[0-9a-f]{64})?$/;
+const overdue = {
+  kind: EventKind.Abort,
+  number: 1,
+  text: "TIMEOUT\n",
+  reply: "The call that made this one ran out of time.",
+};
 
 export async function callFunction(call: Call, name: unknown, input: unknown, options?: unknown): Promise<unknown> {
   if (typeof name !== "string" || !target.test(name)) {
@@ -33,7 +39,9 @@ class Hop extends Exchange {
 
   override onEvent(kind: EventKind, number: number, text: string, reply: Data): void {
     closeOutgoing(this.id);
-    this.outcome.resolve({ kind, number, text, reply });
+    // The scheduler ends any exchange that outlives timeoutMs, and gives no code for that.
+    const isOverdue = kind === EventKind.Abort && !text.includes("\n");
+    this.outcome.resolve(isOverdue ? overdue : { kind, number, text, reply });
   }
 }
 

@@ -1,5 +1,6 @@
 // What callers see while the enclave is replaced.
 import { constants } from "node:http2";
+import { PassThrough } from "node:stream";
 import { decodeText } from "../sdk/protocol/bytes.js";
 import { ECHO, renamed, useHost } from "./support/host.js";
 import { isAlive } from "./support/processes.js";
@@ -45,6 +46,34 @@ it("fails no call, stream or deploy of the SDK's", async () => {
       .then(replaceEnclave)
       .finally(() => (isDone = true)),
   ]);
+});
+
+it("lets a chain go on in the old enclave, and says to retry if the successor has removed a callee's code", async () => {
+  const chain = `
+    export const config = { calls: ["open", "cold"] };
+    export default async function* (gate, ctx) {
+      yield "begun";
+      for await (const name of gate) yield await ctx.call(name, 7).catch((error) => ({ ...error, message: error.message }));
+    }`;
+  await host.deploy({ "chain.ts": chain, "cold.ts": ECHO });
+  const gate = new PassThrough({ objectMode: true });
+  const values = host.client.stream("chain", gate);
+  await values.next();
+  await host.client.call("open", 1);
+  const { enclave } = host.status.pids;
+  await host.replaceEnclave();
+  await (await host.connect()).delete("cold");
+
+  gate.write("open");
+  gate.end("cold");
+  expect((await values.next()).value).toBe(7);
+  expect((await values.next()).value).toMatchObject({
+    code: "UNAVAILABLE",
+    mayHaveRun: false,
+    message: expect.stringContaining("Make the outer call again"),
+  });
+  await values.next();
+  await until(() => !isAlive(enclave));
 });
 
 it("tells each protocol to move, then refuses new requests and finishes those in flight", async () => {

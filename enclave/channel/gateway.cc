@@ -51,6 +51,12 @@ void finish_admission(Scheduler& scheduler, Notary* notary, Call& call, CallRequ
   call.admit(std::move(pass.function), caller_of(call, request, pass));
 }
 
+// A hop has no other enclave to turn to.
+Failure hop_left_behind() {
+  return {proto::ERROR_CODE_UNAVAILABLE,
+          "This enclave has been replaced, and can no longer load that function. Make the outer call again."};
+}
+
 // Made-up events could have a function's code sign or send whatever its caller likes.
 Result<> check_steering(const Call& call, const Registry& registry) {
   if (!registry.allows_steering() || !call.caller.is_owner())
@@ -65,8 +71,8 @@ CallRef Gateway::new_call(Responder& responder, uint32_t stream, std::string_vie
   Switchboard* switchboard = this;
   if (!request_id.empty()) return std::make_shared<Call>(responder, stream, std::string(request_id), switchboard);
   if (random_hex_.empty()) random_hex_ = to_hex(crypto::random_bytes(128 * kRequestIdLength));
-  auto call = std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength),
-                                     switchboard);
+  auto call =
+      std::make_shared<Call>(responder, stream, random_hex_.substr(random_hex_.size() - kRequestIdLength), switchboard);
   random_hex_.resize(random_hex_.size() - kRequestIdLength);
   return call;
 }
@@ -83,6 +89,7 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   if (known) return finish_admission(scheduler_, notary, *call, request, *known);
   doorkeeper_.check(request.function_id, request.provider, std::string(bearer))
       .then([this, call, request](Result<Pass> pass) mutable {
+        if (!pass && pass.failure().is_misdirected && call->depth > 0) return call->finish(hop_left_behind());
         if (!pass) return call->finish(pass.failure());
         finish_admission(scheduler_, notary, *call, request, *pass);
       });

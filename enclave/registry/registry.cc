@@ -26,6 +26,11 @@ Failure not_visible(const std::string& provider, const std::string& id) {
       "owner to deploy it with --public.");
 }
 
+// A retiring run cannot tell its successor's commits from tampering. The successor can.
+bool may_be_outdated(const Failure& failure, bool is_retiring) {
+  return is_retiring && failure.code == proto::ERROR_CODE_INTEGRITY;
+}
+
 Failure malformed_id() {
   return bad_input(
       "A function's id is <provider>/<name>: 32 hex digits, then 1 to 63 lower-case letters, digits and dashes.");
@@ -132,11 +137,12 @@ Task<Result<T>> Registry::read_blobs(std::function<Task<Result<Places>>()> locat
   for (bool is_retry = false;; is_retry = true) {
     auto turn = co_await tree_mutex_;
     auto places = co_await locate();
-    if (!places) co_return places.failure();
+    if (!places) co_return may_be_outdated(places.failure(), are_commits_stopped_) ? misdirected() : places.failure();
     const uint64_t commits_before = commit_count_;
     const Task<Result<T>> reading = read(*places);
     if (!is_retry) turn.reset();
     auto value = co_await reading;
+    if (!value && may_be_outdated(value.failure(), are_commits_stopped_)) co_return misdirected();
     if (value || commit_count_ == commits_before) co_return value;
   }
 }

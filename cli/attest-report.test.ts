@@ -26,7 +26,9 @@ it("proves nothing of an emulated host", () => {
   expect(notProved).toContain("That anything is private");
 });
 
-const score = (pinnedHashes?: string[]) => ({ function: { name: "score", hash: "h1", pinnedHashes } });
+const score = (pinnedHashes?: string[]) => ({
+  function: { name: "score", hash: "h1", manifest: { calls: [] }, pinnedHashes },
+});
 
 it.each([
   ["Intel", { tcbStatus: "OutOfDate" }, {}, "Intel rates it OutOfDate"],

@@ -12,7 +12,11 @@ export interface Findings {
   namedMeasurements: readonly string[];
   isRealmPinned: boolean;
   function?: Pick<FunctionDescription, "name" | "hash" | "manifest"> & { pinnedHashes: readonly string[] | undefined };
+  /** The functions that its pins lead to, as far as they can be seen. */
+  downstream?: readonly FunctionDescription[];
 }
+
+type Callee = FunctionDescription["manifest"]["calls"][number];
 
 /** One sentence, and whether it counts for the host or against it. */
 type Point = [isProved: boolean, sentence: string];
@@ -75,22 +79,26 @@ function realmPoints({ attestation: { council, tenants }, isOwnHost, isRealmPinn
   ];
 }
 
-function functionPoints({ function: described }: Findings): Point[] {
+function functionPoints({ function: described, downstream = [] }: Findings): Point[] {
   if (!described) return [[false, 'Anything about a function. "tfaas attest <name>" reports on one.']];
   const { name, hash, pinnedHashes } = described;
   const signed: Point = [true, `The provider of ${name} signed the hash below, which fixes its code and config.`];
   const conduct: Point[] = [
     [false, 'What that code does. Read its source, and compare the hash from "tfaas build".'],
-    ...described.manifest.calls.map(
-      ({ id, hash: pin }): Point =>
-        pin
-          ? [false, `What ${id} does, which it calls. Its code is pinned: attest that too.`]
-          : [false, `Which code runs as ${id}. It calls that with no pin, so it can change at any time.`],
-    ),
+    ...described.manifest.calls.map((callee) => calleePoint("It", callee, downstream)),
+    ...downstream.flatMap(({ id, manifest }) => manifest.calls.map((callee) => calleePoint(id, callee, downstream))),
   ];
   if (pinnedHashes?.includes(hash)) return [signed, [true, "That hash is one that tfaas.lock pins."], ...conduct];
   const unpinned = pinnedHashes
     ? "That it is the code that you expect: tfaas.lock pins another hash."
     : "That it will stay so. Its provider can deploy other code, so call it with --hash.";
   return [signed, ...conduct, [false, unpinned]];
+}
+
+function calleePoint(caller: string, { id, hash }: Callee, downstream: readonly FunctionDescription[]): Point {
+  if (!hash)
+    return [false, `Which code runs as ${id}. ${caller} calls that with no pin, so it can change at any time.`];
+  return downstream.some((seen) => seen.id === id && seen.hash === hash)
+    ? [false, `What ${id} does. ${caller} calls that with a pin: read its source too.`]
+    : [false, `What ${id} does, or calls in turn. ${caller} pins a version that is private, or not deployed.`];
 }

@@ -1,4 +1,5 @@
 // ctx.call: who may call whom, what the callee learns, and how a chain ends.
+import { generateKeyLine } from "../sdk/protocol/provider-key.js";
 import { useProxy } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
@@ -123,6 +124,18 @@ describe("a pin", () => {
     const { stdout } = await host.sandbox.tfaas(["attest", "front"]);
     expect(stdout).toContain(`ctx.call, to ${host.client.provider}/b, whose code is not pinned`);
     expect(stdout).toContain(`ctx.call, to ${host.client.provider}/${pinned}`);
+  });
+
+  it("is followed by attest, to the unpinned code and the record behind it, or to where it cannot see", async () => {
+    const [middle] = await host.deploy({ "middle.ts": link({ record: true, calls: ["b"] }) });
+    const [top] = await host.deploy({ "top.ts": link({ public: true, calls: [`middle@${middle?.hash}`] }) });
+    const { stdout } = await host.sandbox.tfaas(["attest", "top"]);
+    expect(stdout).toContain(`Which code runs as ${host.client.provider}/b. ${middle?.id} calls that with no pin`);
+    expect(stdout).toContain(`in ${middle?.id}: a record of each call's input`);
+
+    const env = { TFAAS_KEY: await generateKeyLine() };
+    const asStranger = await host.sandbox.tfaas(["attest", `${top?.id}`], { env });
+    expect(asStranger.stdout).toContain(`What ${middle?.id} does, or calls in turn`);
   });
 
   it.each([

@@ -11,6 +11,7 @@ import {
   useAndClose,
   type ConnectionOptions,
 } from "../connection.js";
+import { pinnedDownstream } from "../downstream.js";
 import { printResult, table, warn } from "../output.js";
 import { examples } from "../usage.js";
 
@@ -26,9 +27,11 @@ export function addAttest(program: Command): void {
 async function attest(nameOrId: string | undefined, options: ConnectionOptions & { ca?: string }, command: Command) {
   const target = targetOf(options);
   const { client, isOwnHost } = await attestTarget(target, options);
-  const described = await useAndClose(client, async () =>
-    nameOrId === undefined ? undefined : client.describe(nameOrId),
-  );
+  const [described, downstream] = await useAndClose(client, async () => {
+    const first = nameOrId === undefined ? undefined : await client.describe(nameOrId);
+    return [first, first ? await pinnedDownstream(client, first) : []] as const;
+  });
+  const dataLeavesBy = described ? exitsOf(described, downstream) : [];
   const pinnedHashes = described && target.pinned?.functions[described.id];
   // No failure, since this command is how a caller looks at the version that it has been refused.
   if (described && pinnedHashes?.includes(described.hash) === false) {
@@ -43,12 +46,13 @@ async function attest(nameOrId: string | undefined, options: ConnectionOptions &
     namedMeasurements: options.measurement ?? [],
     isRealmPinned: target.pinned !== undefined,
     function: described && { ...described, pinnedHashes },
+    downstream,
   });
-  printResult(
-    command,
-    { ...enclave, host, function: described && { ...described, dataLeavesBy: exitsOf(described.manifest) } },
-    [report, "\n\n", table([...enclaveRows(attestation), ...(described ? functionRows(described) : [])])],
-  );
+  printResult(command, { ...enclave, host, function: described && { ...described, dataLeavesBy } }, [
+    report,
+    "\n\n",
+    table([...enclaveRows(attestation), ...(described ? functionRows(described, dataLeavesBy) : [])]),
+  ]);
 }
 
 function enclaveRows(attestation: Attestation): string[][] {
@@ -65,7 +69,7 @@ function enclaveRows(attestation: Attestation): string[][] {
   ];
 }
 
-function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
+function functionRows({ id, hash, manifest }: FunctionDescription, exits: string[]): string[][] {
   const list = (items: string[]) => items.join(", ") || "none";
   return [
     [],
@@ -84,7 +88,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],
-    ...exitsOf(manifest).map((exit, index) => [index === 0 ? "data leaves by" : "", exit]),
+    ...exits.map((exit, index) => [index === 0 ? "data leaves by" : "", exit]),
   ];
 }
 
@@ -101,17 +105,20 @@ function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
 }
 
 // A function has no storage, and no network but `fetch`, so these are all.
-function exitsOf({ egress, calls, record }: FunctionDescription["manifest"]): string[] {
-  const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
-  const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
-  const records = record ? ["a record of each call's input and all that it observed, to its provider"] : [];
+function exitsOf({ manifest }: FunctionDescription, downstream: readonly FunctionDescription[]): string[] {
   return [
     "its output, to this caller or a later one",
     "what it logs, throws or tags, to its provider",
-    ...records,
-    ...fetches,
-    ...hops,
+    ...configuredExitsOf(manifest),
+    ...downstream.flatMap((callee) => configuredExitsOf(callee.manifest).map((exit) => `in ${callee.id}: ${exit}`)),
   ];
+}
+
+function configuredExitsOf({ egress, calls, record }: FunctionDescription["manifest"]): string[] {
+  const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
+  const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
+  const records = record ? ["a record of each call's input and all that it observed, to its provider"] : [];
+  return [...records, ...fetches, ...hops];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

@@ -31,6 +31,10 @@ const WORK = `
     if (input?.rejects) throw Object.assign(new Error("Too young"), { expose: true });
     if (input?.leaves) return void ctx.call("work", { hangs: true }).catch(() => {});
     if (input?.hangs) await new Promise((resolve) => ctx.signal.addEventListener("abort", resolve));
+    if (input?.discloses) {
+      const [value, receiptSalt] = input.discloses;
+      return ctx.call("work", value, { receiptSalt }).catch(({ code, message }) => ({ code, message }));
+    }
     if (!input?.steps) return input;
     const outputs = [];
     for (const [name, ...rest] of input.steps) outputs.push(await ctx.call(name, ...rest).catch((error) => error.code));
@@ -293,6 +297,18 @@ describe("a chain's receipt", () => {
     expect(await refusalOf(receipt, disclosing(2, salt, 2))).toContain("hop 2 had another output or salt");
     await verifyReceipt(receipt, disclosing(2, salt));
   });
+
+  it.each([{ throws: true }, { rejects: true }])(
+    "proves a failed hop by the error that was caught: %j",
+    async (input) => {
+      const salt = "cd".repeat(32);
+      const { output, receipt } = await host.client.callWithReceipt("work", { discloses: [input, salt] });
+      const disclosing = (error) => ({ hops: [{ index: 0, salt, input, output: { error } }] });
+      await verifyReceipt(receipt, disclosing(output));
+      const other = { ...output, message: `${output.message}!` };
+      expect(await refusalOf(receipt, disclosing(other))).toContain("hop 0 had another output");
+    },
+  );
 
   it("lists the first 256, and counts the rest", async () => {
     const steps = [...Array(256).fill(["work"]), ["work", { steps: [["work"]] }]];

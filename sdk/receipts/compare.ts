@@ -18,6 +18,7 @@ export interface DisclosedHop {
   /** As it was passed to `ctx.call`. */
   salt: string;
   input: unknown;
+  /** For a hop that failed, `{ error }` with the `code` and `message` that `ctx.call` rejected with. */
   output: unknown;
 }
 
@@ -26,6 +27,7 @@ type Secrets = NonNullable<OpenedReceipt["secrets"]>;
 
 const PLAIN_REQUEST = "POST /";
 const STACK_FRAME = /\n {4}at [^\n]*$/;
+const HOP_PREFIX = /^ctx\.call\("[^"]*"\) failed with [A-Z_]+: /;
 const MAX_STACK_FRAMES = 100;
 const FORM_HINTS: Record<Form, string> = {
   json: "It was JSON, in which the order of keys and white space do not matter.",
@@ -77,11 +79,21 @@ export async function checkHop({ receipt }: OpenedReceipt, disclosed: DisclosedH
   if (hop === undefined) throw refuseReceipt(`it lists no hop ${index}`, "The first hop is 0.");
   for (const role of ["input", "output"] as const) {
     const forms: Form[] = role === "input" ? ["json"] : hop.outcome === "OK" ? ["json", "values"] : ["error"];
-    const candidates = await Promise.all(forms.map((form) => digestsOf(disclosed[role], form, false)));
+    const value = forms.includes("error") ? asCalleeGaveIt(disclosed[role]) : disclosed[role];
+    const candidates = await Promise.all(forms.map((form) => digestsOf(value, form, false)));
     if (await isAmong(candidates.flat(), fromHex(salt), role, hop[role])) continue;
     throw refuseReceipt(`its hop ${index} had another ${role} or salt`, "Get them again from the function's provider.");
   }
 }
+
+// `ctx.call` puts the callee's name before the message that was hashed. A rejection's is left as it is.
+function asCalleeGaveIt(output: unknown): unknown {
+  const { code, message } = errorIn(output);
+  if (code === "REJECTED" || typeof message !== "string") return output;
+  return { error: { code, message: message.replace(HOP_PREFIX, "") } };
+}
+
+const errorIn = (output: unknown) => Object((Object(output) as { error?: unknown }).error) as Record<string, unknown>;
 
 async function isAmong(candidates: digests.Digest[], salt: Uint8Array, role: Role, hash: string | null) {
   return (await Promise.all(candidates.map((digest) => digests.saltedHash(salt, role, digest)))).includes(hash ?? "");
@@ -110,7 +122,7 @@ async function digestsOf(value: unknown, form: Form, isHttp: boolean): Promise<d
 
 // An owner's client adds the function's stack to the message that the enclave sent.
 function digestsOfError(value: unknown): Promise<digests.Digest[]> {
-  const { code, message } = Object((Object(value) as { error?: unknown }).error) as Record<string, unknown>;
+  const { code, message } = errorIn(value);
   if (typeof code !== "string" || typeof message !== "string") return Promise.resolve([]);
   const messages = [message];
   for (let rest = message; STACK_FRAME.test(rest) && messages.length <= MAX_STACK_FRAMES;) {

@@ -121,6 +121,14 @@ describe("a receipt", () => {
     expect(await refusalOf({ ...receipt, salt: "0".repeat(64) })).toContain("its salt is not the one");
   });
 
+  it("is not blamed for a source, an id or a hash that its verifier gave in the wrong form", async () => {
+    const receipt = await receiptOf(1);
+    for (const options of [{ source: "work.ts" }, { id: "work" }, { hash: receipt.hash.slice(7) }]) {
+      expect(await failureOf(verifyReceipt(receipt, options))).toMatchObject({ code: "BAD_INPUT" });
+    }
+    for (const hash of ["any", receipt.hash.toUpperCase()]) await verifyReceipt(receipt, { hash });
+  });
+
   it("verifies without its salt, and then tells no two answers apart", async () => {
     const failed = await failureOf(receiptOf({ rejects: true }));
     const receipts = [await receiptOf(true), await receiptOf(true), await receiptOf(false), failed.receipt];

@@ -3,12 +3,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { RecordingEntrySchema, RecordingHeadSchema, RecordingSchema } from "../generated/tfaas/replay_pb.js";
-import { loadRecording } from "../sdk/index.js";
+import { loadRecording, verifyReceipt } from "../sdk/index.js";
 import { parseFile } from "../sdk/recording/recording.js";
 import { replay, startEmulator } from "../testing/index.js";
 import { digestOf } from "../testing/replay/digest.js";
 import { failureOf } from "./support/failure.js";
 import { ECHO, useHost } from "./support/host.js";
+import { rowTagged, usageOf } from "./support/usage.js";
 
 const RECORDED = `export const config = { record: true, public: true };\n${ECHO}`;
 const INPUT = "an input for the owner's eyes";
@@ -49,6 +50,35 @@ it("keeps the last calls when the enclave is replaced, and forgets all with the 
   await host.client.delete("brief");
   await host.deploy({ "brief.ts": RECORDED });
   expect(await host.client.recording("brief")).toMatchObject({ calls: [], trimmed: 0 });
+});
+
+it("names the argument that is a path, a promise or unset, in place of what it should be", async () => {
+  const recording = await host.client.recording("echo");
+  for (const [attempt, message] of [
+    [() => loadRecording("calls.record"), "Read its file"],
+    [() => replay(recording.bytes), "replay() takes"],
+    [() => replay(recording, { code: "echo.ts" }), "await bundle"],
+    [() => replay(recording, { secrets: { KEY: undefined } }), "The secret KEY"],
+  ]) {
+    expect(await failureOf(attempt())).toMatchObject({ code: "BAD_INPUT", message: expect.stringContaining(message) });
+  }
+});
+
+it("records a call that has a receipt, a tag and a hop, and its replay gives the output that was signed", async () => {
+  const source = `
+    export const config = { record: true, calls: ["plain"] };
+    export default async function (input, ctx) {
+      ctx.tag("signed");
+      const receiptSalt = Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("hex");
+      return { receiptSalt, echoed: await ctx.call("plain", input, { receiptSalt }) };
+    }`;
+  await host.deploy({ "signed.ts": source });
+  const { receipt } = await host.client.callWithReceipt("signed", 7);
+  const { calls } = await replay(await host.client.recording("signed"), { requestId: receipt.requestId });
+  const { output } = calls[0].recorded;
+  const hops = [{ index: 0, salt: output.receiptSalt, input: 7, output: 7 }];
+  expect(await verifyReceipt(receipt, { input: 7, output, hops })).toMatchObject({ hash: calls[0].hash });
+  expect(rowTagged(await usageOf(host), "signed").calls).toBe(1);
 });
 
 describe("a saved record", () => {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { parseHashPin, formatHash } from "../../sdk/protocol/names.js";
+import { parseHashPin } from "../../sdk/protocol/names.js";
 import { checkRequest, checkValue, secretsOf } from "../../sdk/receipts/compare.js";
 import { openReceipt, type OpenedReceipt } from "../../sdk/receipts/open.js";
 import { checkExpected, checkSource, summaryOf } from "../../sdk/receipts/verify.js";
@@ -23,7 +23,7 @@ export function addVerifyReceipt(verify: Command): void {
     .option("--source <file>", "the handler that it must be for, which is built to compare its hash")
     .option("--request <line>", 'the method and path of an HTTP request (default: "POST /", with --input)')
     .option("--id <id>", "the function that it must be for, as <provider>/<name>")
-    .option("--hash <hash>", "the hash that it must have", (hash) => formatHash(checkUsage(() => parseHashPin(hash))))
+    .option("--hash <hash>", "the hash that it must have", hashArgument)
     .option("--nonce <text>", "the nonce that it must have")
     .addHelpText(
       "after",
@@ -33,6 +33,11 @@ export function addVerifyReceipt(verify: Command): void {
       ),
     )
     .action(run);
+}
+
+function hashArgument(hash: string): string {
+  checkUsage(() => parseHashPin(hash));
+  return hash;
 }
 
 async function run(file: string, options: Options, command: Command): Promise<void> {

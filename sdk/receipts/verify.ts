@@ -3,6 +3,7 @@ import type { PastTrust } from "../attestation/past-evidence.js";
 import { formatTime } from "../attestation/periods.js";
 import { TfaasError } from "../errors.js";
 import type { PastTrustOptions } from "../past-trust.js";
+import { formatHash, parseHashPin } from "../protocol/names.js";
 import { checkOptionNames } from "../protocol/options.js";
 import { checkHop, checkRequest, checkValue, type DisclosedHop } from "./compare.js";
 import { refuseReceipt, type Details, type Receipt, type ReceiptHop } from "./format.js";
@@ -73,10 +74,13 @@ export async function verifyReceiptWith(
   if (options.hops !== undefined && !Array.isArray(options.hops)) {
     throw new TfaasError("BAD_INPUT", "hops must be a list, such as [{ index: 0, salt, input, output }].");
   }
+  if (options.source !== undefined && typeof (Object(options.source) as { hash?: unknown }).hash !== "string") {
+    throw new TfaasError("BAD_INPUT", 'source must be a built function, such as await bundle("score.ts").');
+  }
   const opened = await openReceipt(receipt, findTrust(options));
   const checked = { input: "input" in options, output: "output" in options, source: options.source !== undefined };
   checkExpected(opened, options);
-  if (options.source !== undefined) checkSource(opened, String((Object(options.source) as { hash?: string }).hash));
+  if (options.source !== undefined) checkSource(opened, options.source.hash);
   if (checked.input || options.request !== undefined) await checkRequest(opened, options.request);
   if (checked.input) await checkValue(opened, "input", options.input);
   if (checked.output) await checkValue(opened, "output", options.output);
@@ -88,18 +92,22 @@ export function checkExpected(
   { receipt }: OpenedReceipt,
   expected: Pick<VerifyReceiptOptions, "id" | "hash" | "nonce">,
 ): void {
+  // Or a slip of the verifier's would be blamed on the receipt.
+  if (expected.id?.includes("/") === false) {
+    throw new TfaasError("BAD_INPUT", `"${expected.id}" is not a function's id. Give it as <provider>/<name>.`);
+  }
+  const wanted = { ...expected, hash: expected.hash === undefined ? undefined : hashIn(expected.hash) };
   for (const [field, name] of [
     ["id", "function"],
     ["hash", "function's hash"],
     ["nonce", "nonce"],
   ] as const) {
-    if (expected[field] === undefined || expected[field] === receipt[field]) continue;
-    throw refuseReceipt(
-      `its ${name} is ${receipt[field]}, not ${expected[field]}`,
-      "It is the receipt of another call.",
-    );
+    if (wanted[field] === undefined || wanted[field] === receipt[field]) continue;
+    throw refuseReceipt(`its ${name} is ${receipt[field]}, not ${wanted[field]}`, "It is the receipt of another call.");
   }
 }
+
+const hashIn = (pin: string) => (pin === "any" ? undefined : formatHash(parseHashPin(pin)));
 
 export function checkSource({ receipt }: OpenedReceipt, builtHash: string): void {
   if (builtHash === receipt.hash) return;

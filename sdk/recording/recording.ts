@@ -3,7 +3,7 @@ import { BundleSchema, type Bundle } from "../../generated/tfaas/manifest_pb.js"
 import { RecordingSchema } from "../../generated/tfaas/replay_pb.js";
 import type { Link } from "../channel/link.js";
 import { TfaasError } from "../errors.js";
-import { concatBytes, encodeText, equalBytes } from "../protocol/bytes.js";
+import { concatBytes, encodeText, equalBytes, isBytes } from "../protocol/bytes.js";
 import { formatHash } from "../protocol/names.js";
 import { expectReply } from "../protocol/replies.js";
 import { keptHashesOf, openChain, parse, type Chain } from "./chain.js";
@@ -50,6 +50,7 @@ async function fetchBundle(link: Link, name: string, hash: Uint8Array): Promise<
 
 /** What `Recording.bytes` holds. */
 export function parseFile(bytes: Uint8Array) {
+  if (!isBytes(bytes)) throw new TfaasError("BAD_INPUT", "A saved record is bytes. Read its file with no encoding.");
   if (equalBytes(bytes.subarray(0, MAGIC.length), MAGIC)) return parse(RecordingSchema, bytes.subarray(MAGIC.length));
   throw new TfaasError("BAD_INPUT", 'This is not a record. Give a file that "tfaas replay --save" wrote, unchanged.');
 }

@@ -1,6 +1,7 @@
 import type { RecordedCall } from "../../generated/tfaas/replay_pb.js";
 import { TfaasError } from "../../sdk/errors.js";
 import type { Bundle } from "../../sdk/functions.js";
+import { isBytes } from "../../sdk/protocol/bytes.js";
 import { formatHash, parseFunctionId } from "../../sdk/protocol/names.js";
 import { checkOptionNames } from "../../sdk/protocol/options.js";
 import { openChain } from "../../sdk/recording/chain.js";
@@ -59,7 +60,7 @@ export interface ReplayReport extends Pick<Recording, "id" | "trimmed" | "droppe
  * const { different } = await replay(await client.recording("score"), { code: await bundle("score.ts") });
  */
 export async function replay(recording: Recording, options: ReplayOptions = {}): Promise<ReplayReport> {
-  checkOptionNames("replay()", options, ["code", "requestId", "secrets"], '{ secrets: { API_KEY: "value" } }');
+  checkArguments(recording, options);
   const { id, trimmed, dropped } = recording;
   const file = parseFile(recording.bytes);
   const calls = pick((await openChain(file)).calls, recording, options.requestId);
@@ -76,6 +77,20 @@ export async function replay(recording: Recording, options: ReplayOptions = {}):
   const count = (wanted: Verdict["status"]) => results.filter(({ status }) => status === wanted).length;
   const counts = { same: count("same"), different: count("different"), skipped: count("skipped") };
   return { id, ...counts, trimmed, dropped, secrets: session.wrongSecrets(), calls: results };
+}
+
+function checkArguments(recording: Recording, options: ReplayOptions): void {
+  checkOptionNames("replay()", options, ["code", "requestId", "secrets"], '{ secrets: { API_KEY: "value" } }');
+  if (!isBytes((Object(recording) as Partial<Recording>).bytes)) {
+    throw new TfaasError("BAD_INPUT", "replay() takes what await client.recording() or await loadRecording() gives.");
+  }
+  if (options.code !== undefined && !isBytes((Object(options.code) as Partial<Bundle>).manifest)) {
+    throw new TfaasError("BAD_INPUT", 'code must be a built function, such as await bundle("score.ts").');
+  }
+  const [unset] = Object.entries<unknown>(options.secrets ?? {}).find(([, value]) => typeof value !== "string") ?? [];
+  if (unset !== undefined) {
+    throw new TfaasError("BAD_INPUT", `The secret ${unset} is not a string. Give its value, or leave it out.`);
+  }
 }
 
 interface Picked {

@@ -3,7 +3,7 @@ import { Option, type Command } from "commander";
 import { parseTime } from "../sdk/attestation/periods.js";
 import { TfaasError } from "../sdk/errors.js";
 import type { Period, Usage, UsageRow } from "../sdk/usage/totals.js";
-import { oneLine, printResult, table, warn } from "./output.js";
+import { note, oneLine, printResult, table, warn } from "./output.js";
 import { styled } from "./style.js";
 import { UsageError } from "./usage.js";
 
@@ -49,9 +49,11 @@ export function printUsage(command: Command, usage: Usage, { csv, skipFlaws }: U
     throw new TfaasError("INTEGRITY", `The usage reports do not check out:\n  ${shown.join("\n  ")}\n${nextStep}`);
   }
   shown.forEach(warn);
+  // CSV has no place for them, and must not pass for more than the table does.
+  if (csv && rows.length > 0) note(footnotes(usage, "computeMs and memoryMbSeconds are by"));
   if (csv) printResult(command, usage, toCsv(rows));
   else if (rows.length === 0) printResult(command, usage, "No usage was reported.");
-  else printResult(command, usage, [toTable(rows), "\n\n", styled("dim", footnotes(usage))]);
+  else printResult(command, usage, [toTable(rows), "\n\n", styled("dim", footnotes(usage, "* By"))]);
 }
 
 function toTable(rows: UsageRow[]): string {
@@ -72,11 +74,11 @@ function toTable(rows: UsageRow[]): string {
   return table([[...providerColumn("PROVIDER"), ...heads], ...cells]);
 }
 
-function footnotes({ reports, from, to, mode, computeClock }: Usage): string {
+function footnotes({ reports, from, to, mode, computeClock }: Usage, timesAreBy: string): string {
   const clock = computeClock === "host-wall" ? "clock, waits for a core included" : "CPU clock";
   return [
     `Checked ${reports} signed ${reports === 1 ? "report" : "reports"}, from ${String(from)} to ${String(to)}.`,
-    `* By the operator's ${clock}. A dishonest one can inflate these, up to cpuMs for each call.`,
+    `${timesAreBy} the operator's ${clock}. A dishonest one can inflate these, up to cpuMs for each call.`,
     ...(mode === "sgx" ? [] : ["The host is emulated, so its operator could have written any of this."]),
   ].join("\n");
 }

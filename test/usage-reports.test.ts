@@ -76,6 +76,7 @@ describe("a provider", () => {
     const [csv, text] = await Promise.all([host.sandbox.tfaas(["usage", "--csv"]), host.sandbox.tfaas(["usage"])]);
     expect(csv.stdout.trim().split("\n")).toHaveLength(4);
     expect(csv.stdout).toContain(`"underwriter","'=HYPERLINK(""x"")\\n\\u001b[2J",false,1,`);
+    expect(csv.stderr).toMatch(/A dishonest one can inflate these.*The host is emulated/s);
     expect(text.stdout).toMatch(/underwriter +"acme" +4 /);
     expect(text.stdout).toContain("A dishonest one can inflate these");
     expect(text.stdout).not.toContain("\x1b");
@@ -131,14 +132,22 @@ describe("a dishonest operator is caught", () => {
   };
 
   it.each([
-    ["editing a report", () => writeFileSync(fileOf(2), toBinary(SignedUsageReportSchema, rewrite(2, inflate))), /edited/],
+    [
+      "editing a report",
+      () => writeFileSync(fileOf(2), toBinary(SignedUsageReportSchema, rewrite(2, inflate))),
+      /edited/,
+    ],
     ["signing one with its own key", forge, /not signed by the enclave/],
     ["removing one", () => rmSync(fileOf(2)), /Report 2 is missing/],
     ["removing the first", () => rmSync(fileOf(1)), /Report 1 is missing/],
     ["repeating one", () => cpSync(fileOf(2), fileOf(9)), /Report 2 comes twice/],
     ["adding an earlier state of one", () => writeFileSync(fileOf(9), earlierDraft), /Report 1 comes twice/],
     ["swapping one for its earlier state", () => writeFileSync(fileOf(1), earlierDraft), /was replaced|is missing/],
-    ["withholding the running enclave's", () => rmSync(fileOf(readdirSync(folder()).length)), /latest report is missing/],
+    [
+      "withholding the running enclave's",
+      () => rmSync(fileOf(readdirSync(folder()).length)),
+      /latest report is missing/,
+    ],
   ])("%s", async (name, change, flaw) => {
     const usage = await tampered(change, () => usageOf(host, name));
     expect(usage.flaws.join("\n")).toMatch(flaw);

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { initRealm } from "../sdk/host/init.js";
 import { upgradeHost } from "../sdk/host/move.js";
 import { installedRuntime, keepRuntime, keptRuntime, stateFolder } from "../sdk/host/state.js";
-import { verifyReceipt } from "../sdk/index.js";
+import { loadRecording, verifyReceipt } from "../sdk/index.js";
 import { formatApproval } from "../sdk/protocol/approvals.js";
+import { replay } from "../testing/index.js";
 import { deliver } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { ANY_PORT, PUBLIC_ECHO, renamed, SLEEPER, TestHost } from "./support/host.js";
@@ -14,6 +15,7 @@ import { isAlive, processesUnder } from "./support/processes.js";
 import { installRelease, makeTestCouncil, type TestCouncil } from "./support/realms.js";
 import { Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
+import { usageOf } from "./support/usage.js";
 
 // Each test starts several enclaves, which takes seconds each under Gramine.
 jest.setTimeout(240_000);
@@ -79,6 +81,29 @@ it("upgrades under load from the new release, and loses no call, function, deplo
   expect(await verifyReceipt(receipt, { input: 1, output: 1 })).toMatchObject({ epoch: 1, measurement: step.from });
   await client.deploy([renamed(built, "later")]);
   expect(await host.metrics()).toMatchObject({ tfaas_host_enclave_crashes_total: 0 });
+});
+
+it("keeps usage and recorded calls through an upgrade and a restore", async () => {
+  const { client, sandbox } = host;
+  const source = `export const config = { record: true };
+    export default (_, ctx) => (ctx.tag("kept"), Math.random());`;
+  await host.deploy({ "kept.ts": source });
+  await client.call("kept");
+  const saved = await client.recording("kept");
+  await upgrade();
+  await until(() => states().length === 1);
+  await client.call("kept");
+  await client.recording("kept");
+  expect(await sandbox.tfaas(["host", "backup", "now.backup"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("lacks the usage reports"),
+  });
+  expect(await sandbox.tfaas(["host", "restore", "now.backup", "--yes"])).toMatchObject({ status: 0 });
+  await client.call("kept");
+
+  expect(await replay(await client.recording("kept"))).toMatchObject({ same: 3 });
+  expect((await loadRecording(saved.bytes)).calls).toEqual(saved.calls);
+  expect(await usageOf(host)).toMatchObject({ flaws: [], rows: [{ function: "kept", tag: "kept", calls: 3 }] });
 });
 
 it("serves HTTPS callers under the CA file of each epoch, over two upgrades", async () => {

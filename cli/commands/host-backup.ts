@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { backUpHost } from "../../sdk/host/backup.js";
 import { confirmLoss } from "../confirm.js";
 import { dataDirCommand, type DataDirOptions } from "../local-host.js";
-import { printResult } from "../output.js";
+import { note, printResult } from "../output.js";
 import { examples } from "../usage.js";
 
 export function addHostBackup(host: Command): void {
@@ -21,4 +21,6 @@ async function backUp(name: string, options: DataDirOptions & { yes?: boolean },
   if (existsSync(file) && !options.yes) await confirmLoss(`This replaces ${file}.`);
   const bytes = backUpHost(options.dataDir, file);
   printResult(command, { file, bytes }, `Wrote ${bytes.toLocaleString("en")} bytes to ${file}.`);
+  const usage = resolve(options.dataDir, "usage");
+  if (existsSync(usage)) note(`It lacks the usage reports that you bill by. Copy ${usage} too.`);
 }

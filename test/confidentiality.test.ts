@@ -6,6 +6,7 @@ import { useHost } from "./support/host.js";
 import { jsonOf, post } from "./support/https.js";
 import { recordingRelay } from "./support/loopback.js";
 import { mappingsOf, searchMemory } from "./support/processes.js";
+import { rowTagged, usageOf } from "./support/usage.js";
 
 const host = useHost();
 const marker = () => `m${randomBytes(12).toString("hex")}`;
@@ -48,6 +49,15 @@ beforeAll(async () => {
   expect(await client.call(markers.name, input)).toBe(markers.output);
   expect((await failureOf(client.call(markers.name, { ...input, fail: true }))).message).toContain(markers.source);
   expect(jsonOf(await post(url, JSON.stringify(input), { ca: client.attestation.caCertificate }))).toBe(markers.output);
+
+  const chain = `
+    export const config = { record: true, calls: ["${markers.name}"] };
+    export default (input, ctx) => (ctx.tag(input.text), ctx.call("${markers.name}", input));`;
+  await client.deploy([await host.build("chain.ts", chain)]);
+  expect((await client.callWithReceipt("chain", input)).output).toBe(markers.output);
+  // Reading them stores the record and the usage report.
+  expect(markersIn(Buffer.from((await client.recording("chain")).bytes))).toEqual(["input", "name", "output"]);
+  rowTagged(await usageOf(host), markers.input);
 });
 afterAll(() => relay.close());
 
@@ -79,6 +89,7 @@ it("finds none in the data folder or the log, while the host runs and after it s
   for (const step of [() => undefined, () => host.stop()]) {
     await step();
     const files = readdirSync(dataDir, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? entry.name : []));
+    files.push(join("usage", host.client.provider, "1.report"));
     expect(files).toEqual(expect.arrayContaining(["store.sqlite", "realm.sealed", "host.log"]));
     for (const file of files) expect([file, markersIn(readFileSync(join(dataDir, file)))]).toEqual([file, []]);
   }

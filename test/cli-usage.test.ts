@@ -1,5 +1,5 @@
 // All that the command does without a host.
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { COMMAND, Sandbox } from "./support/sandbox.js";
 
@@ -17,7 +17,12 @@ it.each([
   ["host start --allow-egress 10.0.0.0/33", "takes a range"],
   ["invoke", "missing required argument"],
   ["invoke f --dat 1", "unknown option"],
-  ["invoke handler.ts", "not a function's name"],
+  ["invoke Handler", "not a function's name"],
+  ["invoke handler.ts", 'which is likely "handler"'],
+  ["logs src/index.mjs", "is a file. Give the function's name."],
+  ['invoke f {"income":1}', "as in --data"],
+  ["tail f", "Did you mean tfaas logs --follow?"],
+  ["secret put A", "Did you mean tfaas secret set?"],
   ["invoke f --data {income:1}", "--data is not JSON"],
   ["invoke f --hash abc", "not a hash"],
   ["list --measurement abc", "not a measurement"],
@@ -96,6 +101,13 @@ describe("the provider's key", () => {
     });
     expect(statSync(path).mode & 0o777).toBe(0o600);
     expect(readdirSync(env.TFAAS_HOME)).toEqual(["provider.key"]);
+  });
+
+  it("is read from a file that PowerShell saved", async () => {
+    const { value } = await sandbox.json(["whoami"], { env });
+    writeFileSync(path, `\uFEFF${readFileSync(path, "utf8").trim()}\r\n`, "utf16le");
+    expect((await sandbox.json(["whoami"], { env })).value).toEqual(value);
+    rmSync(path);
   });
 
   it("is refused, and not printed, when TFAAS_KEY is empty or cut short", async () => {

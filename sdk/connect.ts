@@ -96,5 +96,9 @@ export async function openSession(
     return { address, policy: { ...named, ownHosts: own, pin } };
   };
   const link = await TlsLink.open(locate, credentials.key, checkpointsAtHome(acceptsRollback));
-  return { client: new Client(link, credentials, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };
+  return {
+    client: new Client(link, credentials, target.pinned?.functions ?? {}),
+    link,
+    isOwnHost: link.channel.isOwnHost,
+  };
 }

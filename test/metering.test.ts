@@ -25,7 +25,10 @@ const worker = (config: object) => `
     return held ? held.length : "é";
   }`;
 
-const host = useHost({ "worker.ts": worker({ calls: ["worker"] }), "brief.ts": worker({ cpuMs: 100 }) }, { allowEgress: LOOPBACK_RANGES });
+const host = useHost(
+  { "worker.ts": worker({ calls: ["worker"] }), "brief.ts": worker({ cpuMs: 100 }) },
+  { allowEgress: LOOPBACK_RANGES },
+);
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 // There, a thread's clock also runs while it waits for a core, which other tests make it do.
 const itWithCpuClock = process.env["TFAAS_MODE"] === "gramine" ? it.skip : it;
@@ -92,7 +95,11 @@ describe("network bytes", () => {
     const streamed = { tag: "streamed", chunks: [1, 300_000, 5] };
     for (const input of [whole, whole, streamed]) await host.client.call("worker", input);
     const usage = await usageOf(host);
-    expect(rowTagged(usage, "whole")).toMatchObject({ calls: 2, bytesIn: 2 * bytesOf(whole), bytesOut: 2 * bytesOf("é") });
+    expect(rowTagged(usage, "whole")).toMatchObject({
+      calls: 2,
+      bytesIn: 2 * bytesOf(whole),
+      bytesOut: 2 * bytesOf("é"),
+    });
     expect(rowTagged(usage, "streamed")).toMatchObject({ bytesIn: bytesOf(streamed), bytesOut: 300_006 });
   });
 

@@ -51,7 +51,7 @@ async function drive(client: Client, pids: number[], name: string, concurrency: 
   const latenciesUs: number[] = [];
   const [cpuBefore, endMs] = [cpuSeconds(pids), performance.now() + durationMs];
   const keepCalling = async () => {
-    for (let sentMs; (sentMs = performance.now()) < endMs; ) {
+    for (let sentMs; (sentMs = performance.now()) < endMs;) {
       const output = JSON.stringify(await client.call(name, echoInput));
       latenciesUs.push((performance.now() - sentMs) * 1000);
       if (output !== expected) throw new Error(`${name} gave ${output}, not ${expected}`);

@@ -17,7 +17,8 @@ const program = "tfaas-meter-bench";
 const reportIntervalMs = 2000;
 
 export const metering: Scenario<keyof typeof metrics> = {
-  description: "the JSON echo on 64 HTTPS/1.1 connections, and the part of it that is its bill and its share of a report",
+  description:
+    "the JSON echo on 64 HTTPS/1.1 connections, and the part of it that is its bill and its share of a report",
   metrics,
   async setUp({ durationMs }) {
     const toolchain = await setUpToolchain();

@@ -122,7 +122,8 @@ void FrameSession::on_frame_end(const proto::ClientFrame& header) {
 }
 
 Task<Result<ManagementReply>> FrameSession::carry_out(const proto::ClientFrame& request, Bytes payload) {
-  if (request.has_read_usage()) return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
+  if (request.has_read_usage())
+    return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
   if (is_access_request(request)) return manage_access(&registry_, &doorkeeper_, key_, request);
   return manage(&registry_, key_, request, std::move(payload));
 }

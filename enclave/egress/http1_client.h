@@ -17,7 +17,7 @@ class Http1Client : public Session, private Http1Parser::Delegate {
     virtual void on_request_room() = 0;
     // All of HTTP's bytes, heads and framing too, and none of TLS's.
     virtual void on_traffic(size_t /*bytes_in*/, size_t /*bytes_out*/) {}
-        // One of these two is the last call. The first says whether the connection can take another request.
+    // One of these two is the last call. The first says whether the connection can take another request.
     virtual void on_response_end(bool is_reusable) = 0;
     virtual void on_failure(const std::string& reason, bool was_stale) = 0;
   };

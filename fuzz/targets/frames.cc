@@ -90,8 +90,9 @@ void run(ByteView input) {
   const std::vector<Step> steps = steps_of(input, kActionCount);
   const bool is_owner = std::ranges::count(steps, kProve, &Step::action) > 0;
   Conversation talk;
-  const RealmRequests refuse{[](const std::string&, ByteView) { return unauthorized("No node may join."); },
-   [](std::string, uint64_t) -> Task<Result<ManagementReply>> { co_return unauthorized("No usage is kept."); }};
+  const RealmRequests refuse{
+      [](const std::string&, ByteView) { return unauthorized("No node may join."); },
+      [](std::string, uint64_t) -> Task<Result<ManagementReply>> { co_return unauthorized("No usage is kept."); }};
   const auto make_session = [&](Transport& transport) {
     return std::make_shared<FrameSession>(transport, Bytes(kExporter), *Realm::shared().attester, talk.open.registry,
                                           talk.gateway, refuse);

@@ -102,7 +102,9 @@ function unrepeated(signed: Stored[], flaws: string[]): UsageReport[] {
       continue;
     }
     if (sequence > next) {
-      flaws.push(sequence === next + 1n ? `Report ${next} is missing.` : `Reports ${next} to ${sequence - 1n} are missing.`);
+      flaws.push(
+        sequence === next + 1n ? `Report ${next} is missing.` : `Reports ${next} to ${sequence - 1n} are missing.`,
+      );
     } else if (!equalBytes(previousSha256, kept.at(-1)?.sha256 ?? new Uint8Array())) {
       flaws.push(`Report ${next - 1n} was replaced: it is not the one that report ${sequence} follows.`);
     } else if (firstBatch > nextBatch) {

@@ -29,7 +29,7 @@ function read<T>(path: string, reader: (path: string) => T): T {
   try {
     return reader(path);
   } catch (cause) {
-    const nextStep = 'Name a host\'s "usage" folder, or one provider\'s within it.';
+    const nextStep = "Name a host's \"usage\" folder, or one provider's within it.";
     throw new TfaasError("BAD_INPUT", `Cannot read ${path}: ${reasonOf(cause)}. ${nextStep}`, { cause });
   }
 }

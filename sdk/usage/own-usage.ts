@@ -46,7 +46,7 @@ export async function readOwnUsage({ link, provider, place, trust }: UsageSource
 
 async function download(link: Link): Promise<{ files: Uint8Array[]; keys: UsageKeys }> {
   const files: Uint8Array[] = [];
-  for (let afterSequence = 0n, sizeBytes = 0; ; ) {
+  for (let afterSequence = 0n, sizeBytes = 0; ;) {
     const reply = await link.send({ message: { case: "readUsage", value: { afterSequence } }, readOnly: true });
     const keys = expectReply(reply, "usageKeys");
     const page = parsePage(reply.payload);

@@ -72,7 +72,9 @@ export async function sumUsage(chains: UsageChain[], period: Period, labelKeys?:
     mode: reports.length === 0 ? null : isEmulated ? "emulated" : "sgx",
     computeClock: reports.length === 0 ? null : isWall ? "host-wall" : "host-thread-cpu",
     operatorsWord: ["computeMs", "memoryMbSeconds", "from", "to"],
-    flaws: chains.flatMap(({ provider, flaws }) => flaws.map((flaw) => (chains.length > 1 ? `${provider}: ${flaw}` : flaw))),
+    flaws: chains.flatMap(({ provider, flaws }) =>
+      flaws.map((flaw) => (chains.length > 1 ? `${provider}: ${flaw}` : flaw)),
+    ),
   };
 }
 
@@ -110,5 +112,9 @@ function added(earlier: UsageRow | undefined, row: UsageRow): UsageRow {
 }
 
 function rounded(row: UsageRow): UsageRow {
-  return { ...row, computeMs: Number(row.computeMs.toFixed(6)), memoryMbSeconds: Number(row.memoryMbSeconds.toFixed(9)) };
+  return {
+    ...row,
+    computeMs: Number(row.computeMs.toFixed(6)),
+    memoryMbSeconds: Number(row.memoryMbSeconds.toFixed(9)),
+  };
 }

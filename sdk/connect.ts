@@ -99,5 +99,9 @@ export async function openSession(
     });
   };
   const link = await TlsLink.open(locate, credentials.key, checkpointsAtHome(acceptsRollback));
-  return { client: new Client(link, credentials, target.pinned?.functions ?? {}), link, isOwnHost: link.channel.isOwnHost };
+  return {
+    client: new Client(link, credentials, target.pinned?.functions ?? {}),
+    link,
+    isOwnHost: link.channel.isOwnHost,
+  };
 }

@@ -150,6 +150,11 @@ class Registry : private Anchors {
   // A deploy's batch is large, so it is copied only if there may be another attempt.
   Records::Batch for_attempt(Records::Batch& batch) const { return max_attempts() > 1 ? batch : std::move(batch); }
 
+  // A retiring run cannot tell its successor's commits from tampering. The successor can.
+  [[nodiscard]] Failure unless_outdated(const Failure& failure) const {
+    return are_commits_stopped_ && failure.code == proto::ERROR_CODE_INTEGRITY ? misdirected() : failure;
+  }
+
   Task<Result<FunctionRef>> load(std::string id, FunctionPlaces places);
   Task<Result<FunctionRef>> load_jwt_rules(std::string id, proto::FunctionEntry entry);
   void unload(const std::string& id);
@@ -172,8 +177,10 @@ class Registry : private Anchors {
   Task<Result<>> drop_tokens(std::string function_id, Change* change);
   void drop_token(const std::string& qualified_id, Change& change);
 
+  Task<Result<proto::KeyList>> read_stored_keys(std::string provider);
   Task<Result<proto::FunctionEntry>> read_entry(std::string provider, std::string id);
   Task<Result<Versions>> read_own_versions(std::string provider, std::string name);
+  Task<Result<proto::VersionList>> read_version_list(std::string provider, std::string name);
   Task<Result<FunctionPlaces>> locate_function(std::string provider, std::string id);
   Task<Result<proto::FunctionEntry>> locate_version(std::string provider, std::string name, Bytes hash);
   Task<Result<Rollback>> locate_rollback(std::string provider, proto::Rollback request);
@@ -251,8 +258,8 @@ Task<Result<T>> Registry::read_blobs(std::function<Task<Result<Places>>()> locat
     const uint64_t look_count = follower_.look_count();
     auto turn = co_await tree_mutex_;
     auto places = co_await attempt_in_turn(locate, look_count);
-    if (!places) co_return places.failure();
-    if (unread && commit_count_ == commits_before) co_return *unread;
+    if (!places) co_return unless_outdated(places.failure());
+    if (unread && commit_count_ == commits_before) co_return unless_outdated(*unread);
     commits_before = commit_count_;
     const Task<Result<T>> reading = read(*places);
     if (!unread) turn.reset();

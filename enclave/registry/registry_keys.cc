@@ -41,6 +41,12 @@ void mark_revoked(ProviderKey& key) {
 
 }  // namespace
 
+Task<Result<proto::KeyList>> Registry::read_stored_keys(std::string provider) {
+  auto keys = co_await read_keys(&tree_, &records_, std::move(provider), Bytes());
+  if (!keys) co_return keys.failure();
+  co_return std::move(keys->list);
+}
+
 Task<Result<KeyRef>> Registry::find_key(std::string provider, Bytes public_key) {
   if (!is_provider_id(provider)) co_return key_refused();
   const auto attempt = [&]() -> Task<Result<KeyRef>> {

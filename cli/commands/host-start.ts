@@ -6,6 +6,7 @@ import { joinRealm } from "../../sdk/host/join.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
+import { serveOpenWhisk } from "../../sdk/host/openwhisk.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
 import {
@@ -26,6 +27,7 @@ interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
   foreground?: boolean;
   listen?: Address;
   metrics?: Address;
+  openwhisk?: Address;
   tlsName?: string[];
   allowEgress?: string[];
   pccs?: string;
@@ -39,6 +41,7 @@ export function addHostStart(host: Command): void {
     .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
+    .option("--openwhisk <address:port>", "with --foreground: where to serve /init and /run to OpenWhisk", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collectRange)
     .addOption(pccsOption("default: Intel's service, on hardware"))
@@ -50,9 +53,13 @@ export function addHostStart(host: Command): void {
 
 async function start(options: StartOptions, command: Command): Promise<void> {
   const { listen, foreground, tlsName: tlsNames } = options;
-  if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
+  if (options.openwhisk && !foreground) {
+    throw new UsageError("OpenWhisk reads this command's output, so --openwhisk needs --foreground. Add it.");
+  }
+  const exposed = [listen, options.openwhisk].find((address) => address && !isLoopback(address.hostname));
+  if (exposed && options.mode === undefined) {
     throw new UsageError(
-      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode sgx, or ` +
+      `Other machines can reach ${formatAddress(exposed)}, so the mode must be explicit. Add --mode sgx, or ` +
         `--mode emulated if you accept that this machine's operator can read everything.`,
     );
   }
@@ -62,9 +69,10 @@ async function start(options: StartOptions, command: Command): Promise<void> {
   const { status, launched } = await (foreground ? begin() : whileWaiting("Starting the host", begin));
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
+  const action = launched && options.openwhisk && (await startAction(options.openwhisk, status, launched));
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
   printStatus(command, status);
-  await serving;
+  await serving?.finally(action?.close);
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
@@ -80,6 +88,15 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms }),
   );
   note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
+}
+
+async function startAction(listen: Address, status: HostStatus, { child }: HostProcess) {
+  const action = await serveOpenWhisk(listen, parseListenAddress(status.address)).catch((error: unknown) => {
+    child.kill();
+    throw error;
+  });
+  note(`serving OpenWhisk on ${action.address}`);
+  return action;
 }
 
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {

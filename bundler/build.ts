@@ -1,4 +1,5 @@
 import { readConfig } from "./entry/config.js";
+import { cronWarnings } from "./entry/crons.js";
 import { readExports } from "./entry/exports.js";
 import { checkHandler } from "./entry/handler.js";
 import { chooseName } from "./entry/name.js";
@@ -15,7 +16,7 @@ export async function build(file: string, options: BundleOptions, inputs: Set<st
     const exported = readExports(sources);
     const config = readConfig(exported.named.get("config"));
     const name = chooseName(options.name, config.name, file, sources.project);
-    const entryFooter = checkHandler(exported);
+    const entryFooter = checkHandler(exported, config.crons.length > 0);
     const nodeEnv = config.vars.get("NODE_ENV") ?? "production";
     const linked = await link(sources, { entryFooter, nodeEnv });
 
@@ -23,7 +24,7 @@ export async function build(file: string, options: BundleOptions, inputs: Set<st
     const sourceMap = new TextEncoder().encode(linked.sourceMap);
     const settings = { ...config, name, public: options.public ?? config.public };
     const manifest = encodeManifest(settings, code, sourceMap, linked.packages);
-    const warnings = linked.warnings.map(describeProblem);
+    const warnings = [...cronWarnings(config.crons), ...linked.warnings].map(describeProblem);
     return { name, hash: hashOf(manifest), manifest, code, sourceMap, warnings };
   } catch (error) {
     throw error instanceof ProblemError ? buildFailed([error.problem]) : error;

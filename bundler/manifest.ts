@@ -45,6 +45,7 @@ export function encodeManifest(
     ),
     caCerts: [...new Set(config.caCerts)].sort(compareText),
     calls: [...config.calls].sort((a, b) => compareText(a.name, b.name) || compareText(a.provider, b.provider)),
+    crons: [...config.crons],
     freshContext: config.freshContext,
     record: config.record,
     tenancy: TENANCIES.indexOf(config.tenancy),

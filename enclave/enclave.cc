@@ -91,6 +91,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
   } else if (message.has_application()) {
     giver_->on_application(message.application());
   } else if (message.has_drain()) {
+    schedules_->stop();
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
   } else if (message.has_get_stats()) {
     proto::EnclaveMessage reply;
@@ -109,7 +110,8 @@ void Enclave::supervise(Time now) {
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
   registry_->logs().supervise(now);
   registry_->recordings().supervise(now);
-  retirement_->supervise(now);
+  schedules_->supervise(now);
+  retirement_->supervise(now, schedules_->is_busy());
   usage_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
   flush();
@@ -119,7 +121,8 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm()});
+                   schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+                   usage_->next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -152,6 +155,9 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                                std::bind_front(&UsageReporter::read, usage_.get())};
   server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
                                      std::move(realm_requests), jwts_);
+  schedules_ = std::make_unique<Schedules>(*records_, server_->gateway());
+  // A test or a replay must see only the runs that it asks for.
+  if (registry_->allows_steering()) schedules_->stop();
 
   proto::EnclaveMessage message;
   message.mutable_ready();

@@ -15,6 +15,7 @@
 #include "enclave/jwt/verifier.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
+#include "enclave/schedules/schedules.h"
 
 namespace tfaas {
 
@@ -64,6 +65,7 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   std::unique_ptr<Giver> giver_;
   std::unique_ptr<UsageReporter> usage_;
   std::unique_ptr<Server> server_;
+  std::unique_ptr<Schedules> schedules_;
   std::unique_ptr<Retirement> retirement_;
 };
 

@@ -19,10 +19,10 @@ void Retirement::drain(Time now, Duration grace) {
   connections_.go_away();
 }
 
-void Retirement::supervise(Time now) {
+void Retirement::supervise(Time now, bool has_scheduled_runs) {
   if (next_alarm_ == Time::max()) return;
   next_alarm_ = now + std::chrono::milliseconds(5);
-  if (!grace_end_ || (now < *grace_end_ && connections_.caller_count() > 0)) return;
+  if (!grace_end_ || (now < *grace_end_ && (connections_.caller_count() > 0 || has_scheduled_runs))) return;
   grace_end_.reset();
   connections_.refuse_requests();
   close_store().then([this](Ok) { release(); });

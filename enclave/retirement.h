@@ -20,7 +20,8 @@ class Retirement {
   void ask_for_successor();
   void drain(Time now, Duration grace);
 
-  void supervise(Time now);
+  // Scheduled runs get the grace that callers do.
+  void supervise(Time now, bool has_scheduled_runs);
   [[nodiscard]] Time next_alarm() const { return next_alarm_; }
   // True once no caller is left, and none will come.
   [[nodiscard]] bool is_over() const { return is_released_ && connections_.caller_count() == 0; }

@@ -2,6 +2,7 @@ import type { Attestation } from "./attestation/evidence.js";
 import { Callees } from "./calls/callees.js";
 import { Caller } from "./calls/caller.js";
 import { callForResponse } from "./calls/http.js";
+import { callScheduled, type ScheduledOptions } from "./calls/scheduled.js";
 import { callForOutput, callForValues } from "./calls/values.js";
 import type { Link } from "./channel/link.js";
 import { addDomain, deleteDomain, listDomains, type Domain, type DomainCredentials } from "./domains.js";
@@ -139,6 +140,18 @@ export class Client {
    */
   async fetch(nameOrId: string, path = "/", options: FetchOptions = {}): Promise<Response> {
     return callForResponse(this.#caller(nameOrId, options), this.host, path, options);
+  }
+
+  /**
+   * Runs the `scheduled` handler of one of your functions now, and waits for all that it gives to `waitUntil`.
+   *
+   * @example
+   * await client.scheduled("report");
+   */
+  async scheduled(nameOrId: string, options: ScheduledOptions = {}): Promise<void> {
+    checkOptionNames("scheduled()", options, [...CALL_OPTIONS, "cron", "scheduledTime"], '{ cron: "0 6 * * *" }');
+    const readCrons = async () => (await this.describe(nameOrId)).manifest.crons;
+    return callScheduled(this.#caller(nameOrId, options), readCrons, options);
   }
 
   /**

@@ -68,6 +68,8 @@ export interface FunctionDescription {
     caCerts: string[];
     /** What its `ctx.call` may reach. With no hash, that is whatever code has the id at the time. */
     calls: { id: string; hash: string | null }[];
+    /** When its `scheduled` handler runs. */
+    crons: string[];
     freshContext: boolean;
     /** Whether its provider can read each call's input, and all that it observed. */
     record: boolean;

@@ -27,6 +27,8 @@ export interface Config {
   caCerts?: readonly string[];
   /** Functions that `ctx.call` may reach: a name or id, which `@sha256:...` after it pins to one version. */
   calls?: readonly string[];
+  /** When `scheduled` runs: minute, hour, day, month and weekday, in UTC, such as `"30 6 * * mon-fri"`. */
+  crons?: readonly string[];
   /** Whether each call gets new globals, so that none sees what another left. Default: calls share them. */
   freshContext?: boolean;
   /** Whether to keep each call for `tfaas replay`, so that its provider can read it. Implies `freshContext`. */
@@ -96,4 +98,20 @@ export interface Context {
   ): Promise<Output>;
   /** Books this call's usage under a label of at most 128 bytes. The operator sees only a keyed hash of it. */
   tag(text: string): void;
+}
+
+/**
+ * The first argument of a `scheduled` handler.
+ *
+ * @example
+ * export default { scheduled: ({ cron }: ScheduledController) => console.log(`due: ${cron}`) };
+ */
+export interface ScheduledController {
+  readonly type: "scheduled";
+  /** The one of its `crons` that is due, as the config spells it. */
+  readonly cron: string;
+  /** The due time, in milliseconds since 1970. A late run has its own, and not the present. */
+  readonly scheduledTime: number;
+  /** Does nothing, as no run is tried again. */
+  noRetry(): void;
 }

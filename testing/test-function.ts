@@ -1,3 +1,4 @@
+import type { ScheduledOptions } from "../sdk/calls/scheduled.js";
 import type { Client } from "../sdk/client.js";
 import type { Deployment } from "../sdk/functions.js";
 import type { LogEntry } from "../sdk/log-entry.js";
@@ -20,6 +21,8 @@ export type TestFunction<Handler = UntypedHandler> = RemoteFunction<
     client: Client;
     /** `client.fetch` for this function. */
     fetch(path?: string, init?: FetchOptions): Promise<Response>;
+    /** `client.scheduled` for this function. An emulator runs no cron by itself. */
+    scheduled(options?: ScheduledOptions): Promise<void>;
     /** What it has logged since this deploy, oldest first. */
     logs(): Promise<LogEntry[]>;
   };
@@ -43,10 +46,11 @@ export async function testFunction(
     const next = values.next.bind(values);
     return Object.assign(values, { next: () => network.explain(next) });
   };
+  const scheduled = (options?: ScheduledOptions) => network.explain(() => client.scheduled(name, { hash, ...options }));
   const after = (await readLogs(client, name)).at(-1);
   const logs = () => readLogs(client, name, after);
   Object.defineProperty(run, "name", { value: name });
-  return Object.assign(run, identity, { client, fetch, stream, logs });
+  return Object.assign(run, identity, { client, fetch, stream, scheduled, logs });
 }
 
 async function readLogs(client: Client, name: string, after?: LogEntry): Promise<LogEntry[]> {

@@ -85,7 +85,6 @@ it.each([
   ["{\n\n  memory: 64 }", /^f.ts:5: config has no key "memory"\n {2}Did you mean "memoryMb"/],
   ["{ toString: 1 }", /no key "toString"/],
   ["{ record: true, freshContext: false }", /config.record needs a fresh context/],
-  ["{ crons: [] }", /config.crons is not offered by this version/],
   ['{ secrets: "KEY" }', /secrets must be an array of strings/],
   ['{ secrets: ["KEY=hunter2"] }', /^(?!.*hunter2).*is not a secret's name/s],
   ['{ secrets: ["NODE_ENV"] }', /NODE_ENV cannot be a secret/],

@@ -2,6 +2,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCalls, type Callee } from "./calls.js";
+import { readCrons, type Cron } from "./crons.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readJwt, type JwtIssuer } from "./jwt.js";
@@ -22,6 +23,7 @@ export interface Config {
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   calls: readonly Callee[];
+  crons: readonly Cron[];
   freshContext: boolean;
   record: boolean;
   tenancy: Tenancy;
@@ -39,6 +41,7 @@ const DEFAULTS: Config = {
   egress: [],
   caCerts: [],
   calls: [],
+  crons: [],
   freshContext: false,
   record: false,
   tenancy: "shared",
@@ -56,13 +59,14 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   egress: readEgress,
   caCerts: readCaCerts,
   calls: readCalls,
+  crons: readCrons,
   freshContext: readBoolean,
   record: readBoolean,
   tenancy: readTenancy,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "kvScope kv crons".split(" ");
+const NOT_OFFERED = "kvScope kv".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;

@@ -70,8 +70,8 @@ it.each([
   ["export default { fecth() {} };", /"default" is not a function, nor an object with "fetch"/],
   ["export const handler = { fetch() {} };", /"handler" is not a function/],
   ["export function fetch() {}", /no handler is exported.* found "fetch"/],
-  ["export default { scheduled() {} };", /does not run scheduled handlers/],
-  ["module.exports = { scheduled() {} };", /does not run scheduled handlers/],
+  ["export default { scheduled() {} };", /"scheduled" would never be called, as config has no crons/],
+  ["module.exports = { scheduled() {} };", /"scheduled" would never be called, as config has no crons/],
   ["export default { fetch() {} };\nexport const main = () => 2;", /^f.ts:2: "main" would never be called/],
   ["export default () => 1;\nexport const handler = () => 2;", /^f.ts:2: "handler" would never be called/],
 ])("fails the build of %j", async (source, message) => {

@@ -16,13 +16,20 @@ interface Candidate extends Value {
 }
 
 /** Gives the code to add to the end of the handler's file: an export, if OpenWhisk's `main` has none. */
-export function checkHandler({ script, named, whole, open }: Exports): string {
+export function checkHandler({ script, named, whole, open }: Exports, hasCrons: boolean): string {
   const candidates: Candidate[] = whole ? [{ ...whole, name: "module.exports" }] : [];
   for (const name of HANDLER_EXPORTS) {
     const value = named.get(name);
     if (value) candidates.push({ ...value, name });
   }
-  candidates.forEach(refuseScheduled);
+  const scheduled = named.get("scheduled") ?? candidates.find(({ node }) => keysOf(node).includes("scheduled"));
+  if (hasCrons && !scheduled && !open && !candidates.some(mayHideScheduled)) {
+    fail(
+      'config.crons has no "scheduled" handler to run',
+      "Write `export default { scheduled(controller, env, ctx) { ... } }`. See docs/schedules.md.",
+      { file: script.file.label, line: 1 },
+    );
+  }
 
   const [handler, ...others] = candidates.filter((each) => mayBeCallable(each.node) || mayServeFetch(each, named));
   if (handler) {
@@ -39,6 +46,12 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
   const main = script.bindings.get("main");
   if (main && mayBeCallable(main) && !named.has("main")) {
     return script.isModule ? "\nexport { main };" : "\n;module.exports.main = main;";
+  }
+
+  if (scheduled && hasCrons) return "";
+  if (scheduled) {
+    const nextStep = 'Add `export const config = { crons: ["0 * * * *"] }`, or export another handler too.';
+    fail('"scheduled" would never be called, as config has no crons', nextStep, scheduled.script.placeOf(scheduled.node));
   }
 
   // A plain object in `module.exports` only holds the exports.
@@ -79,10 +92,10 @@ function keysOf(node: AnyNode): (string | undefined)[] {
   return node.type === "ObjectExpression" ? node.properties.map(keyOf) : [];
 }
 
-function refuseScheduled({ node, script }: Value): void {
-  const keys = keysOf(node);
-  if (!keys.includes("scheduled") || keys.includes("fetch") || keys.includes(undefined)) return;
-  fail("this version of tfaas does not run scheduled handlers", EXPORT_A_FUNCTION, script.placeOf(node));
+/** Whether only running the code would tell. */
+function mayHideScheduled({ name, node }: Candidate): boolean {
+  if (name !== "default" && name !== "module.exports") return false;
+  return node.type === "ObjectExpression" ? keysOf(node).includes(undefined) : !isFunction(node);
 }
 
 function refuseMixedExports(script: Script): void {

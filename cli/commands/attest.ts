@@ -81,6 +81,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription): string[][] {
     ["secrets", list(manifest.secrets)],
     ["egress", list(manifest.egress)],
     ["calls", list(manifest.calls.map(({ id: callee, hash: pin }) => `${callee}@${pin ?? "any code"}`))],
+    ...(manifest.crons.length > 0 ? [["crons", manifest.crons.join("; ")]] : []),
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],

@@ -15,6 +15,8 @@ interface InvokeOptions extends ConnectionOptions {
   hash?: string;
   receipt?: string;
   nonce?: string;
+  scheduled?: boolean;
+  cron?: string;
 }
 
 export function addInvoke(program: Command): void {
@@ -31,6 +33,8 @@ export function addInvoke(program: Command): void {
     .option("--nonce <text>", "have the receipt carry this (default: random)", (nonce) =>
       checkUsage(() => parseNonce(nonce)),
     )
+    .option("--scheduled", "run the scheduled handler of a function of yours, now")
+    .option("--cron <cron>", "what --scheduled says is due (default: the first of its crons)")
     .addHelpText(
       "after",
       examples(`tfaas invoke score --data '{"income":52000}'`, "tfaas invoke score --data @in.json"),
@@ -41,10 +45,16 @@ export function addInvoke(program: Command): void {
 async function invoke(nameOrId: string, options: InvokeOptions): Promise<void> {
   const { data, hash, receipt: path, nonce } = options;
   if (nonce !== undefined && path === undefined) throw new UsageError("--nonce is for a receipt. Add --receipt FILE.");
+  const { scheduled, cron } = options;
+  if (cron !== undefined && !scheduled) throw new UsageError("--cron is for a scheduled run. Add --scheduled.");
+  if (scheduled && (data ?? path) !== undefined) {
+    throw new UsageError("A scheduled run has no input and no receipt. Leave out --data and --receipt.");
+  }
   if (hash !== undefined) checkUsage(() => parseHashPin(hash));
   const input = data === undefined ? undefined : await readData(data);
   const call = <T>(work: (client: Client) => Promise<T>) =>
     withClient(options, (client) => whileWaiting(`Calling ${nameOrId}`, () => work(client)));
+  if (scheduled) return printOutput(await call((client) => client.scheduled(nameOrId, { hash, cron }).then(() => null)));
   if (path === undefined) return printOutput(await call((client) => client.call(nameOrId, input, { hash })));
 
   const { output, receipt } = await call((client) => client.callWithReceipt(nameOrId, input, { hash, nonce })).catch(

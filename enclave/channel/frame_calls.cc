@@ -30,6 +30,15 @@ void to_proto(const ResponseHead& head, proto::HttpResponseHead& message) {
   }
 }
 
+Result<> check_scheduled(const ProviderKey* owner, const proto::Call& request) {
+  if (owner == nullptr || !request.token().empty() || !is_owner(owner->provider, request.function_id()))
+    return unauthorized("Only its owner can run a function's `scheduled` handler. Use a full key, and no token.");
+  // A receipt would pass for that of an ordinary call.
+  if (request.has_http() || request.input_streams() || !request.receipt_nonce().empty())
+    return bad_input("A scheduled run takes one JSON value, and has no receipt.");
+  return Ok{};
+}
+
 }  // namespace
 
 FrameCalls::FrameCalls(FrameWriter& writer, Gateway& gateway, std::function<void()> on_decided)
@@ -72,12 +81,18 @@ void FrameCalls::begin(uint32_t id, const ProviderKey* owner, const proto::Call&
     const Result<> opened = gateway_.notary->open(*incoming_, request.receipt_nonce(), Notary::Delivery::kWithResult);
     if (!opened) return incoming_->finish(opened.failure());
   }
+  std::optional<Caller> caller;
+  if (request.is_scheduled()) {
+    if (const Result<> allowed = check_scheduled(owner, request); !allowed) return incoming_->finish(allowed.failure());
+    caller = Caller{.kind = Caller::Kind::kCron, .id = owner->provider, .label = owner->label};
+  }
   incoming_->is_steered = request.is_steered();
   gateway_.admit(incoming_, {.provider = owner != nullptr ? owner->provider : "",
                              .function_id = request.function_id(),
                              .hash = request.hash(),
                              .declared_input_bytes = payload_bytes,
                              .bearer = request.token(),
+                             .caller = std::move(caller),
                              .key_label = owner != nullptr ? owner->label : ""});
 }
 

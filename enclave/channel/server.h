@@ -19,6 +19,7 @@ class Server {
   void accept(uint64_t connection);
   // False if there was nothing to do.
   bool advance_envelopes() { return envelopes_.advance(); }
+  Gateway& gateway() { return gateway_; }
 
  private:
   std::shared_ptr<Session> open_session(Transport& transport, const CallerTls& tls);

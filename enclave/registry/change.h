@@ -40,6 +40,7 @@ class Change {
   [[nodiscard]] bool has_reached_store() const { return has_reached_store_; }
 
  private:
+  void replace_schedule(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
   Task<Result<>> trim_histories(uint64_t max_bytes, proto::ProviderUsage* usage);
 
   Tree& tree_;

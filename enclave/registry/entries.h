@@ -12,6 +12,7 @@ namespace tfaas {
 inline Bytes function_key(const std::string& id) { return "function/" + id; }
 inline Bytes history_key(const std::string& id) { return "history/" + id; }
 inline Bytes recording_key(const std::string& id) { return "recording/" + id; }
+inline Bytes schedule_key(const std::string& id) { return "schedule/" + id; }
 inline Bytes secret_key(std::string_view provider, const std::string& name) {
   return "secret/" + std::string(provider) + "/" + name;
 }

@@ -41,6 +41,12 @@ bool has_sound_secrets(const proto::Manifest& manifest) {
          std::ranges::none_of(manifest.vars(), is_secret);
 }
 
+bool is_sound_cron(const proto::Cron& cron) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= 'z' && c != '"' && c != '\\'; };
+  return cron.unknown_fields().empty() && cron.text().size() <= kMaxCronBytes &&
+         std::ranges::all_of(cron.text(), is_plain);
+}
+
 }  // namespace
 
 Result<Function> assemble_function(std::string_view provider, proto::SignedManifest signed_manifest, Bytes code) {
@@ -58,6 +64,8 @@ Result<Function> assemble_function(std::string_view provider, proto::SignedManif
   if (!has_limits_in_range(manifest)) return bad_input("memoryMb is 8 to 4096; cpuMs and timeoutMs are 1 to 900000.");
   if (!has_sound_secrets(manifest))
     return bad_input("A function reads at most 128 secrets, each with a valid name that none of its vars has.");
+  if (manifest.crons_size() > kMaxCrons || !std::ranges::all_of(manifest.crons(), is_sound_cron))
+    return bad_input("A function has at most 16 crons, each of at most 128 plain characters.");
   if (crypto::sha256(code) != manifest.code_sha256())
     return bad_input("The code is not the one that its manifest names.");
 

@@ -86,6 +86,12 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
   }
   if (kind == "usage" || kind == "recording") co_return entry.value();
   if (kind == "token") co_return entry.value();
+  if (kind == "schedule") {
+    auto claim = co_await source->find(entry.key());
+    if (!claim && claim.failure().code != proto::ERROR_CODE_INTEGRITY) co_return claim.failure();
+    if (claim && *claim) batch->put(entry.key(), **claim);
+    co_return entry.value();
+  }
   if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);
   if (kind == "domain")
     co_return co_await move_with_blob(source, entry.value(), &proto::DomainEntry::mutable_keys, batch);

@@ -104,6 +104,9 @@ class Registry : private Anchors {
   Task<Result<proto::Recording>> read_recording(std::string provider, std::string name);
   Task<Result<Function>> read_version(std::string provider, std::string name, Bytes hash);
 
+  // Of all providers, in order of function id. In registry_schedules.cc.
+  Task<Result<Page<proto::ScheduleEntry>>> read_schedules(std::string after_id);
+
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
   // What the provider who is granted this name has installed for it, or else null. At once, if that is in memory.

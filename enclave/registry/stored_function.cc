@@ -27,6 +27,7 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   summary.set_deployed_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
   entry.set_admits_jwts(function.manifest.has_jwt());
   entry.set_records(function.manifest.record());
+  *entry.mutable_crons() = function.manifest.crons();
   const Bytes signed_manifest = function.signed_manifest.SerializeAsString();
   *entry.mutable_signed_manifest() = batch.add_blob(signed_manifest);
   *entry.mutable_code() = batch.add_blob(function.code);

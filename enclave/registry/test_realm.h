@@ -23,6 +23,7 @@ struct TestFunction {
   bool is_public = false;
   std::vector<std::string> secrets;
   bool records = false;
+  std::vector<proto::Cron> crons;
 };
 
 class TestRealm : public testing::Test {
@@ -111,6 +112,7 @@ class TestRealm : public testing::Test {
     manifest.set_tenancy(function.tenancy);
     manifest.set_fresh_context(function.records);
     manifest.set_record(function.records);
+    manifest.mutable_crons()->Assign(function.crons.begin(), function.crons.end());
     manifest.mutable_secrets()->Assign(function.secrets.begin(), function.secrets.end());
 
     proto::Bundle bundle;

@@ -61,7 +61,9 @@ Failure output_too_large() {
 }
 
 Failure function_threw(const Call& call, const std::string& message, const std::string& stack) {
-  if (call.caller.is_owner()) return {proto::ERROR_CODE_FUNCTION_ERROR, message, true, stack};
+  // Only its owner can start a scheduled run, and so hear of its end.
+  if (call.caller.is_owner() || call.caller.kind == Caller::Kind::kCron)
+    return {proto::ERROR_CODE_FUNCTION_ERROR, message, true, stack};
   if (call.caller.kind == Caller::Kind::kFunction && is_owner(provider_of(call.caller.id), call.function->id))
     return {proto::ERROR_CODE_FUNCTION_ERROR, message, true};
   return {proto::ERROR_CODE_FUNCTION_ERROR,

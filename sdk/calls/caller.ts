@@ -16,7 +16,7 @@ import type { Callee } from "./callees.js";
 export interface CallContent {
   payload?: Uint8Array;
   input?: InputStream;
-  fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http" | "receiptNonce" | "isSteered">;
+  fields: Pick<MessageInitShape<typeof CallSchema>, "encoding" | "http" | "receiptNonce" | "isSteered" | "isScheduled">;
 }
 
 /** Calls one function, on none but its pinned code, and turns its failures into errors. */

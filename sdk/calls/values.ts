@@ -14,8 +14,9 @@ import type { CallContent, Caller } from "./caller.js";
 // Even an empty Uint8Array takes memory, so an endless stream of them must reach the limit soon.
 const MIN_BYTES_VALUE_BYTES = 64;
 
-export function callForOutput(caller: Caller, input: unknown, options: CallOptions): Promise<unknown> {
+export function callForOutput(caller: Caller, input: unknown, options: CallOptions, fields?: CallContent["fields"]): Promise<unknown> {
   const content = contentOf(input);
+  if (fields) Object.assign(content.fields, fields);
   const call = async (signal: AbortSignal | undefined) => {
     const answer = await caller.start(content, signal);
     return answer.rest ? collect(caller, answer.rest, signal) : valueOf(answer, "output");

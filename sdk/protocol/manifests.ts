@@ -79,6 +79,7 @@ export async function openManifest(
         id: `${provider || id.provider}/${name}`,
         hash: pin.length > 0 ? formatHash(pin) : null,
       })),
+      crons: manifest.crons.map(({ text }) => text),
       freshContext: manifest.freshContext,
       record: manifest.record,
       tenancy: tenancyOf(manifest),

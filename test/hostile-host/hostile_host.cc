@@ -72,6 +72,7 @@ bool HostileHost::obey_command() {
   char command = 0;
   if (read(STDIN_FILENO, &command, 1) != 1) return false;
   faults_.set_enabled(command == 'a');
+  if (command == 'm') run_->clock().wall_s += 60;
   if (command == 'h') {
     end_run();
     begin_run();

@@ -2,6 +2,7 @@
 //
 // It starts honest. The byte "a" on standard input starts the attack, and "h" makes it honest again, with a new run
 // of the enclave. It prints a line for each event, and keeps all that the enclave shows it in DATA_DIR/seen.bin.
+// "m" moves the wall clock of this run a minute on.
 #include <csignal>
 #include <cstdlib>
 #include <tuple>

@@ -1,6 +1,7 @@
 // Loads the function's bundle, and finds its handler.
 import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
+import { findScheduled, refuseCall } from "../serve/scheduled.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
@@ -15,13 +16,18 @@ export interface Handler {
   run: (input: unknown, call: Call) => unknown;
 }
 
-export async function loadHandler(): Promise<Handler> {
+export interface Loaded extends Handler {
+  exports: unknown;
+}
+
+export async function loadHandler(): Promise<Loaded> {
   completeWebAssembly();
   if (natives.isRecorded()) makeRepeatable();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.
-  return adapt(await module.exports);
+  const exports = await module.exports;
+  return { ...adapt(exports), exports };
 }
 
 function adapt(exports: unknown): Handler {
@@ -33,6 +39,7 @@ function adapt(exports: unknown): Handler {
   if (isFunction(handler)) return { takesRequests: false, run: adaptLambda(handler) };
   if (isFunction(main)) return { takesRequests: false, run: (params = {}, call) => main(params, new Context(call)) };
   if (isApp(exports)) return adaptApp(exports);
+  if (findScheduled(exports)) return { takesRequests: false, run: refuseCall };
   throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }
 

@@ -2,16 +2,20 @@
 import { readPlainInput } from "../serve/plain-input.js";
 import { toRequest } from "../serve/request.js";
 import { sendResponse } from "../serve/response.js";
+import { runScheduled } from "../serve/scheduled.js";
 import { readValues, sendValues } from "../serve/values.js";
 import type { Call } from "./call.js";
-import { type Handler, loadHandler } from "./handler.js";
+import { type Loaded, loadHandler } from "./handler.js";
 import { decodeInput, encodeOutput } from "./json.js";
 import type { Data } from "./protocol.js";
 import { refusalIfExposed } from "./refusal.js";
 import { currentScope, enterScope } from "./scope.js";
 
-let handler: Handler | undefined;
-let loading: Promise<Handler> | undefined;
+// How the line of a caller of that kind starts. See ../serve/caller.ts.
+const cronKind = "5";
+
+let handler: Loaded | undefined;
+let loading: Promise<Loaded> | undefined;
 
 /**
  * @param head - For an HTTP request, the lines of its method, target and headers.
@@ -19,7 +23,11 @@ let loading: Promise<Handler> | undefined;
  */
 export async function serve(call: Call, head: string | undefined, input: Data | undefined): Promise<void> {
   try {
-    const { takesRequests, run } = (handler ??= await load());
+    const { takesRequests, run, exports } = (handler ??= await load());
+    if (call.callerLine.startsWith(cronKind)) {
+      await runScheduled(exports, decodeInput(input ?? ""), call);
+      return;
+    }
     let argument: unknown;
     if (takesRequests) argument = toRequest(call, head, input);
     else if (head === undefined) argument = input === undefined ? readValues(call) : decodeInput(input);
@@ -36,7 +44,7 @@ export async function serve(call: Call, head: string | undefined, input: Data | 
   }
 }
 
-function load(): Promise<Handler> {
+function load(): Promise<Loaded> {
   // What a module starts belongs to no call.
   const scope = currentScope();
   enterScope(undefined);

@@ -14,10 +14,11 @@ import { neighbours } from "./scenarios/neighbours.js";
 import { recording } from "./scenarios/recording.js";
 import type { Scenario } from "./scenarios/scenario.js";
 import { soak } from "./scenarios/soak.js";
+import { state } from "./scenarios/state.js";
 import { throughput } from "./scenarios/throughput.js";
 import { workerdPackage } from "./servers/workerd.js";
 
-const scenarios: Record<ScenarioName, Scenario> = {
+const scenariosFor = (options: Options): Record<ScenarioName, Scenario> => ({
   throughput,
   latency,
   loading,
@@ -28,14 +29,16 @@ const scenarios: Record<ScenarioName, Scenario> = {
   neighbours,
   soak,
   recording,
+  state: state(options.keys),
   gramine,
   dev,
-};
+});
 
 export async function runBenchmark(options: Options): Promise<void> {
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };
   const versions = { tfaas: packageVersion, workerd: workerdPackage().version, node: process.versions.node };
   const results: ScenarioResult[] = [];
+  const scenarios = scenariosFor(options);
   for (const name of options.scenarios) results.push(await runRounds(name, scenarios[name], options));
 
   if (options.json) return console.log(JSON.stringify({ machine, versions, options, results }, null, 2));

@@ -11,6 +11,7 @@ export const scenarioNames = [
   "neighbours",
   "soak",
   "recording",
+  "state",
   "gramine",
   "dev",
 ] as const;
@@ -23,11 +24,12 @@ export interface Options {
   functions: number;
   deployed: number;
   calls: number;
+  keys: number;
   json: boolean;
 }
 
-const full = { rounds: 5, "duration-ms": 1500, functions: 300, deployed: 10_000, calls: 1_000_000 };
-const quick = { rounds: 2, "duration-ms": 300, functions: 30, deployed: 1_000, calls: 50_000 };
+const full = { rounds: 5, "duration-ms": 1500, functions: 300, deployed: 10_000, calls: 1_000_000, keys: 1_000_000 };
+const quick = { rounds: 2, "duration-ms": 300, functions: 30, deployed: 1_000, calls: 50_000, keys: 10_000 };
 
 const usage = `Usage: npm run bench -- [scenario...] [options]
 
@@ -38,6 +40,7 @@ Scenarios: ${scenarioNames.join(", ")} (default: all)
   --functions N    functions to load (default ${full.functions})
   --deployed N     functions for density (default ${full.deployed})
   --calls N        calls for soak (default ${full.calls})
+  --keys N         keys for state, which also runs with a tenth of them (default ${full.keys})
   --quick          small values of all these: shows that it works, but its figures are rough
   --json           every sample as JSON; use "npm run --silent" to keep npm's banner out`;
 
@@ -57,6 +60,7 @@ export function parseOptions(args: string[]): Options | undefined {
     functions: count("functions"),
     deployed: count("deployed"),
     calls: count("calls"),
+    keys: count("keys"),
     json: values.json ?? false,
   };
 }
@@ -64,7 +68,7 @@ export function parseOptions(args: string[]): Options | undefined {
 function parse(args: string[]) {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
-  const counts = { rounds: text, "duration-ms": text, functions: text, deployed: text, calls: text };
+  const counts = { rounds: text, "duration-ms": text, functions: text, deployed: text, calls: text, keys: text };
   const options = { ...counts, quick: flag, json: flag, help: flag };
   try {
     return parseArgs({ args, options, allowPositionals: true });

@@ -1,0 +1,71 @@
+import { progress } from "../../scripts/lib/processes.js";
+import { h2loadDriver } from "../load/h2load.js";
+import { HttpsCaller } from "../load/https-caller.js";
+import { cpuSeconds } from "../measure/usage.js";
+import type { Server } from "../servers/server.js";
+import { startNodeOn, startTfaasOn } from "../servers/stateful.js";
+import { startValkey } from "../servers/valkey.js";
+import type { Contender, Metric, Sample, Scenario } from "./scenario.js";
+
+const concurrency = 64;
+const keysPerTransaction = 10_000;
+const checkedKeys = 50;
+const note = "x".repeat(64);
+
+// The first two are YCSB's workloads B and A. In the third no key is hot, which a cache cannot help much.
+const mixes = [
+  { name: "95% reads", writeShare: 0.05, isZipf: true },
+  { name: "50% reads", writeShare: 0.5, isZipf: true },
+  { name: "95% reads, uniform", writeShare: 0.05, isZipf: false },
+];
+
+// h2load sends one body again and again, so the handler picks the key, and checks that the value is that key's.
+const source = `
+  const keyOf = (id) => "account/" + String(id).padStart(9, "0");
+  const valueOf = (id, balance) => ({ id, balance, note: "${note}" });
+  export default async function ({ load, read, count, writeShare, isZipf }, { kv }) {
+    if (read !== undefined) return (({ id, note }) => ({ id, note }))(await kv.get(keyOf(read)));
+    if (load) {
+      await kv.transaction(async (tx) => {
+        for (let id = load[0]; id < load[1]; id++) await tx.set(keyOf(id), valueOf(id, 0));
+      });
+      return true;
+    }
+    // Rank r comes with a chance of about 1/r. A prime scatters the ranks, so that hot keys are no neighbours.
+    const rank = Math.floor(isZipf ? (count + 1) ** Math.random() - 1 : count * Math.random());
+    const id = (rank * 1000000007) % count;
+    if (Math.random() < writeShare) await kv.set(keyOf(id), valueOf(id, Math.floor(Math.random() * 1e6)));
+    else if ((await kv.get(keyOf(id))).id !== id) throw new Error("the value of another key");
+    return true;
+  }`;
+
+/** `keyCount` is the larger of two sizes. */
+export function state(keyCount: number): Scenario {
+  const counts = [Math.ceil(keyCount / 10), keyCount];
+  const labels = counts.flatMap((count) => mixes.flatMap(({ name }) => Object.values(labelsOf(count, name))));
+  return {
+    description:
+      `one get or set of 100 bytes for each call, on ${concurrency} HTTPS/1.1 connections, with keys by Zipf's law ` +
+      "unless it says uniform. Both use one Valkey, which syncs each write",
+    metrics: Object.fromEntries(labels.map((label): [string, Metric] => [label, { label, better: "higher" }])),
+    async setUp({ durationMs }) {
+      const valkey = await startValkey();
+      const contenders: Contender[] = [];
+      for (const [name, start] of [["tfaas", startTfaasOn] as const, ["Node ioredis", startNodeOn] as const]) {
+        const server = await start(valkey.url, counts.map(sourceFor));
+        const runs = [];
+        for (const [index, count] of counts.entries()) {
+          progress(`state: loading ${count} keys into ${name}`);
+          runs.push(await prepare({ ...server, urls: server.urls.slice(index) }, count, valkey.pid, durationMs));
+        }
+        contenders.push({ name, isPeer: start === startNodeOn, measure: inTurn(runs), tearDown: server.stop });
+      }
+      // Unrecorded, to warm each server and to size its runs.
+      for (const { measure } of contenders) await measure();
+      const last = contenders.at(-1);
+      const stopLast = last?.tearDown;
+      if (last) last.tearDown = async () => stopLast?.().then(valkey.stop);
+      return contenders;
+    },
+  };
+}

@@ -88,7 +88,7 @@ it("runs a function that was never called at each due time, and none of those ag
   const skipToRun = async (count: number) => {
     // A request makes the enclave read its clock, and a call wakes its watchdog.
     await until(async () => {
-      clocked.skipMinute();
+      await clocked.skipMinutes(1);
       await client!.call("echo");
       return (await readRuns()).length >= count;
     });

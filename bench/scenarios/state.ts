@@ -19,11 +19,14 @@ const mixes = [
   { name: "95% reads, uniform", writeShare: 0.05, isZipf: false },
 ];
 
+type Mix = (typeof mixes)[number];
+type Run = () => Promise<Sample>;
+
 // h2load sends one body again and again, so the handler picks the key, and checks that the value is that key's.
 const source = `
-  const keyOf = (id) => "account/" + String(id).padStart(9, "0");
   const valueOf = (id, balance) => ({ id, balance, note: "${note}" });
   export default async function ({ load, read, count, writeShare, isZipf }, { kv }) {
+    const keyOf = (id) => count + "/account/" + String(id).padStart(9, "0");
     if (read !== undefined) return (({ id, note }) => ({ id, note }))(await kv.get(keyOf(read)));
     if (load) {
       await kv.transaction(async (tx) => {
@@ -52,20 +55,59 @@ export function state(keyCount: number): Scenario {
       const valkey = await startValkey();
       const contenders: Contender[] = [];
       for (const [name, start] of [["tfaas", startTfaasOn] as const, ["Node ioredis", startNodeOn] as const]) {
-        const server = await start(valkey.url, counts.map(sourceFor));
-        const runs = [];
+        const server = await start(valkey.url, source, counts.length);
+        const runs: Run[] = [];
         for (const [index, count] of counts.entries()) {
           progress(`state: loading ${count} keys into ${name}`);
-          runs.push(await prepare({ ...server, urls: server.urls.slice(index) }, count, valkey.pid, durationMs));
+          const sized = { ...server, urls: server.urls.slice(index) };
+          await fill(sized, count);
+          runs.push(...mixes.map((mix) => runOf(sized, valkey.pid, { count, ...mix }, durationMs)));
         }
-        contenders.push({ name, isPeer: start === startNodeOn, measure: inTurn(runs), tearDown: server.stop });
+        const isPeer = start === startNodeOn;
+        // The peer is the last to be torn down.
+        const tearDown = isPeer ? () => server.stop().then(valkey.stop) : server.stop;
+        contenders.push({ name, isPeer, measure: () => inTurn(runs), tearDown });
       }
       // Unrecorded, to warm each server and to size its runs.
       for (const { measure } of contenders) await measure();
-      const last = contenders.at(-1);
-      const stopLast = last?.tearDown;
-      if (last) last.tearDown = async () => stopLast?.().then(valkey.stop);
       return contenders;
     },
   };
+}
+
+function labelsOf(count: number, mix: string) {
+  const label = `${count.toLocaleString("en-US")} keys, ${mix}: calls per CPU-second`;
+  return { alone: label, withStore: `${label}, with Valkey's` };
+}
+
+async function fill({ urls: [url = ""], ca }: Server, count: number): Promise<void> {
+  const caller = new HttpsCaller(ca);
+  try {
+    for (let first = 0; first < count; first += keysPerTransaction) {
+      await caller.expect(url, { count, load: [first, Math.min(first + keysPerTransaction, count)] }, true);
+    }
+    for (let step = 0; step <= checkedKeys; step++) {
+      const id = Math.floor(((count - 1) * step) / checkedKeys);
+      await caller.expect(url, { count, read: id }, { id, note });
+    }
+  } finally {
+    caller.close();
+  }
+}
+
+function runOf(server: Server, storePid: number, { name, ...input }: Mix & { count: number }, durationMs: number): Run {
+  const drive = h2loadDriver(server, { input, output: true, concurrency, durationMs });
+  const { alone, withStore } = labelsOf(input.count, name);
+  return async () => {
+    const [serverBefore, storeBefore] = [cpuSeconds(server.pids), cpuSeconds([storePid])];
+    const calls = (await drive()).latenciesUs.length;
+    const seconds = cpuSeconds(server.pids) - serverBefore;
+    return { [alone]: calls / seconds, [withStore]: calls / (seconds + cpuSeconds([storePid]) - storeBefore) };
+  };
+}
+
+async function inTurn(runs: Run[]): Promise<Sample> {
+  const sample: Sample = {};
+  for (const run of runs) Object.assign(sample, await run());
+  return sample;
 }

@@ -95,14 +95,6 @@ void read_secrets(const Arguments& arguments) {
   arguments.GetReturnValue().Set(v8::Array::New(isolate, pairs.data(), pairs.size()));
 }
 
-void read_kv_names(const Arguments& arguments) {
-  v8::Isolate* isolate = arguments.GetIsolate();
-  v8::LocalVector<v8::Value> names(isolate);
-  for (const std::string& name : V8Sandbox::of(isolate)->function().manifest.kv())
-    names.push_back(to_v8(isolate, name));
-  arguments.GetReturnValue().Set(v8::Array::New(isolate, names.data(), names.size()));
-}
-
 void is_recorded(const Arguments& arguments) {
   arguments.GetReturnValue().Set(V8Sandbox::of(arguments.GetIsolate())->function().manifest.record());
 }
@@ -119,7 +111,6 @@ constexpr std::array kNatives{
     Native{"cloneValue", clone_value},
     Native{"findOp", find_op},
     Native{"isRecorded", is_recorded},
-    Native{"readKvNames", read_kv_names},
     Native{"readManifest", read_manifest},
     Native{"readSecrets", read_secrets},
 };

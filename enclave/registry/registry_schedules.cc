@@ -3,9 +3,8 @@
 namespace tfaas {
 
 Task<Result<Page<proto::ScheduleEntry>>> Registry::read_schedules(std::string after_id) {
-  const Operations::Scope operation(operations_);
-  const auto turn = co_await tree_mutex_;
-  co_return co_await read_page<proto::ScheduleEntry>(&tree_, schedule_key(""), std::move(after_id));
+  co_return co_await read_tree<Page<proto::ScheduleEntry>>(
+      [&] { return read_page<proto::ScheduleEntry>(&tree_, schedule_key(""), after_id); });
 }
 
 }  // namespace tfaas

@@ -45,10 +45,6 @@ export class HostileHost {
     this.#child.stdin.write("a");
   }
 
-  skipMinute(): void {
-    this.#child.stdin.write("m");
-  }
-
   async turnHonest(): Promise<void> {
     this.#child.stdin.write("h");
     await until(() => this.said("honest").length > 0);

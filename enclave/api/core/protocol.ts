@@ -40,7 +40,6 @@ export interface Natives {
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
   isRecorded: () => boolean;
-  readKvNames: () => string[];
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
   readSecrets: () => [name: string, value: string][];
   getContinuationPreservedEmbedderData: () => unknown;

@@ -1,30 +1,27 @@
 #pragma once
 
 #include <list>
-#include <memory>
 #include <unordered_map>
 
 #include "enclave/base/bytes.h"
-#include "tfaas/stored.pb.h"
+#include "enclave/storage/node.h"
 
 namespace tfaas {
 
-// The tree's nodes that were used last, by place. Bounded in bytes, as nodes differ a hundredfold in size.
+// Trees' nodes that were used last, by place. Bounded in bytes, as nodes differ a hundredfold in size.
 class NodeCache {
  public:
-  using Node = std::shared_ptr<const proto::TreeNode>;
-
   explicit NodeCache(size_t max_bytes) : max_bytes_(max_bytes) {}
 
   // Null if it is not here.
-  Node find(ByteView place);
-  void add(Bytes place, Node node);
+  NodeRef find(ByteView place);
+  void add(Bytes place, NodeRef node);
   void remove(ByteView place);
 
  private:
   struct Kept {
     Bytes place;
-    Node node;
+    NodeRef node;
     size_t size_bytes;
   };
 

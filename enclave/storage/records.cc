@@ -3,12 +3,11 @@
 #include <deque>
 
 #include "enclave/base/limits.h"
-#include "enclave/crypto/symmetric.h"
 
 namespace tfaas {
 namespace {
 
-constexpr uint32_t kFormatVersion = 1;
+constexpr uint32_t kFormatVersion = 2;
 constexpr size_t kPlaceBytes = 24;
 constexpr size_t kPartitionBytes = 4;
 // A record ends in its AES-GCM tag.
@@ -27,20 +26,26 @@ Records::Stamp stamp_of(ByteView record) { return Bytes(record.substr(record.siz
 }  // namespace
 
 Records::Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf)
-    : store_(store),
-      epoch_(epoch),
-      shelf_(shelf),
-      naming_key_(crypto::derive(master_secret, "tfaas/1 record names")),
-      encryption_key_(crypto::derive(master_secret, "tfaas/1 record encryption")) {}
+    : store_(store), epoch_(epoch), shelf_(shelf), keys_(std::make_shared<Keys>(master_secret)) {}
+
+Records::Keys::Keys(ByteView secret)
+    : naming_key(crypto::derive(secret, "tfaas/1 record names")),
+      encryption_key(crypto::derive(secret, "tfaas/1 record encryption")) {}
+
+Records Records::sealed_partition(ByteView label) const {
+  Records part = partition(label);
+  part.keys_ = std::make_shared<Keys>(crypto::derive(keys_->encryption_key, "tfaas/1 partition keys " + Bytes(label)));
+  return part;
+}
 
 Records Records::partition(ByteView label) const {
   Records part = *this;
-  part.partition_ = crypto::derive(naming_key_, "tfaas/1 partition " + Bytes(label)).substr(0, kPartitionBytes);
+  part.partition_ = crypto::derive(keys_->naming_key, "tfaas/1 partition " + Bytes(label)).substr(0, kPartitionBytes);
   return part;
 }
 
 Bytes Records::name_of(ByteView place) const {
-  return place == kRegistryPlace ? Bytes(place) : partition_ + crypto::hmac_sha256(naming_key_, place);
+  return place == kRegistryPlace ? Bytes(place) : partition_ + keys_->names.of(place);
 }
 
 Task<Result<Bytes>> Records::read(Bytes place) {
@@ -64,7 +69,9 @@ Task<Result<Records::Stamped>> Records::find_stamped(Bytes place) {
   proto::Record record;
   std::optional<Bytes> plaintext;
   if (record.ParseFromString(*value) && record.format_version() == kFormatVersion) {
-    plaintext = crypto::decrypt(encryption_key_, context_of(record, place), record.ciphertext());
+    plaintext = keys_->cipher.decrypt(context_of(record, place), record.ciphertext());
+  } else if (record.format_version() == 1) {
+    plaintext = crypto::decrypt(keys_->encryption_key, context_of(record, place), record.ciphertext());
   }
   if (!plaintext) co_return tampered("a record is not what the enclave wrote");
   co_return Stamped{std::move(plaintext), stamp_of(*value)};
@@ -92,7 +99,7 @@ Records::Stamp Records::Batch::put(ByteView place, ByteView plaintext) {
   proto::Record record;
   record.set_format_version(kFormatVersion);
   record.set_epoch(records_.epoch_);
-  record.set_ciphertext(crypto::encrypt(records_.encryption_key_, context_of(record, place), plaintext));
+  record.set_ciphertext(records_.keys_->cipher.encrypt(context_of(record, place), plaintext));
   proto::Put& put = *commit_.add_puts();
   put.set_name(records_.name_of(place));
   put.set_value(record.SerializeAsString());
@@ -106,7 +113,7 @@ void Records::Batch::expect(ByteView place, Stamp stamp) {
 }
 
 Bytes Records::Batch::add(ByteView plaintext) {
-  Bytes place = crypto::random_bytes(kPlaceBytes);
+  Bytes place = records_.keys_->cipher.random_bytes(kPlaceBytes);
   put(place, plaintext);
   return place;
 }

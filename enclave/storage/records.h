@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
+#include "enclave/crypto/record_keys.h"
+#include "enclave/crypto/symmetric.h"
 #include "enclave/storage/host_store.h"
 #include "tfaas/stored.pb.h"
 
@@ -49,6 +52,9 @@ class Records {
   // The same keys, for records that are only ever committed among themselves. A store may keep those on their own server.
   [[nodiscard]] Records partition(ByteView label) const;
 
+  // The same, with keys of their own.
+  [[nodiscard]] Records sealed_partition(ByteView label) const;
+
   [[nodiscard]] uint32_t epoch() const { return epoch_; }
 
   // INTEGRITY unless the record is there, and is one that this realm wrote at this place.
@@ -62,14 +68,22 @@ class Records {
   Task<Ok> yield();
 
  private:
+  struct Keys {
+    explicit Keys(ByteView secret);
+
+    Bytes naming_key;
+    Bytes encryption_key;
+    crypto::Mac names{naming_key};
+    crypto::RecordCipher cipher{crypto::derive(encryption_key, "tfaas/1 record format 2")};
+  };
+
   [[nodiscard]] Bytes name_of(ByteView place) const;
 
   HostStore& store_;
   uint32_t epoch_;
   Shelf shelf_;
   Bytes partition_;
-  Bytes naming_key_;
-  Bytes encryption_key_;
+  std::shared_ptr<Keys> keys_;
 };
 
 }  // namespace tfaas

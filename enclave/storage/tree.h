@@ -7,25 +7,18 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
 #include <optional>
-#include <vector>
 
 #include "enclave/base/limits.h"
-#include "enclave/storage/node_cache.h"
-#include "enclave/storage/records.h"
+#include "enclave/storage/nodes.h"
 
 namespace tfaas {
 
 class Tree {
  public:
-  // A value, or nothing to remove the key. Keep both short: long values belong in blobs.
-  using Changes = std::map<Bytes, std::optional<Bytes>>;
-  using Entries = std::vector<proto::TreeEntry>;
-
-  // Gives an entry's value in another store, and adds to the batch whatever that value names.
-  using ValueMover = std::function<Task<Result<Bytes>>(proto::TreeEntry, Records::Batch*)>;
+  using Changes = Nodes::Changes;
+  using Entries = Nodes::Entries;
+  using ValueMover = Nodes::ValueMover;
 
   // Names a head.
   struct Version {
@@ -56,25 +49,9 @@ class Tree {
   Task<Result<bool>> extends(Version version);
 
  private:
-  using Node = NodeCache::Node;
-  struct ChangeRange {
-    Changes::const_iterator begin;
-    Changes::const_iterator end;
-  };
-
   Task<Result<proto::TreeHead>> read_head();
   Task<Result<bool>> descends(proto::TreeHead head, Version ancestor);
   void adopt(const proto::TreeHead& head, Records::Stamp stamp);
-  Task<Result<Node>> read_node(Bytes place);
-  Task<Result<std::optional<Bytes>>> find_under(Bytes root, Bytes key);
-  Task<Result<>> collect(Bytes place, Bytes from, size_t limit, Entries* found);
-  // Returns the new root.
-  Task<Result<Bytes>> rewrite_under(Bytes root, Changes changes, Records::Batch* batch);
-  // Returns the entries for the nodes that take this one's place in its parent: none, one or several.
-  Task<Result<Entries>> rewrite(Bytes place, ChangeRange changes, Records::Batch* batch);
-  // Returns the root of the copy.
-  Task<Result<Bytes>> copy_under(Tree* source, Bytes source_root, ValueMover move_value);
-  Entries write_nodes(Entries entries, bool is_branch, Records::Batch& batch);
 
   Records& records_;
   Bytes head_place_;
@@ -83,7 +60,8 @@ class Tree {
   Records::Stamp head_stamp_;
   // The host did not confirm the last commit, so the store may have its head.
   bool is_head_in_doubt_ = false;
-  NodeCache nodes_{8 * kMiB};  // Enough for some 20,000 functions.
+  NodeCache cache_{8 * kMiB};  // Enough for some 20,000 functions.
+  Nodes nodes_{records_, cache_};
 };
 
 }  // namespace tfaas

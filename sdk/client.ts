@@ -288,7 +288,7 @@ export class Client {
 
   /**
    * Makes a kept version serve again: by default the one that the current version replaced, so each rollback goes
-   * one deploy further back. Like `deploy`, it changes no lock.
+   * one deploy further back. Only `to` leads to what a revoked key deployed. Like `deploy`, it changes no lock.
    *
    * @example
    * const { version, hash } = await client.rollback("score");
@@ -392,13 +392,13 @@ export class Client {
   }
 
   /**
-   * Refuses a token from its next call on.
+   * Refuses a token from its next call on. It takes the token's id or the token itself, and gives the id.
    *
    * @example
    * await client.revokeToken(id);
    */
-  revokeToken(id: string): Promise<void> {
-    return revokeToken(this.#link, id);
+  revokeToken(idOrToken: string): Promise<string> {
+    return revokeToken(this.#link, idOrToken);
   }
 
   /**

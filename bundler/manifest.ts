@@ -1,7 +1,7 @@
 // The canonical manifest, whose digest is a function's hash.
 import { createHash } from "node:crypto";
 import { create, toBinary } from "@bufbuild/protobuf";
-import { ManifestSchema } from "../generated/tfaas/manifest_pb.js";
+import { KvScope, ManifestSchema } from "../generated/tfaas/manifest_pb.js";
 import { TENANCIES } from "../sdk/protocol/tenancy.js";
 import { packageVersion } from "../shared/package-root.js";
 import type { Config } from "./entry/config.js";
@@ -47,6 +47,8 @@ export function encodeManifest(
     calls: [...config.calls].sort((a, b) => compareText(a.name, b.name) || compareText(a.provider, b.provider)),
     freshContext: config.freshContext,
     record: config.record,
+    kvScope: config.kvScope === "hash" ? KvScope.HASH : KvScope.NAME,
+    kvNamespaces: [...config.kv],
     tenancy: TENANCIES.indexOf(config.tenancy),
     ...(config.jwt && { jwt: config.jwt }),
   });

@@ -6,9 +6,12 @@
 #include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
 #include "enclave/platform/cores.h"
+#include "enclave/state/effects.h"
 
 namespace tfaas {
 namespace {
+
+constexpr size_t kBudgetPerStateCache = 8;
 
 void sign(proto::Recording& recording, const Attester& attester) {
   recording.set_signature(attester.sign(crypto::transcript({"tfaas/1 recording", recording.head()})));
@@ -39,6 +42,8 @@ void Enclave::drain() {
 }
 
 void Enclave::flush() {
+  // Only now, so that all that a batch of calls has asked of a state shares one trip to the store.
+  if (server_) registry_->states().advance();
   connections_.advance();
   while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
     if (key_sets_.has_events()) key_sets_.advance(clock_.now());
@@ -91,7 +96,10 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
   } else if (message.has_application()) {
     giver_->on_application(message.application());
   } else if (message.has_drain()) {
+    registry_->states().set_shared(true);
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
+  } else if (message.has_predecessors_gone()) {
+    registry_->states().set_shared(start_->is_store_shared() || retirement_->is_draining());
   } else if (message.has_get_stats()) {
     proto::EnclaveMessage reply;
     *reply.mutable_stats() = scheduler_.stats();
@@ -119,7 +127,8 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm()});
+                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm(),
+                   registry_->states().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -136,6 +145,9 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .allows_steering = platform_.is_for_development() && network_.is_mocked()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
+  scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
+  registry_->states().set_shared(start.is_store_shared() || start.has_predecessor());
+  registry_->states().limit_cache(scheduler_.budget_bytes() / kBudgetPerStateCache);
   registry_->admit(start.admission());
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);

@@ -3,6 +3,7 @@
 // For a moment it may share its store with its successor, and never reads while the other commits: it stops
 // committing before it sends Worn, and stops reading before it sends Released.
 // Logs and recorded calls are the exception: it stores them until Released, and its successor touches none before then.
+// So is the state of its last calls, which both runs use as two nodes would.
 #pragma once
 
 #include <optional>
@@ -22,6 +23,7 @@ class Retirement {
 
   void supervise(Time now);
   [[nodiscard]] Time next_alarm() const { return next_alarm_; }
+  [[nodiscard]] bool is_draining() const { return next_alarm_ != Time::max(); }
   // True once no caller is left, and none will come.
   [[nodiscard]] bool is_over() const { return is_released_ && connections_.caller_count() == 0; }
 

@@ -57,6 +57,7 @@ tfaas_sanitized(tfaas-fuzz "-fsanitize=address,undefined,fuzzer;-fno-sanitize=vp
   fuzz/targets/*.cc fuzz/harness/*.cc boundary/link.cc boundary/ring.cc
   enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/http/*.cc enclave/identity/*.cc
   enclave/domains/*.cc enclave/logs/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
+  enclave/state/*.cc
   ${for_calls} enclave/accounting/notary.cc enclave/accounting/receipt_shelf.cc enclave/envelope/*.cc enclave/replay/*.cc
   enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc
   enclave/egress/destination.cc enclave/egress/http1_client.cc enclave/platform/crash_note.cc)

@@ -22,6 +22,7 @@ EnclaveRun::EnclaveRun(Services& services, std::shared_ptr<State> state, proto::
       sockets_(services, process_),
       store_gate_([this](proto::StoreRequest request) { send_to_store(std::move(request)); }),
       deadline_(services.loop, [this] { on_overdue(); }) {
+  has_predecessor_ = start.has_predecessor();
   proto::HostMessage message;
   *message.mutable_start() = std::move(start);
   if (services.collateral.is_enabled()) {
@@ -35,6 +36,13 @@ EnclaveRun::EnclaveRun(Services& services, std::shared_ptr<State> state, proto::
 void EnclaveRun::admit(const proto::Admission& admission) {
   proto::HostMessage message;
   *message.mutable_admission() = admission;
+  process_.send(message);
+}
+
+void EnclaveRun::tell_predecessors_are_gone() {
+  if (!is_ready_ || !std::exchange(has_predecessor_, false)) return;
+  proto::HostMessage message;
+  message.mutable_predecessors_gone();
   process_.send(message);
 }
 

@@ -33,6 +33,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   // For a run that is ready.
   void accept(Tcp tcp, Allowance::Slot slot) { sockets_.accept(std::move(tcp), std::move(slot)); }
   void admit(const proto::Admission& admission);
+  void tell_predecessors_are_gone();
   void ask_for_stats();
   void pass_application(const std::string& application);
   void drain(uint32_t grace_ms);
@@ -76,6 +77,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   std::optional<proto::HostMessage> held_start_;
   proto::RealmInfo realm_;
   bool is_ready_ = false;
+  bool has_predecessor_ = false;
   bool is_worn_ = false;
   bool is_draining_ = false;
   bool is_released_ = false;

@@ -96,6 +96,7 @@ void Supervisor::reconcile() {
     run->allow(move_ && run.get() == starting_ ? StoreAccess::kAll : access);
     access = std::min(access, run->access_left_to_successors());
   }
+  if (!runs_.empty()) runs_.front()->tell_predecessors_are_gone();
   if (starting_ != nullptr && (!move_ || finish_move())) hand_over();
 
   const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ || move_;
@@ -164,6 +165,7 @@ proto::Start Supervisor::make_start() const {
   start.set_memory_mb(moved_memory_mb != 0 ? moved_memory_mb : options.memory_mb);
   services_.hold_backs.add_to(start);
   start.set_crash_note(crash_note_);
+  start.set_has_predecessor(!runs_.empty());
   start.mutable_council_keys()->Assign(options.council_keys.begin(), options.council_keys.end());
   start.set_council_threshold(options.council_threshold);
   if (options.joins) start.set_arrival(proto::ARRIVAL_JOIN);

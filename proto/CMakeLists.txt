@@ -12,7 +12,7 @@ endfunction()
 # Two libraries, so that the host cannot even name the messages that hold keys or plaintext.
 tfaas_messages(boundary-messages boundary.proto)
 tfaas_messages(enclave-messages access.proto json.proto attestation.proto channel.proto logs.proto manifest.proto stored.proto tcb.proto
-  replay.proto secrets.proto usage.proto versions.proto)
+  replay.proto secrets.proto state.proto usage.proto versions.proto)
 tfaas_messages(host-messages host.proto)
 
 # For enclave/dcap/, which reads JSON by this schema.

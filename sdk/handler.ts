@@ -1,3 +1,5 @@
+import type { Kv, Lease } from "./kv-types.js";
+
 /**
  * A function's settings. It must be a literal, as the bundler reads it without running the code.
  *
@@ -33,6 +35,10 @@ export interface Config {
   record?: boolean;
   /** `"provider"` runs only in a realm made for its provider, `"dedicated"` in one made for it. Default: `"shared"`. */
   tenancy?: "shared" | "provider" | "dedicated";
+  /** `"hash"` seals `ctx.kv` to this code: no other version can read it, and nor can the owner. Default: `"name"`. */
+  kvScope?: "name" | "hash";
+  /** Names in a fetch handler's `env`, each a Workers KV namespace over its own part of `ctx.kv`. */
+  kv?: readonly string[];
 }
 
 /**
@@ -96,4 +102,8 @@ export interface Context {
   ): Promise<Output>;
   /** Books this call's usage under a label of at most 128 bytes. The operator sees only a keyed hash of it. */
   tag(text: string): void;
+  /** This function's state, which survives deploys. */
+  readonly kv: Kv;
+  /** Waits for the lease, and runs `work` as its only holder. After `ttlMs`, the writes of `work` to `kv` fail. */
+  lease<Result>(name: string, ttlMs: number, work: (lease: Lease) => Result): Promise<Awaited<Result>>;
 }

@@ -5,6 +5,7 @@ import { readCalls, type Callee } from "./calls.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readJwt, type JwtIssuer } from "./jwt.js";
+import { readKvNamespaces, readKvScope, refuseTakenNamespaces, type KvScope } from "./kv.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
 import { readSecrets, refuseSecretsInVars } from "./secrets.js";
@@ -25,6 +26,9 @@ export interface Config {
   freshContext: boolean;
   record: boolean;
   tenancy: Tenancy;
+  kvScope: KvScope;
+  /** Sorted, each once. */
+  kv: readonly string[];
 }
 
 const DEFAULTS: Config = {
@@ -42,6 +46,8 @@ const DEFAULTS: Config = {
   freshContext: false,
   record: false,
   tenancy: "shared",
+  kvScope: "name",
+  kv: [],
 };
 
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
@@ -59,10 +65,12 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   freshContext: readBoolean,
   record: readBoolean,
   tenancy: readTenancy,
+  kvScope: readKvScope,
+  kv: readKvNamespaces,
 };
 
 // Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "kvScope kv crons".split(" ");
+const NOT_OFFERED = ["crons"];
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -74,6 +82,7 @@ export function readConfig(exported: Value | undefined): Config {
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
   refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
+  refuseTakenNamespaces(entries.get("kv")?.value, [...config.vars.keys(), ...config.secrets]);
   const fresh = entries.get("freshContext");
   if (config.record && fresh && !config.freshContext) {
     refuse(fresh.value, "config.record needs a fresh context for each call", "Remove freshContext, or record.");

@@ -146,6 +146,7 @@ void FrameCalls::on_stream_start(Call& call) {
   proto::ServerFrame frame;
   frame.mutable_stream_start()->set_request_id(call.request_id);
   if (call.request) to_proto(call.response, *frame.mutable_stream_start()->mutable_http());
+  writer_.tell_of(call.states, frame);
   writer_.send(call.stream, std::move(frame));
 }
 
@@ -153,6 +154,7 @@ void FrameCalls::on_chunk(Call& call, Value chunk) {
   calls_.at(call.stream).output_cost += chunk.bytes.size() + kChunkOverhead;
   proto::ServerFrame frame;
   frame.mutable_chunk()->set_encoding(encoding_of(chunk));
+  writer_.tell_of(call.states, frame);
   writer_.send(call.stream, std::move(frame), std::move(chunk.bytes));
   add_credit(call.stream, 0);
 }
@@ -171,6 +173,7 @@ void FrameCalls::on_result(Call& call, Result<Value> result) {
     if (call.receipt) frame.mutable_failure()->set_receipt(std::move(call.receipt->json));
     if (!result.failure().stack.empty()) frame.mutable_failure()->set_hash(call.function->hash);
   }
+  writer_.tell_of(call.states, frame);
   writer_.send(call.stream, std::move(frame), result ? std::move(result->bytes) : Bytes());
   remove(call.stream);
 }

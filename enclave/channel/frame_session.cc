@@ -1,6 +1,7 @@
 #include "enclave/channel/frame_session.h"
 
 #include "enclave/channel/access_requests.h"
+#include "enclave/channel/state_requests.h"
 #include "enclave/identity/provider.h"
 
 namespace tfaas {
@@ -125,6 +126,7 @@ Task<Result<ManagementReply>> FrameSession::carry_out(const proto::ClientFrame& 
   if (request.has_read_usage())
     return realm_requests_.read_usage(key_->provider, request.read_usage().after_sequence());
   if (is_access_request(request)) return manage_access(&registry_, &doorkeeper_, key_, request);
+  if (is_state_request(request)) return manage_state(&registry_, key_, request, std::move(payload));
   return manage(&registry_, key_, request, std::move(payload));
 }
 

@@ -17,6 +17,19 @@ void FrameWriter::send(uint32_t id, proto::ServerFrame header, Bytes payload) {
   transport_.send(std::move(payload));
 }
 
+void FrameWriter::tell_of(const std::vector<state::StateRef>& states, proto::ServerFrame& header) {
+  constexpr size_t kMaxRememberedStates = 256;
+  for (const state::StateRef& state : states) {
+    const proto::Checkpoint* checkpoint = state->checkpoint();
+    if (checkpoint == nullptr) continue;
+    if (told_state_macs_.size() > kMaxRememberedStates) told_state_macs_.clear();
+    Bytes& told = told_state_macs_[state->id];
+    if (told == checkpoint->mac()) continue;
+    told = checkpoint->mac();
+    *header.add_state_checkpoints() = *checkpoint;
+  }
+}
+
 proto::ServerFrame failure_frame(const Failure& failure) {
   proto::ServerFrame frame;
   proto::Failure& body = *frame.mutable_failure();

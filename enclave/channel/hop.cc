@@ -102,6 +102,7 @@ void Hop::on_chunk(Call& call, Value chunk) {
 }
 
 void Hop::on_result(Call& call, Result<Value> result) {
+  for (const auto& state : call.states) parent_->note_state(state);
   if (!result) return fail(result.failure());
   add_input(result->bytes);
   if (outcome_) return;

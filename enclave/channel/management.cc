@@ -2,6 +2,7 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/channel/rights.h"
+#include "enclave/state/request.h"
 
 namespace tfaas {
 
@@ -12,6 +13,7 @@ Result<> admit_management(const Registry& registry, const ProviderKey* key, cons
     if (payload_bytes > kMaxSecretsChangeBytes) return too_large("Set at most 4 MiB of secrets at once.");
     return registry.may_deploy(key->provider);
   }
+  if (request.has_use_state()) return payload_bytes <= state::kMaxEntryBytes ? Result(Ok{}) : state::value_too_large();
   if (!request.has_deploy()) return payload_bytes == 0 ? Result(Ok{}) : bad_input("This request takes no payload.");
   if (payload_bytes > kMaxDeployBytes) return too_large("One deploy is at most 128 MiB. Deploy fewer files at once.");
   return registry.may_deploy(key->provider);

@@ -2,12 +2,10 @@
 // For one thread at a time.
 #pragma once
 
-#include <openssl/evp.h>
-
+#include <memory>
 #include <optional>
 
 #include "enclave/base/bytes.h"
-#include "enclave/crypto/openssl.h"
 
 namespace tfaas::crypto {
 
@@ -15,16 +13,19 @@ namespace tfaas::crypto {
 class Mac {
  public:
   explicit Mac(ByteView key);
+  ~Mac();
   Bytes of(ByteView data);
 
  private:
-  Owned<EVP_MAC_CTX, EVP_MAC_CTX_free> context_;
+  struct Context;
+  std::unique_ptr<Context> context_;
 };
 
 // AES-256-GCM. Each message gets a key of its own, the HMAC of a random salt, so no count of messages wears a key out.
 class RecordCipher {
  public:
   explicit RecordCipher(ByteView key);
+  ~RecordCipher();
 
   Bytes encrypt(ByteView context, ByteView plaintext);
   std::optional<Bytes> decrypt(ByteView context, ByteView ciphertext);
@@ -32,10 +33,12 @@ class RecordCipher {
   Bytes random_bytes(size_t count);
 
  private:
+  struct Context;
+
   void run(bool encrypts, ByteView salt, ByteView context, ByteView input, unsigned char* output);
 
   Mac message_keys_;
-  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher_;
+  std::unique_ptr<Context> context_;
   Bytes unused_random_;
 };
 

@@ -58,6 +58,10 @@ Bytes hmac_sha256(ByteView key, ByteView data) {
   return mac;
 }
 
+bool is_same_mac(ByteView left, ByteView right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
 Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) {
   const Owned<EVP_KDF, EVP_KDF_free> hkdf(must(EVP_KDF_fetch(nullptr, "HKDF", nullptr)));
   const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(must(EVP_KDF_CTX_new(hkdf.get())));

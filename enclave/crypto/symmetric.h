@@ -16,6 +16,8 @@ inline constexpr size_t kTagBytes = 16;
 Bytes random_bytes(size_t count);
 Bytes sha256(ByteView data);
 Bytes hmac_sha256(ByteView key, ByteView data);
+// In a time that depends only on their lengths.
+bool is_same_mac(ByteView left, ByteView right);
 Bytes derive(ByteView secret, ByteView label, size_t size_bytes = kKeyBytes, ByteView salt = {});
 
 // Joins a label and fields so that no two different lists give the same bytes.

@@ -43,7 +43,7 @@ enum class EffectKind : uint8_t {
   kEnd,          // data: the rest of the output. For a call that is a request, number and text: as for kStartStream.
   kStartStream,  // For a request, number: the status; text: lines of the headers.
   kThrow,        // text: the message; data: the stack; number: 1 if it only says that the caller has gone.
-  kRefuse,       // number: the ErrorCode; text: the message.
+  kRefuse,       // number: the ErrorCode; text: the message; data: not empty if the handler has run.
   kLinger,       // The call goes on after its result, until kForget.
   kForget,       // Ends a call that lingers, or a fetch.
   kFetch,   // number: its call, or 0; text: lines of the scheme, host, port, method, target, "whole" or "streams", and
@@ -56,6 +56,11 @@ enum class EffectKind : uint8_t {
   // - kAbort. text: lines of the error's code and the request id; data: the message; number: 1 if it may have run.
   kInvoke,
   kTag,  // data: what to book the call's usage under.
+  // One part of a request of the function's state: all of them follow one another, with one even id. number: its call;
+  // text and data: see enclave/api/state/wire.ts. One event ends the request:
+  // - kResponse. text: a state::Answer's kind as a digit, and a page's digest; number and data: that answer's.
+  // - kAbort. text: the error's code; data: the message; number: 1 if it may have had its effect.
+  kState,
 };
 
 // A function can forge any of these, so none may reach further than its own exchanges.

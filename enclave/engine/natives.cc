@@ -95,6 +95,14 @@ void read_secrets(const Arguments& arguments) {
   arguments.GetReturnValue().Set(v8::Array::New(isolate, pairs.data(), pairs.size()));
 }
 
+void read_kv_namespaces(const Arguments& arguments) {
+  v8::Isolate* isolate = arguments.GetIsolate();
+  v8::LocalVector<v8::Value> names(isolate);
+  for (const std::string& name : V8Sandbox::of(isolate)->function().manifest.kv_namespaces())
+    names.push_back(to_v8(isolate, name));
+  arguments.GetReturnValue().Set(v8::Array::New(isolate, names.data(), names.size()));
+}
+
 void is_recorded(const Arguments& arguments) {
   arguments.GetReturnValue().Set(V8Sandbox::of(arguments.GetIsolate())->function().manifest.record());
 }
@@ -111,6 +119,7 @@ constexpr std::array kNatives{
     Native{"cloneValue", clone_value},
     Native{"findOp", find_op},
     Native{"isRecorded", is_recorded},
+    Native{"readKvNamespaces", read_kv_namespaces},
     Native{"readManifest", read_manifest},
     Native{"readSecrets", read_secrets},
 };

@@ -15,6 +15,8 @@ inline Bytes recording_key(const std::string& id) { return "recording/" + id; }
 inline Bytes secret_key(std::string_view provider, const std::string& name) {
   return "secret/" + std::string(provider) + "/" + name;
 }
+inline Bytes state_key(const std::string& name) { return "state/" + name; }
+inline Bytes deleted_state_key(const std::string& hex_id) { return "deleted-state/" + hex_id; }
 inline Bytes usage_key(const std::string& provider) { return "usage/" + provider; }
 inline Bytes keys_key(const std::string& provider) { return "keys/" + provider; }
 // Takes "<provider>/<token id>".

@@ -23,6 +23,8 @@ bool is_canonical(const proto::Manifest& manifest, ByteView bytes) {
          std::ranges::all_of(manifest.calls(), is_known) &&
          std::ranges::adjacent_find(manifest.vars(), is_out_of_order) == manifest.vars().end() &&
          std::ranges::adjacent_find(manifest.secrets(), std::greater_equal()) == manifest.secrets().end() &&
+         proto::KvScope_IsValid(manifest.kv_scope()) &&
+         std::ranges::adjacent_find(manifest.kv_namespaces(), std::greater_equal()) == manifest.kv_namespaces().end() &&
          is_understood(manifest.jwt()) && proto::Tenancy_IsValid(manifest.tenancy()) &&
          (manifest.fresh_context() || !manifest.record()) && manifest.SerializeAsString() == bytes;
 }

@@ -12,6 +12,10 @@
 
 namespace tfaas {
 
+namespace state {
+class State;
+}
+
 // Values, by name.
 using Secrets = std::map<std::string, std::string>;
 
@@ -25,8 +29,10 @@ struct Function {
   Bytes code;
   // Those that the manifest names, less any that its provider has deleted.
   Secrets secrets;
-  // The one exception, which is for holders of the enclave's lock: its last calls must leave no log behind.
+  // The two exceptions, which are for holders of the enclave's lock. Its last calls must leave no log behind.
   mutable bool is_deleted = false;
+  // From its first use.
+  mutable std::shared_ptr<state::State> state;
 
   [[nodiscard]] bool lacks_secrets() const { return std::ssize(secrets) < manifest.secrets_size(); }
 };

@@ -5,7 +5,9 @@
 #include "enclave/registry/key_list.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/replay/chain.h"
+#include "enclave/state/upkeep.h"
 #include "enclave/storage/tree.h"
+#include "tfaas/state.pb.h"
 
 namespace tfaas {
 namespace {
@@ -71,6 +73,14 @@ Task<Result<Bytes>> move_keys(Records* source, std::string realm, std::string pr
   co_return entry->SerializeAsString();
 }
 
+// A state is a tree of its own, and keeps its id.
+Task<Result<Bytes>> move_anchored_state(Records* source, Records* target, Bytes value) {
+  auto anchor = parse_value<proto::StateAnchor>(value);
+  if (!anchor) co_return anchor.failure();
+  if (auto moved = co_await state::move_state(source, target, anchor->id()); !moved) co_return moved.failure();
+  co_return value;
+}
+
 // Each kind of key needs a line here. A value that names records cannot be copied as it is.
 Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEntry entry, Records::Batch* batch) {
   const size_t slash = entry.key().find('/');
@@ -85,7 +95,7 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
       co_return moved.failure();
   }
   if (kind == "usage" || kind == "recording") co_return entry.value();
-  if (kind == "token") co_return entry.value();
+  if (kind == "token" || kind == "deleted-state") co_return entry.value();
   if (kind == "keys") co_return co_await move_keys(source, realm, entry.key().substr(slash + 1), entry.value(), batch);
   if (kind == "domain")
     co_return co_await move_with_blob(source, entry.value(), &proto::DomainEntry::mutable_keys, batch);
@@ -103,6 +113,7 @@ Task<Result<>> move_registry(Records* source, Records* target, std::string realm
   Tree from(*source, Records::kRegistryPlace);
   Tree to(*target, Records::kRegistryPlace);
   const Tree::ValueMover move_value = [&](proto::TreeEntry entry, Records::Batch* batch) {
+    if (entry.key().starts_with(state_key(""))) return move_anchored_state(source, target, entry.value());
     return move_entry(source, realm, std::move(entry), batch);
   };
   co_return co_await to.create_from(&from, move_value);

@@ -249,6 +249,7 @@ Task<Result<>> Registry::remove(std::string provider, std::string name) {
   auto removed = co_await logs_.remove(
       id, [&](Records::Batch batch) { return recordings_.remove(id, std::move(batch), commit_removal); });
   if (removed) settings_.on_deleted(id);
+  if (removed) states_.sweep();
   co_return removed;
 }
 
@@ -266,6 +267,7 @@ Task<Result<>> Registry::commit_functions(std::string provider, FunctionEntries 
       if (!versions->current.has_summary()) co_return not_visible(provider, id);
       remove_versions(*versions, change);
       if (auto dropped = co_await drop_tokens(id, &change); !dropped) co_return dropped;
+      if (auto dropped = co_await drop_states(id, &change); !dropped) co_return dropped;
     }
   }
   auto committed = co_await commit(&change);

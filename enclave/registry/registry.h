@@ -21,11 +21,12 @@
 #include "enclave/registry/stored_secrets.h"
 #include "enclave/registry/tenancy.h"
 #include "enclave/replay/recordings.h"
+#include "enclave/state/states.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
 
-class Registry : private Anchors {
+class Registry : private Anchors, private state::Directory {
  public:
   struct Settings {
     std::string realm;
@@ -104,6 +105,10 @@ class Registry : private Anchors {
   Task<Result<proto::Recording>> read_recording(std::string provider, std::string name);
   Task<Result<Function>> read_version(std::string provider, std::string name, Bytes hash);
 
+  // Functions' states are trees of their own, which the registry names. In registry_states.cc.
+  state::States& states() { return states_; }
+  Task<Result<state::StateRef>> open_own_state(std::string provider, std::string name);
+
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
   // What the provider who is granted this name has installed for it, or else null. At once, if that is in memory.
@@ -153,6 +158,19 @@ class Registry : private Anchors {
   Task<Result<>> commit_domain(std::string provider, Bytes key, proto::DomainEntry before, proto::DomainEntry after,
                                Records::Batch batch);
 
+  template <typename T>
+  Task<Result<T>> in_turn(std::function<Task<Result<T>>()> attempt);
+  state::States::Settings state_settings();
+  [[nodiscard]] uint64_t max_state_bytes(const std::string& provider) const;
+  Task<Result<Bytes>> find_state(std::string name) override;
+  Task<Result<Bytes>> add_state(std::string name, Bytes id) override;
+  Task<Result<Ids>> list_states(std::string provider) override;
+  Task<Result<Ids>> list_deleted_states() override;
+  Task<Result<>> forget_deleted_state(Bytes id) override;
+  // These two need the turn at the tree.
+  Task<Result<Bytes>> commit_state(std::string name, Bytes id);
+  Task<Result<>> drop_states(std::string function_id, Change* change);
+
   Records& records_;
   Clock& clock_;
   Settings settings_;
@@ -168,6 +186,7 @@ class Registry : private Anchors {
   Operations operations_;
   Logs logs_{records_, clock_};
   Recordings recordings_{records_, clock_, *this};
+  state::States states_{records_, *this, state_settings()};
   LoadedFunctions loaded_;
   BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
   BoundedMap<FunctionRef> jwt_rules_{4 * kMiB};  // By id and hash.

@@ -46,6 +46,22 @@ bool is_kept(const Versions& versions, ByteView scope) {
 
 }  // namespace
 
+template <typename T>
+Task<Result<T>> Registry::in_turn(std::function<Task<Result<T>>()> attempt) {
+  const Operations::Scope operation(operations_);
+  const auto turn = co_await tree_mutex_;
+  for (int tries = 1;; ++tries) {
+    auto result = co_await attempt();
+    if (result || !result.failure().is_conflict || tries == 64) co_return result;
+  }
+}
+
+state::States::Settings Registry::state_settings() {
+  return {.now = [this] { return clock_.now(); },
+          .max_bytes_of = std::bind_front(&Registry::max_state_bytes, this),
+          .checkpoint_key = settings_.checkpoint_key};
+}
+
 uint64_t Registry::max_state_bytes(const std::string& provider) const {
   if (auto quota = quota_of(admission_, provider)) return quota->max_bytes();
   return std::ranges::count(admission_.denied_providers(), provider) > 0 ? 0 : kDefaultStateBytes;
@@ -53,7 +69,7 @@ uint64_t Registry::max_state_bytes(const std::string& provider) const {
 
 Task<Result<state::StateRef>> Registry::open_own_state(std::string provider, std::string name) {
   const std::string id = provider + "/" + name;
-  auto entry = co_await read_tree<proto::FunctionEntry>([&] { return read_entry(provider, id); });
+  auto entry = co_await in_turn<proto::FunctionEntry>([&] { return read_entry(provider, id); });
   if (!entry) co_return entry.failure();
   if (entry->is_state_sealed()) {
     co_return unauthorized("The state of \"" + name +
@@ -63,7 +79,7 @@ Task<Result<state::StateRef>> Registry::open_own_state(std::string provider, std
 }
 
 Task<Result<Bytes>> Registry::find_state(std::string name) {
-  co_return co_await read_tree<Bytes>([&] { return read_state_id(&tree_, name); });
+  co_return co_await in_turn<Bytes>([&] { return read_state_id(&tree_, name); });
 }
 
 Task<Result<Bytes>> Registry::add_state(std::string name, Bytes id) {
@@ -71,7 +87,7 @@ Task<Result<Bytes>> Registry::add_state(std::string name, Bytes id) {
     co_return Failure{proto::ERROR_CODE_UNAVAILABLE,
                       "The enclave is being replaced, and cannot make this function's state. Try again."};
   }
-  co_return co_await change_tree<Bytes>([&] { return commit_state(name, id); });
+  co_return co_await in_turn<Bytes>([&] { return commit_state(name, id); });
 }
 
 Task<Result<Bytes>> Registry::commit_state(std::string name, Bytes id) {
@@ -97,18 +113,18 @@ Task<Result<Bytes>> Registry::commit_state(std::string name, Bytes id) {
 }
 
 Task<Result<state::Directory::Ids>> Registry::list_states(std::string provider) {
-  co_return co_await read_tree<Ids>([&] { return read_state_ids(&tree_, state_key(""), provider + "/"); });
+  co_return co_await in_turn<Ids>([&] { return read_state_ids(&tree_, state_key(""), provider + "/"); });
 }
 
 Task<Result<state::Directory::Ids>> Registry::list_deleted_states() {
-  co_return co_await read_tree<Ids>([&] { return read_state_ids(&tree_, deleted_state_key(""), ""); });
+  co_return co_await in_turn<Ids>([&] { return read_state_ids(&tree_, deleted_state_key(""), ""); });
 }
 
 Task<Result<>> Registry::forget_deleted_state(Bytes id) {
   if (are_commits_stopped_) co_return misdirected();
   Tree::Changes changes;
   changes[deleted_state_key(to_hex(id))];
-  co_return co_await change_tree<Ok>([&] { return tree_.commit(changes, Records::Batch(records_)); });
+  co_return co_await in_turn<Ok>([&] { return tree_.commit(changes, Records::Batch(records_)); });
 }
 
 Task<Result<>> Registry::drop_states(std::string function_id, Change* change) {

@@ -28,6 +28,7 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   summary.set_deployed_at_ms(static_cast<uint64_t>(to_unix_ms(now)));
   entry.set_admits_jwts(function.manifest.has_jwt());
   entry.set_records(function.manifest.record());
+  entry.set_is_state_sealed(function.manifest.kv_scope() == proto::KV_SCOPE_HASH);
   entry.set_public_key(function.signed_manifest.public_key());
   entry.set_key_label(label_of(function.signed_manifest.key_chain()));
   const Bytes signed_manifest = function.signed_manifest.SerializeAsString();

@@ -13,7 +13,8 @@ std::optional<proto::SandboxEffect::Kind> followed_kind(engine::EffectKind kind)
       {kRead, Message::READ},     {kReadAll, Message::READ},  {kWrite, Message::WRITE},
       {kEnd, Message::END},       {kThrow, Message::THROW},   {kStartStream, Message::START_STREAM},
       {kRefuse, Message::REFUSE}, {kLinger, Message::LINGER}, {kForget, Message::FORGET},
-      {kFetch, Message::FETCH},   {kInvoke, Message::INVOKE}, {kWakeAt, Message::WAKE_AT}};
+      {kFetch, Message::FETCH},   {kInvoke, Message::INVOKE}, {kWakeAt, Message::WAKE_AT},
+      {kState, Message::STATE}};
   for (const auto& [own, stored] : kKinds) {
     if (own == kind) return stored;
   }

@@ -104,6 +104,10 @@ std::optional<Failure> Call::check_input() const {
   return bad_input("The input is not UTF-8. Send JSON as UTF-8, or send it as bytes.");
 }
 
+void Call::note_state(const std::shared_ptr<state::State>& state) {
+  if (std::ranges::find(states, state) == states.end()) states.push_back(state);
+}
+
 Event Call::start() {
   std::string opening = opening_line(request_id, caller);
   if (input == Input::kValues) return {.kind = EventKind::kCall, .id = id(), .text = std::move(opening)};
@@ -173,8 +177,10 @@ Result<Value> Call::result_of(Effect& effect) {
     return threw(effect.text, has_stack ? effect.data : "");
   }
   if (effect.kind == EffectKind::kRefuse) {
-    if (effect.number == double{proto::ERROR_CODE_TOO_LARGE}) return too_large(effect.text);
-    if (effect.number == double{proto::ERROR_CODE_NOT_FOUND}) return Failure{proto::ERROR_CODE_NOT_FOUND, effect.text};
+    for (const proto::ErrorCode code : {proto::ERROR_CODE_TOO_LARGE, proto::ERROR_CODE_NOT_FOUND,
+                                        proto::ERROR_CODE_INTEGRITY, proto::ERROR_CODE_UNAVAILABLE}) {
+      if (effect.number == static_cast<double>(code)) return Failure{code, effect.text, !effect.data.empty()};
+    }
     if (effect.number == double{proto::ERROR_CODE_REJECTED})
       return Failure{proto::ERROR_CODE_REJECTED, effect.text, true};
     return bad_input(effect.text);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "enclave/access/caller.h"
 #include "enclave/base/result.h"
@@ -71,6 +72,7 @@ class Call : public Exchange {
   [[nodiscard]] bool is_done() const override { return has_result_ && !lingers_; }
   // Nothing if the input is fit to run.
   [[nodiscard]] std::optional<Failure> check_input() const;
+  void note_state(const std::shared_ptr<state::State>& state);
 
   const uint32_t stream;  // The responder's own name for the call.
   const std::string request_id;
@@ -89,6 +91,8 @@ class Call : public Exchange {
   std::shared_ptr<Receipt> receipt;  // If its caller asked for one, or that of a call which led to it.
   std::unique_ptr<Witness> witness;  // Only for a function with `record`.
   LogSink* logs = nullptr;           // Hears why it failed. Set once it is submitted.
+  // Those that it and its callees have used, whose checkpoints its caller gets.
+  std::vector<std::shared_ptr<state::State>> states;
 
  private:
   void on_input_added(size_t size_bytes) override;

@@ -28,7 +28,7 @@ CallRef Instance::find_call(uint64_t id) const {
 
 bool Instance::has_own_step(Time now) const {
   const bool has_news = !expired_.empty() && expired_.front().call;
-  return has_news || (has_calls() && (!expired_.empty() || !stirred_.empty() || is_timer_due(now)));
+  return has_news || (has_calls() && (!expired_.empty() || !stirred_.empty() || has_letter() || is_timer_due(now)));
 }
 
 Time Instance::next_alarm(Time now) const {
@@ -51,10 +51,10 @@ std::optional<Instance::Step> Instance::take_step(Time now) {
     expired_.pop_front();
     if (!step->call) step->call = account_of(0);
   }
-  // Timers, new calls and the network take turns, so that none starves the others.
-  for (int tries = 0; tries < 3 && !step; ++tries) {
-    const unsigned source = next_source_++ % 3;
-    step = source == 0 ? wake(now) : source == 1 ? continue_exchange() : start_call(now);
+  // Timers, new calls, the network and state take turns, so that none starves the others.
+  for (int tries = 0; tries < 4 && !step; ++tries) {
+    const unsigned source = next_source_++ % 4;
+    step = source == 0 ? wake(now) : source == 1 ? continue_exchange() : source == 2 ? start_call(now) : take_letter();
   }
   if (step) step->event.now_ms = to_unix_ms(now);
   return step;
@@ -97,6 +97,13 @@ std::optional<Instance::Step> Instance::continue_exchange() {
   return std::nullopt;
 }
 
+std::optional<Instance::Step> Instance::take_letter() {
+  if (!has_letter()) return std::nullopt;
+  Step step{std::move(mailbox_->letters.front().event), account_of(mailbox_->letters.front().call)};
+  mailbox_->letters.pop_front();
+  return step;
+}
+
 // What outlives its call runs on the account of the oldest one.
 CallRef Instance::account_of(uint64_t call) const {
   auto found = started_.find(call);
@@ -127,6 +134,16 @@ void Instance::apply(engine::Effect& effect, const CallRef& account, Time now) {
     fetch->second.exchange->apply(effect);
     if (effect.kind == EffectKind::kForget) outgoing_.erase(fetch);
   }
+}
+
+void Instance::use_state(const StateServer& server, std::span<engine::Effect> parts, const CallRef& account) {
+  // The API keeps to this rule, so only a forged effect is dropped here.
+  if (parts.front().id % 2 != 0) return;
+  if (!mailbox_) mailbox_ = std::make_shared<Mailbox>(allowance_, on_stirred);
+  const double number = parts.front().number;
+  const bool has_call = number > 0 && number < static_cast<double>(2 * call_count_);
+  const CallRef call = has_call ? find_call(static_cast<uint64_t>(number)) : nullptr;
+  server(parts, call ? call : account, mailbox_);
 }
 
 void Instance::start_outgoing(engine::Effect& effect, const CallRef& account, Time now) {
@@ -196,6 +213,7 @@ void Instance::end(const Call* culprit, const Failure& failure) {
 
 void Instance::forget_context() {
   outgoing_.clear();
+  mailbox_.reset();
   last_outgoing_id_ = 0;
   stirred_.clear();
   expired_.clear();

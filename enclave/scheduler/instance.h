@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "enclave/scheduler/call_queue.h"
+#include "enclave/scheduler/mailbox.h"
 #include "enclave/scheduler/network.h"
 
 namespace tfaas {
@@ -39,10 +40,14 @@ class Instance {
   std::optional<Step> take_step(Time now);
   // `account` is that of the step that had the effect.
   void apply(engine::Effect& effect, const CallRef& account, Time now);
+  void use_state(const StateServer& server, std::span<engine::Effect> parts, const CallRef& account);
   void expire(Time now);
 
   // Its sandbox is ending. The culprit gets the failure, or all of its calls do if there is none.
   void end(const Call* culprit, const Failure& failure);
+
+  // For one that has no calls, and will get no more.
+  void close() { mailbox_.reset(); }
 
   // Called when the network has made a step possible.
   std::function<void()> on_stirred;
@@ -59,6 +64,8 @@ class Instance {
   void forget_context();
   std::optional<Step> wake(Time now);
   std::optional<Step> continue_exchange();
+  [[nodiscard]] bool has_letter() const { return mailbox_ && !mailbox_->letters.empty(); }
+  std::optional<Step> take_letter();
   [[nodiscard]] CallRef account_of(uint64_t call) const;
   void attach(Exchange& exchange, uint64_t id);
   void start_outgoing(engine::Effect& effect, const CallRef& account, Time now);
@@ -70,6 +77,7 @@ class Instance {
   std::shared_ptr<Allowance> allowance_;
   Network& network_;
   std::unique_ptr<Egress> egress_;  // From the first fetch.
+  std::shared_ptr<Mailbox> mailbox_;  // From the first use of state.
   uint64_t call_count_ = 0;
   uint64_t last_outgoing_id_ = 0;
   // All have the same timeout, so each of these is also in order of deadline.

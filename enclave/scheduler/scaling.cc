@@ -106,6 +106,7 @@ void Scheduler::close_slot(Slot& slot) {
     residents_.discard(slot);
   }
   slot.state = Slot::State::kClosed;
+  slot.instance.close();
   residents_.remove(slot);
   const PoolRef pool = slot.pool;
   pool->slots.erase(std::ranges::find(pool->slots, &slot, &SlotRef::get));

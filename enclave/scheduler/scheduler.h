@@ -32,6 +32,7 @@ class Scheduler {
   // Before the first call.
   void start(const proto::Start& start, Bytes tag_key);
   void log_to(LogSink& logs) { logs_ = &logs; }
+  void serve_state_by(StateServer server) { state_server_ = std::move(server); }
 
   // Sets room aside for a call and its input, before any of that is read.
   Result<> admit(Call& call, const FunctionRef& function, size_t input_bytes);
@@ -62,6 +63,7 @@ class Scheduler {
   bool end_instance_larger_than(size_t size_bytes);
 
   [[nodiscard]] Ledger& ledger() { return ledger_; }
+  [[nodiscard]] size_t budget_bytes() const { return residents_.budget_bytes; }
   [[nodiscard]] bool has_calls() const;
   [[nodiscard]] proto::Stats stats() const;
 
@@ -106,6 +108,7 @@ class Scheduler {
   const ThreadBudget threads_{capacity_.threads};
   HoldBacks hold_backs_;
   LogSink* logs_ = nullptr;
+  StateServer state_server_;
   Residents residents_{engine_, capacity_.address_bytes};
   std::shared_ptr<Allowance> allowance_;
   std::map<std::string, std::shared_ptr<Provider>, std::less<>> providers_;

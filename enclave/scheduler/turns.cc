@@ -87,9 +87,15 @@ void Scheduler::run_step(const SlotRef& slot, Instance::Step& step, std::unique_
   if (run.is_ended()) return;
   run.call.cpu_used += run.cpu_used;
   if (witness != nullptr) witness->after(effects);
-  for (engine::Effect& effect : effects) {
-    if (slot->has_had_receipts && !witness_output(*slot, effect, lock, thread)) return;
-    slot->instance.apply(effect, step.call, now);
+  for (auto next = effects.begin(); next != effects.end();) {
+    const auto effect = next++;
+    if (effect->kind == engine::EffectKind::kState) {
+      while (next != effects.end() && next->kind == effect->kind && next->id == effect->id) ++next;
+      if (state_server_) slot->instance.use_state(state_server_, {effect, next}, step.call);
+      continue;
+    }
+    if (slot->has_had_receipts && !witness_output(*slot, *effect, lock, thread)) return;
+    slot->instance.apply(*effect, step.call, now);
   }
 }
 

@@ -114,7 +114,7 @@ void serve_effects(States& states, std::span<engine::Effect> parts, const CallRe
     if (answer && !answer->data.empty() && !room->resize(answer->data.size())) answer = no_room();
     open->letters.push_back({event_of(std::move(answer)), call_id, room});
     open->letters.back().event.id = id;
-    open->on_letter();
+    if (open->letters.size() == 1) open->on_letter();
   };
   if (const Result<> read = read_request(parts, request); !read) return request.on_done(read.failure());
   if (!room->resize(request.size_bytes())) return request.on_done(no_room());

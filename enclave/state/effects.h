@@ -1,7 +1,7 @@
 // A function's side of its state: kState effects in, and events out. enclave/api/state/wire.ts is the other side.
 #pragma once
 
-#include "enclave/scheduler/call.h"
+#include "enclave/scheduler/mailbox.h"
 #include "enclave/state/states.h"
 
 namespace tfaas::state {

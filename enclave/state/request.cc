@@ -25,7 +25,7 @@ Result<> check_range(const Range& range) {
 }
 
 Result<> check_write(const Write& write, bool is_alone) {
-  if (write.value.size() > kMaxEntryBytes) return too_large("A value is at most 4 MiB. Split it over several keys.");
+  if (write.value.size() > kMaxEntryBytes) return value_too_large();
   if (!is_alone && write.kind > Write::Kind::kDelete) return bad_input("A transaction can only set and delete.");
   const double least = write.kind == Write::Kind::kSet ? Write::kSameExpiry : write.kind == Write::Kind::kAcquire;
   const bool is_in_range = write.kind == Write::Kind::kIncrement ? std::isfinite(write.number)

@@ -12,7 +12,6 @@
 
 namespace tfaas::state {
 
-// As in enclave/api/state/checks.ts.
 inline constexpr size_t kMaxKeyBytes = kKiB;
 inline constexpr size_t kMaxEntryBytes = 4 * kMiB;
 inline constexpr size_t kMaxPageKeys = 1000;
@@ -110,6 +109,8 @@ struct Request {
   [[nodiscard]] bool is_read() const { return kind < Kind::kCommit; }
   [[nodiscard]] size_t size_bytes() const;
 };
+
+inline Failure value_too_large() { return too_large("A value is at most 4 MiB. Split it over several keys."); }
 
 // Whether a request from outside the enclave's own code keeps to the limits.
 Result<> check_request(const Request& request);

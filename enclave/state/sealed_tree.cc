@@ -10,6 +10,8 @@ namespace {
 // Enough that a node which keeps up with the others finds its last head without reading the tree.
 constexpr int kMaxWritersInHead = 24;
 
+const Bytes& id_of(const proto::StateWriter& writer) { return writer.id(); }
+
 Failure in_state(Failure failure) {
   return failure.code == proto::ERROR_CODE_INTEGRITY ? damaged("a record is missing, or is not what the enclave wrote")
                                                      : failure;
@@ -97,6 +99,11 @@ Task<Result<bool>> SealedTree::refresh(bool accepts_rollback) {
   co_return *failure;
 }
 
+bool SealedTree::is_known_to_extend(const Version& ancestor) const {
+  const auto writer = std::ranges::find(head_.writers(), ancestor.writer, id_of);
+  return writer != head_.writers().end() && writer->sequence() >= ancestor.sequence;
+}
+
 Task<Result<bool>> SealedTree::descends(proto::StateHead head, Version ancestor) {
   for (const proto::StateWriter& writer : head.writers()) {
     if (writer.id() == ancestor.writer) co_return writer.sequence() >= ancestor.sequence;
@@ -117,7 +124,7 @@ Task<Failure> SealedTree::explain(Failure failure) {
 Task<Result<>> SealedTree::commit(proto::StateHead next, Nodes::Changes changes, Records::Batch batch) {
   const Version attempt{writer_, sequence() + 1};
   auto& writers = *next.mutable_writers();
-  if (const auto own = std::ranges::find(writers, writer_, &proto::StateWriter::id); own != writers.end())
+  if (const auto own = std::ranges::find(writers, writer_, id_of); own != writers.end())
     writers.erase(own);
   for (; writers.size() >= kMaxWritersInHead; writers.erase(writers.begin())) {
     if (!next.is_deleted()) changes[kWriterSpace + writers[0].id()] = writers[0].SerializeAsString();

@@ -42,6 +42,8 @@ class SealedTree {
   // For a failure to read what the tree names: a conflict if the head has moved on, as that commit may have removed it.
   Task<Failure> explain(Failure failure);
   Task<Result<bool>> extends(Version ancestor) { return descends(head_, std::move(ancestor)); }
+  // From the head alone, so false proves nothing.
+  [[nodiscard]] bool is_known_to_extend(const Version& ancestor) const;
 
   // `next` is a copy of head(), which may differ in all but its writers and its root. A conflict means that the commit
   // has had no effect, and never will. After a failure with `may_have_run`, it may have.

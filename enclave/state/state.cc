@@ -30,6 +30,8 @@ void State::submit(Request request) {
     if (std::optional<Answer> answer = answer_from_cache(tree_, around_.cache, request.key, now_ms()))
       return request.on_done(std::move(*answer));
   }
+  if (request.kind == Request::Kind::kCheck && !tree_.is_in_doubt() && tree_.is_known_to_extend(request.ancestor))
+    return request.on_done(Answer{});
   // A transaction with a claim goes before the writes that wait for it.
   Requests& line = request.is_read() ? reads_ : writes_;
   line.insert(request.ticket != 0 ? line.begin() : line.end(), std::move(request));
@@ -38,7 +40,8 @@ void State::submit(Request request) {
 }
 
 void State::set_alarm(Time alarm) {
-  if (std::exchange(alarm_, alarm) != alarm) around_.on_alarm(*this);
+  const Time before = std::exchange(alarm_, alarm);
+  if (before != alarm) around_.on_alarm(shared_from_this(), before);
 }
 
 const proto::Checkpoint* State::checkpoint() {

@@ -18,8 +18,8 @@ struct Surroundings {
   std::function<Time()> now;
   // Is given a state's name.
   std::function<uint64_t(const std::string&)> max_bytes_of;
-  // The state's alarm() has changed.
-  std::function<void(State&)> on_alarm;
+  // The state's alarm() has changed from this.
+  std::function<void(const std::shared_ptr<State>&, Time)> on_alarm;
   Bytes checkpoint_key;
   NodeCache cache{32 * kMiB};
   uint64_t node = 1;

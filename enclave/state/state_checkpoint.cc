@@ -1,7 +1,5 @@
 #include "enclave/state/state_checkpoint.h"
 
-#include <openssl/crypto.h>
-
 #include "enclave/crypto/symmetric.h"
 
 namespace tfaas::state {
@@ -26,8 +24,7 @@ proto::Checkpoint make_checkpoint(ByteView key, const std::string& name, const B
 }
 
 Result<Version> open_checkpoint(ByteView key, const proto::Checkpoint& checkpoint) {
-  const Bytes mac = mac_of(key, checkpoint);
-  if (checkpoint.mac().size() != mac.size() || CRYPTO_memcmp(checkpoint.mac().data(), mac.data(), mac.size()) != 0) {
+  if (!crypto::is_same_mac(checkpoint.mac(), mac_of(key, checkpoint))) {
     return bad_input("This realm did not make that checkpoint: it is damaged, or another realm's. Discard it.");
   }
   return Version{checkpoint.head_sha256(), checkpoint.sequence()};

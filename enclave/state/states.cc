@@ -32,13 +32,12 @@ void States::set_shared(bool is_shared) {
   for (const auto& [id, state] : states_) state->doubt();
 }
 
-bool States::advance() {
-  if (alarms_.empty()) return false;
+void States::advance() {
+  if (alarms_.empty()) return;
   const Time now = around_.now();
   std::vector<StateRef> due;
   for (auto next = alarms_.begin(); next != alarms_.end() && next->first <= now; ++next) due.push_back(next->second);
   for (const StateRef& state : due) state->start_round();
-  return !due.empty();
 }
 
 State* States::opened_for(const Function& function) {

@@ -42,8 +42,8 @@ class States {
   // Removes the records of those that the directory lists as deleted, in the background.
   void sweep();
 
-  // Starts the rounds that are due. False if there were none.
-  bool advance();
+  // Starts the rounds that are due.
+  void advance();
   [[nodiscard]] Time next_alarm() const { return alarms_.empty() ? Time::max() : alarms_.begin()->first; }
 
  private:

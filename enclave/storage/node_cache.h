@@ -17,6 +17,8 @@ class NodeCache {
   NodeRef find(ByteView place);
   void add(Bytes place, NodeRef node);
   void remove(ByteView place);
+  // Takes effect with the next that is added.
+  void limit(size_t max_bytes) { max_bytes_ = max_bytes; }
 
  private:
   struct Kept {

@@ -68,7 +68,7 @@ export class Call extends Exchange {
 
   fail(thrown: unknown): void {
     if (thrown instanceof Refusal) {
-      this.#finish(EffectKind.Refuse, thrown.code, thrown.message, "");
+      this.#finish(EffectKind.Refuse, thrown.code, thrown.message, thrown.hasRun ? "ran" : "");
     } else if (!this.#hasResult) {
       const { message, stack } = describeThrown(thrown);
       this.#finish(EffectKind.Throw, thrown === this.#abortReason ? 1 : 0, message, stack);

@@ -1,6 +1,8 @@
 import { type Caller, parseCaller } from "../serve/caller.js";
 import { callFunction } from "../serve/hop.js";
 import { tagCall } from "../serve/tag.js";
+import { type Kv, openKv } from "../state/kv.js";
+import { withLease } from "../state/lease.js";
 import type { AbortSignal } from "../web/events/abort.js";
 import type { Call } from "./call.js";
 import { readSecrets } from "./manifest.js";
@@ -12,6 +14,7 @@ export class Context {
   readonly waitUntil: (work: unknown) => void;
   readonly #call: Call;
   #caller: Caller | undefined;
+  #kv: Kv | undefined;
 
   constructor(call: Call) {
     this.requestId = call.requestId;
@@ -36,6 +39,14 @@ export class Context {
   // Getters, so that each can be passed on by itself, and costs nothing unless it is used.
   get call(): (name: unknown, input?: unknown, options?: unknown) => Promise<unknown> {
     return (name, input, options) => callFunction(this.#call, name, input, options);
+  }
+
+  get kv(): Kv {
+    return (this.#kv ??= openKv(this.#call));
+  }
+
+  get lease(): (name: unknown, ttlMs: unknown, work: unknown) => Promise<unknown> {
+    return (name, ttlMs, work) => withLease(this.#call, name, ttlMs, work);
   }
 
   get tag(): (text: unknown) => void {

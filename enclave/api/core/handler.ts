@@ -1,6 +1,7 @@
 // Loads the function's bundle, and finds its handler.
 import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
+import { KvNamespace } from "../state/namespace.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
@@ -37,7 +38,8 @@ function adapt(exports: unknown): Handler {
 }
 
 function adaptApp(app: { fetch: Exported }): Handler {
-  const env = readEnvironment();
+  const env: Record<string, unknown> = readEnvironment();
+  for (const name of natives.readKvNamespaces()) env[name] = new KvNamespace(name);
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

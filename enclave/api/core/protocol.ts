@@ -26,6 +26,7 @@ export enum EffectKind {
   Log,
   Invoke,
   Tag,
+  State,
 }
 
 export type Data = string | Uint8Array;
@@ -40,6 +41,7 @@ export interface Natives {
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
   isRecorded: () => boolean;
+  readKvNamespaces: () => string[];
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
   readSecrets: () => [name: string, value: string][];
   getContinuationPreservedEmbedderData: () => unknown;

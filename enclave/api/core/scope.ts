@@ -5,6 +5,8 @@ export interface Scope {
   readonly call?: Call | undefined;
   /** Each AsyncLocalStorage's value. */
   readonly stores?: ReadonlyMap<object, unknown>;
+  /** The leases that fence its writes: each one's token, by its name as the enclave has it. */
+  readonly leases?: ReadonlyMap<string, number>;
 }
 
 export const currentScope = natives.getContinuationPreservedEmbedderData as () => Scope | undefined;

@@ -13,9 +13,12 @@ export function outgoingRoom(): Promise<void> {
   return new Promise((resolve) => queued.push(resolve));
 }
 
+/** For a request of the state, which does not count as open. */
+export const nextOutgoingId = (): number => (lastId += 2);
+
 export function openOutgoing(): number {
   openCount++;
-  return (lastId += 2);
+  return nextOutgoingId();
 }
 
 export function closeOutgoing(id: number): void {

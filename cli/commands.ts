@@ -19,6 +19,7 @@ export const COMMAND_GROUPS: Record<string, Entry[]> = {
     ["logs", "show what a function has logged", async () => (await import("./commands/logs.js")).addLogs],
     ["replay", "run recorded calls again, on old code or new", async () => (await import("./commands/replay.js")).addReplay],
     ["secret", "keep values for your functions", async () => (await import("./commands/secret.js")).addSecret],
+    ["kv", "read and change a function's state", async () => (await import("./commands/kv.js")).addKv],
     ["versions", "list a function's versions", async () => (await import("./commands/versions.js")).addVersions],
     ["rollback", "go back to an earlier version", async () => (await import("./commands/rollback.js")).addRollback],
     ["usage", "show what your functions used", async () => (await import("./commands/usage.js")).addUsage],

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { reasonOf, TfaasError } from "../sdk/errors.js";
+import { isBytes } from "../sdk/protocol/bytes.js";
 import { MAX_PAYLOAD_BYTES } from "../sdk/protocol/limits.js";
 import { decodeFile, parseJsonFile } from "../sdk/text-files.js";
 import { readUpTo } from "./input-files.js";
@@ -49,4 +50,9 @@ export function parseData(source: DataSource): unknown {
         `or name a file, as in ${option} @input.json.`,
     );
   }
+}
+
+/** An output as JSON can show it. */
+export function printable(value: unknown): unknown {
+  return isBytes(value) ? { base64: Buffer.from(value).toString("base64") } : value;
 }

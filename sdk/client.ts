@@ -9,6 +9,8 @@ import { sealCall, type SealedCall } from "./envelope/queue.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { createKey, listKeys, revokeKey, type KeyOptions, type ListedKey } from "./keys.js";
+import type { KvOperations } from "./kv-types.js";
+import { acceptStateRollback, openKv } from "./kv.js";
 import type { FunctionPins } from "./lock/format.js";
 import type { LogEntry, LogOptions } from "./log-entry.js";
 import { LogReader } from "./logs.js";
@@ -323,13 +325,29 @@ export class Client {
     return fetchRecording(this.#link, this.#ownName(nameOrId, "read its record"));
   }
 
+  /**
+   * The state of one of your functions, as `ctx.kv` has it, but without transactions. It refuses each request if
+   * `kvScope: "hash"` seals that state to its code.
+   *
+   * @example
+   * await client.kv("score").set("threshold", 30_000);
+   */
+  kv(nameOrId: string): KvOperations {
+    return openKv(this.#link, this.#ownName(nameOrId, "reach its state"));
+  }
+
+  /** @internal For `lock --accept-rollback`. See AcceptStateRollback in proto/tfaas/channel.proto. */
+  acceptStateRollback(): Promise<void> {
+    return acceptStateRollback(this.#link);
+  }
+
   /** @internal For `replay`, in an emulator. See Call.is_steered in proto/tfaas/channel.proto. */
   steer(nameOrId: string, events: AsyncIterable<Uint8Array>): AsyncGenerator<unknown, void> {
     return callForValues(() => this.#caller(nameOrId, { hash: "any" }), events, {}, { isSteered: true });
   }
 
   /**
-   * Deletes one of your functions, with its versions, its logs and its record.
+   * Deletes one of your functions, with its versions, its state, its logs and its record.
    *
    * @example
    * await client.delete("score");

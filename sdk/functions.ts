@@ -71,6 +71,10 @@ export interface FunctionDescription {
     freshContext: boolean;
     /** Whether its provider can read each call's input, and all that it observed. */
     record: boolean;
+    /** `"hash"` if its state is sealed to this code. */
+    kvScope: "name" | "hash";
+    /** Its Workers KV namespaces. */
+    kv: string[];
     tenancy: "shared" | "provider" | "dedicated";
     /** The npm packages with code in the bundle. */
     dependencies: { name: string; version: string }[];

@@ -11,6 +11,7 @@ export { TfaasError, type TfaasErrorCode, type TfaasErrorOptions } from "./error
 export type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 export type { Caller, Config, Context, JwtConfig } from "./handler.js";
 export type { KeyOptions, ListedKey } from "./keys.js";
+export type { Kv, KvListOptions, KvOperations, KvPage, Lease } from "./kv-types.js";
 export type { Lock } from "./lock/format.js";
 export type { LogEntry, LogOptions } from "./log-entry.js";
 export type { ReceiptOptions, ReceiptStream } from "./receipts/calls.js";

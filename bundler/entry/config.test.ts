@@ -14,6 +14,8 @@ it("records the defaults", async () => {
     timeoutMs: 30_000,
     vars: [],
     freshContext: false,
+    kvScope: "name",
+    kv: [],
     tenancy: Tenancy.SHARED,
   });
 });

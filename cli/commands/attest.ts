@@ -83,6 +83,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription, exits: string
     ["limits", `${manifest.memoryMb} MB, ${manifest.cpuMs} ms of CPU, ${manifest.timeoutMs} ms in all`],
     ["vars", list(Object.entries(manifest.vars).map(([name, value]) => `${name}=${JSON.stringify(value)}`))],
     ["secrets", list(manifest.secrets)],
+    ["state", manifest.kvScope === "hash" ? "sealed to this code" : "shared with its provider and its other versions"],
     ["egress", list(manifest.egress)],
     ["calls", list(manifest.calls.map(({ id: callee, hash: pin }) => `${callee}@${pin ?? "any code"}`))],
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
@@ -104,7 +105,7 @@ function jwtRows({ issuer, audience, jwks }: JwtConfig): string[][] {
   ];
 }
 
-// A function has no storage, and no network but `fetch`, so these are all.
+// A function has no storage but `ctx.kv`, and no network but `fetch`, so these are all.
 function exitsOf({ manifest }: FunctionDescription, downstream: readonly FunctionDescription[]): string[] {
   return [
     "its output, to this caller or a later one",
@@ -114,11 +115,12 @@ function exitsOf({ manifest }: FunctionDescription, downstream: readonly Functio
   ];
 }
 
-function configuredExitsOf({ egress, calls, record }: FunctionDescription["manifest"]): string[] {
+function configuredExitsOf({ egress, calls, record, kvScope }: FunctionDescription["manifest"]): string[] {
   const fetches = egress.map((rule) => `fetch, to ${rule}${rule.startsWith("http://") ? " and to the operator" : ""}`);
   const hops = calls.map(({ id, hash }) => `ctx.call, to ${id}${hash ? `@${hash}` : ", whose code is not pinned"}`);
   const records = record ? ["a record of each call's input and all that it observed, to its provider"] : [];
-  return [...records, ...fetches, ...hops];
+  const state = kvScope === "hash" ? [] : ["what it stores in ctx.kv, to its provider and to its other versions"];
+  return [...state, ...records, ...fetches, ...hops];
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {

@@ -6,7 +6,7 @@ import { examples } from "../usage.js";
 
 export function addDelete(program: Command): void {
   connectedCommand(program, "delete")
-    .description("delete one of your functions, with all of its versions")
+    .description("delete one of your functions, with all of its versions and its state")
     .argument("<name>", "the function's name", functionArgument)
     .option("-y, --yes", "do not ask first")
     .addHelpText("after", examples("tfaas delete score --yes"))

@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { TfaasError } from "../../sdk/errors.js";
 import type { Client } from "../../sdk/index.js";
-import { isBytes } from "../../sdk/protocol/bytes.js";
 import { parseHashPin } from "../../sdk/protocol/names.js";
 import { parseNonce } from "../../sdk/receipts/format.js";
 import { callerCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
-import { readData } from "../data.js";
+import { printable, readData } from "../data.js";
 import { note, printJson, whileWaiting } from "../output.js";
 import { receiptPathArgument, writeReceipt } from "../receipt-file.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
@@ -65,8 +64,4 @@ async function invoke(nameOrId: string, options: InvokeOptions, command: Command
 function printOutput(output: unknown): void {
   // The values of a generator can each be bytes.
   printJson(Array.isArray(output) ? output.map(printable) : printable(output));
-}
-
-function printable(value: unknown): unknown {
-  return isBytes(value) ? { base64: Buffer.from(value).toString("base64") } : value;
 }

@@ -1,5 +1,7 @@
 import type { Command } from "commander";
 import { describeCouncil } from "../../sdk/attestation/continuity.js";
+import { TfaasError } from "../../sdk/errors.js";
+import type { Client } from "../../sdk/index.js";
 import { pinFunctions, pinRealm } from "../../sdk/lock/changes.js";
 import { lockPathToWrite, updateLock } from "../../sdk/lock/file.js";
 import type { FunctionPins } from "../../sdk/lock/format.js";
@@ -7,7 +9,7 @@ import { resolveFunction } from "../../sdk/lock/function-pins.js";
 import { parseProviderId, parseRealmId } from "../../sdk/protocol/names.js";
 import { addBundleArguments, bundleAll, type BundleOptions } from "../bundles.js";
 import { attestTarget, connectedCommand, targetOf, type ConnectionOptions } from "../connection.js";
-import { note, printResult, table } from "../output.js";
+import { note, printResult, table, warn } from "../output.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
 
 interface LockOptions extends BundleOptions, ConnectionOptions {
@@ -39,7 +41,11 @@ async function lock(files: string[], options: LockOptions, command: Command): Pr
   const bundles = await bundleAll(files, options);
   const anew = acceptRealm === undefined ? target : { ...target, pinned: undefined };
   const { client } = await attestTarget(anew, options, { realm: acceptRealm, acceptsRollback: acceptRollback });
-  await client.close();
+  try {
+    if (acceptRollback) await acceptOwnState(client);
+  } finally {
+    await client.close();
+  }
   const { host, attestation } = client;
   const { mode, realm, council, tenants, epoch, measurement } = attestation;
   if (acceptRollback) note(`Forgot what you had seen of realm ${realm}.`);
@@ -74,4 +80,15 @@ async function lock(files: string[], options: LockOptions, command: Command): Pr
     { lock: path, changed, host, mode, realm, council, tenants, epoch, measurement, functions: listed },
     `${text}\n${changed ? `Pinned in ${path}` : `${path} has these pins already`}`,
   );
+}
+
+/** A running enclave has seen the lost writes too, and goes on without them only at their owner's word. */
+async function acceptOwnState(client: Client): Promise<void> {
+  try {
+    await client.acceptStateRollback();
+  } catch (error) {
+    // A caller without a full key has no state to speak for.
+    if (!(error instanceof TfaasError)) throw error;
+    if (error.code !== "UNAUTHORIZED") warn(`Not all of your functions' state can go on. ${error.message}`);
+  }
 }

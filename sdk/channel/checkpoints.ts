@@ -1,8 +1,9 @@
 // What a client has seen of its realm's history, so that it never sees that undone.
 //
 // Two connections may lead to two forks, so a higher sequence proves nothing. A checkpoint is dropped only for a later
-// one from a connection that has been shown to extend it. Nearly always, that leaves one.
-import type { Checkpoint } from "../../generated/tfaas/channel_pb.js";
+// one from a connection that has been shown to extend it. Nearly always, that leaves one for the registry, and
+// one for each function's state that the client has used.
+import type { Checkpoint, ServerFrame } from "../../generated/tfaas/channel_pb.js";
 import type { VerifiedEnclave } from "../attestation/evidence.js";
 import { TfaasError } from "../errors.js";
 import { toHex } from "../protocol/bytes.js";
@@ -25,8 +26,18 @@ export interface CheckpointStore {
 
 const NO_STORE: CheckpointStore = { read: () => [], update() {}, readEpoch: () => 1, addEpoch() {} };
 
-export function nameOf({ sequence, headSha256 }: Checkpoint): string {
-  return `${sequence}-${toHex(headSha256.subarray(0, 32))}.json`;
+export function nameOf(checkpoint: Checkpoint): string {
+  return `${subjectOf(checkpoint)}${checkpoint.sequence}-${toHex(checkpoint.headSha256.subarray(0, 32))}.json`;
+}
+
+/** Whose history it is of. Empty for the registry's. */
+export function subjectOf({ stateId }: Pick<Checkpoint, "stateId">): string {
+  return stateId.length === 0 ? "" : `state-${toHex(stateId.subarray(0, 32))}-`;
+}
+
+/** What an enclave tells in one frame. */
+export function checkpointsIn({ checkpoint, stateCheckpoints }: ServerFrame): Checkpoint[] {
+  return checkpoint ? [checkpoint, ...stateCheckpoints] : stateCheckpoints;
 }
 
 /** For one realm. */
@@ -34,6 +45,8 @@ export class Checkpoints {
   readonly #latest = new Map<string, Checkpoint>();
   /** Those that may still be on disk, although a later one extends them. */
   readonly #superseded = new Set<string>();
+  /** Those that have yet to be written. */
+  readonly #unsaved = new Set<string>();
   #store: CheckpointStore | undefined;
   #saveTimer: NodeJS.Timeout | undefined;
   /** The latest that this user had seen, as of the last handshake. */
@@ -64,12 +77,9 @@ export class Checkpoints {
 
   /** Has an attested enclave show that it extends all that was seen, and from then on keeps what it tells. */
   async follow(connection: Connection, enclave: VerifiedEnclave, signal: AbortSignal): Promise<void> {
-    let extended = this.recall(enclave);
-    await Promise.all(extended.map((checkpoint) => present(connection, checkpoint, signal)));
-
-    const keep = (checkpoint: Checkpoint) => {
-      if (this.advance(extended, checkpoint)) extended = [checkpoint];
-    };
+    const presented = this.recall(enclave);
+    const deletedIds = await Promise.all(presented.map((checkpoint) => present(connection, checkpoint, signal)));
+    const keep = this.keeperAfter(presented, deletedIds);
     if (connection.checkpoint) keep(connection.checkpoint);
     this.save();
     connection.onCheckpoint = (checkpoint, { frame }) => {
@@ -79,22 +89,34 @@ export class Checkpoints {
     };
   }
 
-  /** All that an enclave must show that it extends. */
+  /** All that an enclave must show that it extends. The registry's come first, as it says which states exist. */
   recall(enclave: VerifiedEnclave): Checkpoint[] {
     for (const checkpoint of this.#storeOf(enclave).read()) this.#latest.set(nameOf(checkpoint), checkpoint);
-    return [...this.#latest.values()];
+    return [...this.#latest.values()].sort((a, b) => a.stateId.length - b.stateId.length);
+  }
+
+  /** For an enclave that has shown that it extends all of `presented`, but for the states that have been deleted. */
+  keeperAfter(presented: Checkpoint[], deletedStateIds: Uint8Array[]): (told: Checkpoint) => void {
+    const extended = new Map<string, Checkpoint[]>();
+    for (const each of presented) extended.set(subjectOf(each), [...(extended.get(subjectOf(each)) ?? []), each]);
+    for (const stateId of deletedStateIds) {
+      if (stateId.length > 0) this.#drop(extended.get(subjectOf({ stateId })) ?? []);
+    }
+    return (told) => {
+      const subject = subjectOf(told);
+      if (this.advance(extended.get(subject) ?? [], told)) extended.set(subject, [told]);
+    };
   }
 
   /** Keeps what was told by an enclave that has shown that it extends `earlier`. False if that is older. */
   advance(earlier: Checkpoint[], later: Checkpoint): boolean {
     if (earlier.some(({ sequence }) => sequence > later.sequence)) return false;
-    for (const name of earlier.map(nameOf)) {
-      this.#latest.delete(name);
-      this.#superseded.add(name);
-    }
-    this.#latest.set(nameOf(later), later);
-    this.#superseded.delete(nameOf(later));
-    this.#saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS);
+    const name = nameOf(later);
+    this.#drop(earlier.filter((each) => each.sequence < later.sequence || nameOf(each) !== name));
+    if (this.#latest.has(name)) return true;
+    if (!this.#superseded.delete(name)) this.#unsaved.add(name);
+    this.#latest.set(name, later);
+    this.#saveSoon();
     return true;
   }
 
@@ -105,6 +127,20 @@ export class Checkpoints {
     this.#saveTimer = undefined;
     this.#store?.update(this.#latest.values(), this.#superseded);
     this.#superseded.clear();
+    this.#unsaved.clear();
+  }
+
+  #drop(checkpoints: Checkpoint[]): void {
+    for (const name of checkpoints.map(nameOf)) {
+      this.#latest.delete(name);
+      // A state's changes thousands of times between two saves.
+      if (!this.#unsaved.delete(name)) this.#superseded.add(name);
+      this.#saveSoon();
+    }
+  }
+
+  #saveSoon(): void {
+    this.#saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS);
   }
 
   #storeOf(enclave: VerifiedEnclave): CheckpointStore {
@@ -112,10 +148,12 @@ export class Checkpoints {
   }
 }
 
-async function present(connection: Connection, value: Checkpoint, signal: AbortSignal): Promise<void> {
+/** Gives the id of its state if that has been deleted. */
+async function present(connection: Connection, value: Checkpoint, signal: AbortSignal): Promise<Uint8Array> {
   const reply = await connection.send({ message: { case: "present", value }, readOnly: true }, signal);
   try {
     expectReply(reply, "done");
+    return reply.frame.deletedStateId;
   } catch (cause) {
     if (!(cause instanceof TfaasError) || cause.code !== "INTEGRITY") throw cause;
     throw rollbackError(cause.message);

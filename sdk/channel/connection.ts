@@ -145,6 +145,7 @@ export class Connection {
       this.checkpoint = checkpoint;
       this.onCheckpoint?.(checkpoint, reply);
     }
+    for (const ofState of reply.frame.stateCheckpoints) this.onCheckpoint?.(ofState, reply);
     if (message.case === "goAway") return this.leave();
     if (message.case === "failure" && message.value.isMisdirected) return this.#turnAway(id, message.value);
     if (message.case === "failure" && id === 0) {

@@ -1,4 +1,5 @@
 import type { Checkpoint } from "../../generated/tfaas/channel_pb.js";
+import { checkpointsIn, subjectOf } from "../channel/checkpoints.js";
 import { costOf, WINDOW_COST } from "../channel/credit.js";
 import { Exchange, type Answer, type Request } from "../channel/exchange.js";
 import { reasonOf, TfaasError } from "../errors.js";
@@ -13,8 +14,9 @@ const NOT_FINAL = ["credit", "streamStart", "chunk"];
 
 /** One envelope's reply, read no faster than its caller reads. It does for its exchange what a connection would. */
 export class Delivery {
-  /** The last that the enclave sent. It extends those presented only once the request itself has an answer. */
-  checkpoint: Checkpoint | undefined;
+  /** The last of each that the enclave sent. They extend those presented only once the request itself has an answer. */
+  readonly checkpoints = new Map<string, Checkpoint>();
+  readonly deletedStateIds: Uint8Array[] = [];
   /** Resolves, and never rejects, once nothing more will be read. */
   readonly ended: Promise<void>;
   readonly #exchange: Exchange;
@@ -44,8 +46,9 @@ export class Delivery {
     let final: Reply | undefined;
     for await (const plaintext of openChunks(key, await post(signal))) {
       for (const reply of reader.read(plaintext)) {
-        const { id, checkpoint, reply: message } = reply.frame;
-        this.checkpoint = checkpoint ?? this.checkpoint;
+        const { id, deletedStateId, reply: message } = reply.frame;
+        for (const told of checkpointsIn(reply.frame)) this.checkpoints.set(subjectOf(told), told);
+        if (deletedStateId.length > 0) this.deletedStateIds.push(deletedStateId);
         if (id !== REQUEST_ID && id !== 0) continue;
         if (NOT_FINAL.includes(message.case ?? "")) await this.#pass(reply);
         else final ??= reply;

@@ -3,7 +3,6 @@ import { verifyEvidence } from "../attestation/evidence.js";
 import type { TrustPolicy } from "../attestation/policy.js";
 import { formatAddress } from "../channel/address.js";
 import { abortError, closedError, pause, unlessAborted, withTimeout } from "../channel/cancellation.js";
-import { nameOf } from "../channel/checkpoints.js";
 import type { Answer, Request } from "../channel/exchange.js";
 import type { Identity, Link, Peer } from "../channel/link.js";
 import { TransportError } from "../channel/transport-error.js";
@@ -101,11 +100,13 @@ export class EnvelopeLink implements Link {
     this.#deliveries.add(delivery);
     void delivery.ended.then(() => this.#deliveries.delete(delivery));
     const answer = await delivery.answer;
-    const told = delivery.checkpoint;
     // A failure of the whole envelope may be that of a checkpoint.
-    if (told && answer.frame.id !== 0 && presented.map(nameOf).join() !== nameOf(told)) {
-      checkpoints.advance(presented, told);
-    }
+    if (answer.frame.id === 0) return answer;
+    const keep = checkpoints.keeperAfter(presented, delivery.deletedStateIds);
+    const keepAll = () => delivery.checkpoints.forEach((told) => keep(told));
+    keepAll();
+    // A stream may go on to change state.
+    if (answer.frame.reply.case === "streamStart") void delivery.ended.then(keepAll);
     return answer;
   }
 

@@ -2,6 +2,7 @@ import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import {
   BundleSchema,
   BundlesSchema,
+  KvScope,
   ManifestSchema,
   type EgressRule,
   type SignedManifest,
@@ -81,6 +82,8 @@ export async function openManifest(
       })),
       freshContext: manifest.freshContext,
       record: manifest.record,
+      kvScope: manifest.kvScope === KvScope.HASH ? "hash" : "name",
+      kv: manifest.kvNamespaces,
       tenancy: tenancyOf(manifest),
       dependencies: manifest.dependencies.map(({ name, version }) => ({ name, version })),
     },

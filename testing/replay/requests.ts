@@ -1,8 +1,18 @@
 // Pairs the requests of new code with those that the record has answers to.
-import { SandboxEffect_Kind as EffectKind } from "../../generated/tfaas/replay_pb.js";
-import { equalBytes } from "../../sdk/protocol/bytes.js";
+import { SandboxEffect_Kind as EffectKind, type SandboxEffect } from "../../generated/tfaas/replay_pb.js";
+import { decodeText, equalBytes } from "../../sdk/protocol/bytes.js";
 import { linesOf } from "./outcome.js";
 import type { Request } from "./run.js";
+
+const STATE_METHODS: Record<string, string> = {
+  g: "ctx.kv.get",
+  l: "ctx.kv.list",
+  s: "ctx.kv.set",
+  d: "ctx.kv.delete",
+  i: "ctx.kv.increment",
+  a: "ctx.lease",
+  u: "the end of ctx.lease",
+};
 
 export class RequestPairs {
   readonly #unpaired: Request[];
@@ -43,6 +53,7 @@ export class RequestPairs {
     const nearest = this.#unpaired.find((recorded) => describe(recorded) === describe(made));
     if (!nearest) return "";
     if (made.effect.kind === EffectKind.INVOKE) return ", which was recorded with another input";
+    if (made.effect.kind === EffectKind.STATE) return ", which was recorded with other arguments";
     const targetOf = ({ effect }: Request) => linesOf(effect.text)[4];
     const hasSameHead = equalBytes(nearest.effect.text, made.effect.text);
     const part =
@@ -51,16 +62,35 @@ export class RequestPairs {
   }
 }
 
-function isSame({ effect: a }: Request, { effect: b }: Request): boolean {
+function isSame(recorded: Request, made: Request): boolean {
+  const [a, b] = [partsOf(recorded), partsOf(made)];
+  return a.length === b.length && a.every((part, index) => isSamePart(part, b[index]!));
+}
+
+/** Less the one that only says how long a transaction took. See enclave/api/state/wire.ts. */
+function partsOf({ effect, parts }: Request): SandboxEffect[] {
+  return [effect, ...parts.filter((part) => verbOf(part) !== "h")];
+}
+
+const verbOf = ({ text }: SandboxEffect): string => String.fromCharCode(text[0] ?? 0);
+
+function isSamePart(a: SandboxEffect, b: SandboxEffect): boolean {
   const hasSameType = a.kind === b.kind && (a.kind === EffectKind.FETCH || a.dataIsText === b.dataIsText);
   return hasSameType && equalBytes(a.text, b.text) && equalBytes(a.data, b.data);
 }
 
 /** Without its query, headers and body, which is where secrets usually are. */
-function describe({ effect }: Request): string {
+function describe({ effect, parts }: Request): string {
+  if (effect.kind === EffectKind.STATE) return describeUseOfState(effect, parts);
   const lines = linesOf(effect.text);
   if (effect.kind === EffectKind.INVOKE) return `ctx.call(${JSON.stringify(lines[0])})`;
   const [scheme, host, port, method, target = ""] = lines;
   const authority = port === (scheme === "http:" ? "80" : "443") ? host : `${host}:${port}`;
   return `the fetch ${method} ${scheme}//${authority}${target.split("?", 1)[0]}`;
+}
+
+function describeUseOfState(first: SandboxEffect, parts: SandboxEffect[]): string {
+  if (parts.some((part) => verbOf(part) === "h")) return "the commit of a transaction";
+  const key = decodeText(first.text.subarray(first.text.indexOf(0x20) + 1));
+  return `${STATE_METHODS[verbOf(first)] ?? "ctx.kv"}(${JSON.stringify(key)})`;
 }

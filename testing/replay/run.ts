@@ -17,12 +17,14 @@ import { digestOf } from "./digest.js";
 const NOTHING: Uint8Array = new Uint8Array();
 const LIMITS = ["CPU_LIMIT", "MEMORY_LIMIT", "TOO_LARGE"];
 
-/** A fetch or a `ctx.call`. */
+/** A fetch, a `ctx.call`, or a request of the state. */
 export interface Request {
   effect: SandboxEffect;
   sentAtMs: number;
   /** Of a body that streams. */
   chunks: Uint8Array[];
+  /** The further parts of a request of the state. */
+  parts: SandboxEffect[];
 }
 
 export class Run {
@@ -103,8 +105,9 @@ export class Run {
   #send(effect: SandboxEffect): void {
     this.digests.requests = extend(this.digests.requests, effect);
     const earlier = this.requests.get(effect.id);
-    if (earlier) earlier.chunks.push(effect.data);
-    else this.requests.set(effect.id, { effect, sentAtMs: this.nowMs, chunks: [] });
+    if (!earlier) this.requests.set(effect.id, { effect, sentAtMs: this.nowMs, chunks: [], parts: [] });
+    else if (effect.kind === EffectKind.STATE) earlier.parts.push(effect);
+    else earlier.chunks.push(effect.data);
   }
 }
 

@@ -32,6 +32,7 @@ beforeAll(async () => {
     { case: "listTokens", value: {} },
     { case: "listKeys", value: {} },
     { case: "listDomains", value: {} },
+    { case: "useState", value: { name, key: "key" } },
   ];
 });
 
@@ -75,7 +76,7 @@ it("refuses them to a deploy-only key, and to a token's holder", async () => {
 
 it("finds no such function when another provider asks", async () => {
   const named = reads.filter(({ value }) => Object.hasOwn(value as object, "name"));
-  expect(named).toHaveLength(5);
+  expect(named).toHaveLength(6);
   expect(await notRefused(await rawChannelAs(host, await generateKeyLine()), named, "NOT_FOUND")).toEqual([]);
 });
 

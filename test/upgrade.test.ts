@@ -83,10 +83,10 @@ it("upgrades under load from the new release, and loses no call, function, deplo
   expect(await host.metrics()).toMatchObject({ tfaas_host_enclave_crashes_total: 0 });
 });
 
-it("keeps usage and recorded calls through an upgrade and a restore", async () => {
+it("keeps usage, state and recorded calls through an upgrade and a restore", async () => {
   const { client, sandbox } = host;
   const source = `export const config = { record: true };
-    export default (_, ctx) => (ctx.tag("kept"), Math.random());`;
+    export default (_, ctx) => (ctx.tag("kept"), ctx.kv.increment("calls"));`;
   await host.deploy({ "kept.ts": source });
   await client.call("kept");
   const saved = await client.recording("kept");
@@ -99,7 +99,7 @@ it("keeps usage and recorded calls through an upgrade and a restore", async () =
     stderr: expect.stringContaining("lacks the usage reports"),
   });
   expect(await sandbox.tfaas(["host", "restore", "now.backup", "--yes"])).toMatchObject({ status: 0 });
-  await client.call("kept");
+  expect(await client.call("kept")).toBe(3);
 
   expect(await replay(await client.recording("kept"))).toMatchObject({ same: 3 });
   expect((await loadRecording(saved.bytes)).calls).toEqual(saved.calls);

@@ -14,8 +14,6 @@ it("records the defaults", async () => {
     timeoutMs: 30_000,
     vars: [],
     freshContext: false,
-    kvScope: "name",
-    kv: [],
     tenancy: Tenancy.SHARED,
   });
 });
@@ -88,6 +86,9 @@ it.each([
   ["{ toString: 1 }", /no key "toString"/],
   ["{ record: true, freshContext: false }", /config.record needs a fresh context/],
   ["{ crons: [] }", /config.crons is not offered by this version/],
+  ['{ kvScope: "code" }', /kvScope must be "name" or "hash"/],
+  ['{ kv: ["A/B"] }', /cannot be a name in env/],
+  ['{ kv: ["A"], vars: { A: "" } }', /A is in config.kv, and also a var or a secret/],
   ['{ secrets: "KEY" }', /secrets must be an array of strings/],
   ['{ secrets: ["KEY=hunter2"] }', /^(?!.*hunter2).*is not a secret's name/s],
   ['{ secrets: ["NODE_ENV"] }', /NODE_ENV cannot be a secret/],

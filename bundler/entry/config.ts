@@ -1,11 +1,12 @@
 // The `config` export: its keys, their ranges and their defaults.
-import { closest, distance } from "fastest-levenshtein";
+import { closest } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCalls, type Callee } from "./calls.js";
 import { readCrons, type Cron } from "./crons.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readJwt, type JwtIssuer } from "./jwt.js";
+import { readKvNamespaces, readKvScope, refuseTakenNamespaces, type KvScope } from "./kv.js";
 import { readEntries, readPrimitive, refuse, refuseLaterChanges } from "./literal.js";
 import { isValidName, NAME_RULE } from "./name.js";
 import { readSecrets, refuseSecretsInVars } from "./secrets.js";
@@ -27,6 +28,9 @@ export interface Config {
   freshContext: boolean;
   record: boolean;
   tenancy: Tenancy;
+  kvScope: KvScope;
+  /** Sorted, each once. */
+  kv: readonly string[];
 }
 
 const DEFAULTS: Config = {
@@ -45,6 +49,8 @@ const DEFAULTS: Config = {
   freshContext: false,
   record: false,
   tenancy: "shared",
+  kvScope: "name",
+  kv: [],
 };
 
 const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[Key] } = {
@@ -63,10 +69,9 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   freshContext: readBoolean,
   record: readBoolean,
   tenancy: readTenancy,
+  kvScope: readKvScope,
+  kv: readKvNamespaces,
 };
-
-// Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = "kvScope kv".split(" ");
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -78,6 +83,7 @@ export function readConfig(exported: Value | undefined): Config {
     Object.assign(config, { [name]: READERS[name as keyof Config](value, `config.${name}`) });
   }
   refuseSecretsInVars(entries.get("secrets")?.value, config.vars);
+  refuseTakenNamespaces(entries.get("kv")?.value, [...config.vars.keys(), ...config.secrets]);
   const fresh = entries.get("freshContext");
   if (config.record && fresh && !config.freshContext) {
     refuse(fresh.value, "config.record needs a fresh context for each call", "Remove freshContext, or record.");
@@ -88,15 +94,8 @@ export function readConfig(exported: Value | undefined): Config {
 
 function refuseKey(name: string, key: Value): never {
   const offered = Object.keys(READERS);
-  const keys = `The keys are ${offered.join(", ")}.`;
-  if (NOT_OFFERED.includes(name)) {
-    refuse(key, `config.${name} is not offered by this version of tfaas`, `Remove it. ${keys}`);
-  }
-  const reserved = NOT_OFFERED.find((each) => distance(name, each) <= 1);
-  const guess = reserved
-    ? `Did you mean "${reserved}"? This version of tfaas does not offer it.`
-    : `Did you mean "${closest(name, offered)}"?`;
-  refuse(key, `config has no key "${name}"`, `${guess} ${keys}`);
+  const nextStep = `Did you mean "${closest(name, offered)}"? The keys are ${offered.join(", ")}.`;
+  refuse(key, `config has no key "${name}"`, nextStep);
 }
 
 function readName(value: Value, what: string): string {

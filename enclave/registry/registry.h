@@ -22,11 +22,12 @@
 #include "enclave/registry/stored_secrets.h"
 #include "enclave/registry/tenancy.h"
 #include "enclave/replay/recordings.h"
+#include "enclave/state/states.h"
 #include "enclave/storage/tree.h"
 
 namespace tfaas {
 
-class Registry : private Anchors {
+class Registry : private Anchors, private state::Directory {
  public:
   struct Settings {
     std::string realm;
@@ -84,6 +85,7 @@ class Registry : private Anchors {
   [[nodiscard]] Time next_alarm() const { return is_polling_ ? Time::max() : follower_.next_look(); }
 
   void admit(proto::Admission admission);
+  [[nodiscard]] bool is_store_moving() const { return admission_.is_store_moving(); }
   // Done once all earlier operations are. Every later change is refused as misdirected.
   Task<Ok> stop_commits();
 
@@ -115,6 +117,12 @@ class Registry : private Anchors {
 
   // Of all providers, in order of function id. In registry_schedules.cc.
   Task<Result<Page<proto::ScheduleEntry>>> read_schedules(std::string after_id);
+
+  // Functions' states are trees of their own, which the registry names. In registry_states.cc.
+  state::States& states() { return states_; }
+  Task<Result<state::StateRef>> open_own_state(std::string provider, std::string name);
+  // It has a state, or calls functions that might.
+  Task<bool> may_use_state(FunctionRef function);
 
   // Providers' own names, in registry_domains.cc.
   [[nodiscard]] const Grants& grants() const { return grants_; }
@@ -197,6 +205,17 @@ class Registry : private Anchors {
   Task<Result<>> commit_domain(std::string provider, Bytes key, proto::DomainEntry before, proto::DomainEntry after,
                                Records::Batch batch);
 
+  state::States::Settings state_settings();
+  [[nodiscard]] uint64_t max_state_bytes(const std::string& provider) const;
+  Task<Result<Bytes>> find_state(std::string name) override;
+  Task<Result<Bytes>> add_state(std::string name, Bytes id) override;
+  Task<Result<Ids>> list_states(std::string provider) override;
+  Task<Result<Ids>> list_deleted_states() override;
+  Task<Result<>> forget_deleted_state(Bytes id) override;
+  // These two need the turn at the tree.
+  Task<Result<Bytes>> commit_state(std::string name, Bytes id);
+  Task<Result<>> drop_states(std::string function_id, Change* change);
+
   Records& records_;
   Clock& clock_;
   Settings settings_;
@@ -215,6 +234,7 @@ class Registry : private Anchors {
   Operations operations_;
   Logs logs_{records_, clock_, settings_.is_store_shared, [this](const std::string& id) { return is_deployed(id); }};
   Recordings recordings_{records_, clock_, *this};
+  state::States states_{records_, *this, state_settings()};
   LoadedFunctions loaded_;
   BoundedMap<proto::TokenEntry> known_tokens_{8 * kMiB};
   BoundedMap<FunctionRef> jwt_rules_{4 * kMiB};  // By id and hash.

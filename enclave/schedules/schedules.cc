@@ -25,7 +25,8 @@ uint64_t Schedules::registry_sequence() const {
 
 Time Schedules::next_alarm() const {
   const bool has_nothing = empty_at_sequence_ == registry_sequence();
-  return is_stopped_ || is_looking_ || has_nothing ? Time::max() : next_look_;
+  const bool must_wait = is_looking_ || gateway_.registry().is_store_moving();
+  return is_stopped_ || must_wait || has_nothing ? Time::max() : next_look_;
 }
 
 void Schedules::supervise(Time now) {

@@ -2,6 +2,7 @@
 import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
 import { findScheduled, refuseCall } from "../serve/scheduled.js";
+import { KvNamespace } from "../state/namespace.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
 import { completeWebAssembly } from "./globals.js";
@@ -43,8 +44,15 @@ function adapt(exports: unknown): Handler {
   throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }
 
+/** The `env` of a Workers handler. */
+export function readBindings(): Record<string, unknown> {
+  const env: Record<string, unknown> = readEnvironment();
+  for (const name of natives.readKvNamespaces()) env[name] = new KvNamespace(name);
+  return env;
+}
+
 function adaptApp(app: { fetch: Exported }): Handler {
-  const env = readEnvironment();
+  const env = readBindings();
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

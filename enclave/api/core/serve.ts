@@ -5,7 +5,7 @@ import { sendResponse } from "../serve/response.js";
 import { runScheduled } from "../serve/scheduled.js";
 import { readValues, sendValues } from "../serve/values.js";
 import type { Call } from "./call.js";
-import { type Loaded, loadHandler } from "./handler.js";
+import { type Loaded, loadHandler, readBindings } from "./handler.js";
 import { decodeInput, encodeOutput } from "./json.js";
 import type { Data } from "./protocol.js";
 import { refusalIfExposed } from "./refusal.js";
@@ -25,7 +25,7 @@ export async function serve(call: Call, head: string | undefined, input: Data | 
   try {
     const { takesRequests, run, exports } = (handler ??= await load());
     if (call.callerLine.startsWith(cronKind)) {
-      await runScheduled(exports, decodeInput(input ?? ""), call);
+      await runScheduled(exports, decodeInput(input ?? ""), readBindings(), call);
       return;
     }
     let argument: unknown;

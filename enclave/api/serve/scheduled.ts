@@ -2,11 +2,10 @@
 import type { Call } from "../core/call.js";
 import { Context } from "../core/context.js";
 import type { Exported } from "../core/handler.js";
-import { readEnvironment } from "../core/manifest.js";
 import { Refusal, RefusalCode } from "../core/refusal.js";
 
 /** It ends once all that it gave to `waitUntil` has, and fails if any of that did. */
-export async function runScheduled(exports: unknown, input: unknown, call: Call): Promise<void> {
+export async function runScheduled(exports: unknown, input: unknown, env: object, call: Call): Promise<void> {
   const app = findScheduled(exports);
   if (!app) throw new Refusal(RefusalCode.BadInput, "This function has no `scheduled` handler. Export one.");
   const { cron, scheduledTime } = Object(input) as Record<string, unknown>;
@@ -20,7 +19,7 @@ export async function runScheduled(exports: unknown, input: unknown, call: Call)
     waits.push(Promise.resolve(work).catch((error: unknown) => failures.push(error)));
   };
   const context = Object.assign(new Context(call), { waitUntil });
-  waitUntil((async () => await app.scheduled(controller, readEnvironment(), context))());
+  waitUntil((async () => await app.scheduled(controller, env, context))());
   for (const wait of waits) await wait;
   if (failures.length > 0) call.fail(failures[0]);
   else call.end("null");

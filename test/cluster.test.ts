@@ -1,17 +1,20 @@
 // Three nodes on one Valkey, behind HAProxy. Few processes start, as the tests share them.
 import { randomInt } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { modeOfEnvironment } from "../sdk/host/mode.js";
+import { upgradeHost } from "../sdk/host/move.js";
+import { hostStatus } from "../sdk/host/status.js";
 import type { Client, TfaasError } from "../sdk/index.js";
 import { Cluster } from "./support/cluster.js";
 import { failureOf } from "./support/failure.js";
 import { describeBehindHaproxy } from "./support/haproxy.js";
 import { PUBLIC_ECHO, SLEEPER } from "./support/host.js";
 import { jsonOf, post } from "./support/https.js";
+import { installRelease } from "./support/realms.js";
 import { anomaliesOf, type Lists, type Transaction } from "./support/serializability.js";
 import { until } from "./support/until.js";
-import { warpClock } from "./support/warped-clock.js";
 
 jest.setTimeout(240_000);
 
@@ -43,9 +46,28 @@ const TICKETS = `
     });
   };`;
 
+const MINUTELY = `
+  export const config = { crons: ["* * * * *"], kv: ["RUNS"] };
+  export default {
+    scheduled: ({ scheduledTime }, env) => env.RUNS.put(scheduledTime + " " + crypto.randomUUID(), ""),
+    async fetch(request, env) {
+      const runs = {};
+      for (const { name } of (await env.RUNS.list()).keys) runs[parseInt(name)] = (runs[parseInt(name)] ?? 0) + 1;
+      return Response.json(runs);
+    },
+  };`;
+
+const COUNTER = `export default async (ms, ctx) => {
+  await new Promise((resolve) => setTimeout(resolve, ms));
+  return ctx.kv.increment("calls");
+};`;
+
 const versioned = (version: number) => `
   export const config = { secrets: ["WORD"] };
   export default (_, ctx) => (console.log("v${version}"), "v${version} " + ctx.secrets.WORD);`;
+
+// Under Gramine no shim can move a clock, and another release has another measurement than its hash.
+const itEmulated = (modeOfEnvironment() ?? "emulated") === "emulated" ? it : it.skip;
 
 const cluster = new Cluster();
 let ca: string;
@@ -216,12 +238,22 @@ describeBehindHaproxy("a cluster", () => {
     expect(codes).not.toContain("INTEGRITY");
   });
 
-  it("never lets two nodes that fight for a lease both commit, although one's clock is warped", async () => {
-    const node = cluster.nodes[2];
-    if (node.status.mode !== "emulated") return;
-    await node.stop();
-    const clock = warpClock(node.dataDir);
-    await node.start();
+  // From here on the clocks are ahead, so no node starts on its first runtime again.
+  itEmulated("runs each due time of a cron on one node", async () => {
+    const clients = await cluster.connectToEach();
+    await cluster.deploy({ "minutely.js": MINUTELY });
+    const runsByTime = async () => (await cluster.client.call("minutely")) as Record<string, number>;
+    for (let minutes = 1; minutes <= 3; minutes++) {
+      for (const { clock } of cluster.nodes) clock.set(60 * minutes);
+      const due = Math.floor(Date.now() / 60_000 + minutes) * 60_000;
+      await until(async () => Object.keys(await runsByTime()).some((time) => Number(time) >= due));
+    }
+    for (const client of clients) await client.call("sleeper", 300);
+    expect(new Set(Object.values(await runsByTime()))).toEqual(new Set([1]));
+  });
+
+  itEmulated("never lets two nodes that fight for a lease both commit, although one's clock is warped", async () => {
+    const { clock } = cluster.nodes[2];
     const [honest, , warped] = await cluster.connectToEach();
     const look = async (client: Client) => (await client.call("tickets", {})) as { now: number; count: number };
     const take = (client: Client, holdMs: number) =>
@@ -243,5 +275,40 @@ describeBehindHaproxy("a cluster", () => {
     expect((await look(honest)).count).toBe(taken.length);
     // Or else there was no fight.
     expect(tickets).toContainEqual(expect.objectContaining({ message: expect.stringContaining("lease") }));
+  });
+
+  itEmulated("drops no call in an upgrade, nor any write, and the other nodes join again in place", async () => {
+    const [first, ...others] = cluster.nodes;
+    const { sandbox, council } = cluster;
+    const next = installRelease(join(sandbox.root, "next"), "next");
+    const step = { realm: first.status.realm, from: first.status.measurement, to: next.measurement };
+    await cluster.deploy({ "counter.js": COUNTER });
+    const clients: Client[] = [];
+    for (let i = 0; i < 3; i++) clients.push(await cluster.connect({ measurements: [step.from, step.to] }));
+    await clients[0].call("counter", 0);
+
+    const counts: unknown[] = [1];
+    const workers = clients.flatMap((client) => [
+      async () => counts.push(await client.call("counter", 50)),
+      async () => expect(await client.call("sleeper", 50)).toBe(50),
+    ]);
+    await whileRunning(workers, async () => {
+      await upgradeHost({ dataDir: first.dataDir, approvals: await council.approve(step), runtime: next.runtime });
+      for (const { dataDir, address } of others) {
+        await until(() => hostStatus(dataDir) === undefined);
+        const start = [next.command, "host", "start", "--data-dir", dataDir, "--listen", address];
+        const alone = await sandbox.run(process.execPath, start);
+        expect(alone).toMatchObject({ status: 1, stderr: expect.stringContaining("start this one with --join") });
+        const joined = await sandbox.run(process.execPath, [...start, "--join", first.address, ...council.options]);
+        expect(joined).toMatchObject({ status: 0, stderr: expect.stringContaining("joined again") });
+      }
+    });
+
+    for (const client of await cluster.connectToEach()) {
+      expect(client.attestation).toMatchObject({ realm: step.realm, epoch: 2, measurement: step.to });
+      counts.push(await client.call("counter", 0));
+    }
+    expect(new Set(counts)).toEqual(new Set(counts.map((_, index) => index + 1)));
+    expect(readdirSync(join(others[0].dataDir, "usage"))).toEqual([cluster.client.provider]);
   });
 });

@@ -1,11 +1,17 @@
 // What can be checked of deploy/ without a container engine. docs/platforms.md says what that leaves out.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { GRAMINE_VERSION } from "../sdk/host/gramine.js";
+import { initRealm } from "../sdk/host/init.js";
+import { hostStatus } from "../sdk/host/status.js";
+import { generateKeyLine } from "../sdk/protocol/provider-key.js";
 import { packageRoot, packageVersion } from "../shared/package-root.js";
 import { CHART, helm, render, schemaProblems, setUpHelm } from "./support/chart.js";
 import { checkCommandLines } from "./support/command-lines.js";
+import { COMMAND, outcomeOf, Sandbox } from "./support/sandbox.js";
+import { until } from "./support/until.js";
+import { Valkey } from "./support/valkey.js";
 
 const REQUIRED = "image.repository=registry.example/tfaas,secret=tfaas";
 const SGX = `${REQUIRED},realm.council={aa,bb},realm.threshold=2,realm.tlsNames={faas.example},sgx.groups={106}`;
@@ -58,6 +64,54 @@ describe("the Helm chart", () => {
   ])("refuses %s", (values, message) => {
     expect(() => render(values)).toThrow(message);
   });
+});
+
+describe("the chart's pods, as plain processes", () => {
+  let sandbox: Sandbox;
+  let valkey: Valkey;
+  let key: string;
+  beforeAll(async () => {
+    await setUpHelm();
+    sandbox = new Sandbox();
+    key = await generateKeyLine();
+    valkey = await Valkey.start(join(sandbox.root, "valkey"));
+    chmodSync(sandbox.write("bin/tfaas", `#!/bin/sh\nexec '${process.execPath}' '${COMMAND}' "$@"\n`), 0o700);
+    await initRealm({ dataDir: join(sandbox.root, "secret") });
+  }, 300_000);
+  afterAll(async () => {
+    await valkey?.stop();
+    await sandbox?.dispose();
+  });
+
+  async function startPod(kind: string, name: string, peer: string) {
+    const [{ command, args, env }] = render(EMULATED).find((object) => object.kind === kind).spec.template.spec.containers;
+    const dataDir = join(sandbox.root, name);
+    const variables = {
+      ...Object.fromEntries(env.map(({ name, value }) => [name, value])),
+      ...{ POD_NAME: name, PEER: peer, DATA_DIR: dataDir, SECRET_DIR: join(sandbox.root, "secret") },
+      ...{ TFAAS_STORE: valkey.url, TFAAS_KEY: key, PATH: `${join(sandbox.dir, "bin")}:${process.env["PATH"]}` },
+    };
+    const onLoopback = args.map((arg: string) => arg.replace(/^0\.0\.0\.0:\d+$/, "127.0.0.1:0"));
+    const child = sandbox.spawn(command[0], [...command.slice(1), ...onLoopback], { env: variables });
+    const outcome = outcomeOf(child);
+    let printed = false;
+    child.stderr.on("data", (text) => (printed ||= / started/.test(text)));
+    await until(async () => (child.exitCode === null ? printed : Promise.reject(new Error((await outcome).stderr))));
+    const stop = () => (child.kill("SIGTERM"), outcome);
+    return { ...hostStatus(dataDir), dataDir, stop };
+  }
+
+  it("make a realm, join it, and come back without a volume", async () => {
+    // No pod is behind the Service yet, and the first needs none.
+    const keeper = await startPod("StatefulSet", "tfaas-keeper-0", "tfaas.invalid:8443");
+    const worker = await startPod("Deployment", "tfaas-worker-a", keeper.address);
+    expect((await fetch(`http://${worker.metrics}/readyz`)).status).toBe(200);
+    expect(await keeper.stop()).toMatchObject({ status: 0 });
+    rmSync(keeper.dataDir, { recursive: true });
+    const again = await startPod("StatefulSet", "tfaas-keeper-0", worker.address);
+    expect([worker.realm, again.realm]).toEqual([keeper.realm, keeper.realm]);
+    expect(again.tlsNames).toContain("tfaas.default.svc");
+  }, 120_000);
 });
 
 describe("the systemd unit", () => {

@@ -5,20 +5,24 @@ import { bundle } from "../../bundler/index.js";
 import { parseAddress, type Address } from "../../sdk/channel/address.js";
 import { initRealm } from "../../sdk/host/init.js";
 import { joinRealm } from "../../sdk/host/join.js";
+import { choosePlacement } from "../../sdk/host/mode.js";
 import { startHost } from "../../sdk/host/start.js";
 import { hostStatus, type HostStatus } from "../../sdk/host/status.js";
 import { stopHost } from "../../sdk/host/stop.js";
-import type { Council } from "../../sdk/host/terms.js";
 import { connect, type Client, type ConnectOptions } from "../../sdk/index.js";
 import { Haproxy } from "./haproxy.js";
 import { isAlive } from "./processes.js";
+import { makeTestCouncil, type TestCouncil } from "./realms.js";
 import { Sandbox } from "./sandbox.js";
 import { until } from "./until.js";
 import { Valkey } from "./valkey.js";
+import { warpClock } from "./warped-clock.js";
 
 export class ClusterNode {
   readonly name: string;
-  dataDir: string;
+  readonly dataDir: string;
+  /** Only in the mode "emulated". */
+  clock: ReturnType<typeof warpClock> | undefined;
   #listen: Address;
   #metrics: Address;
 
@@ -41,8 +45,9 @@ export class ClusterNode {
     return hostStatus(this.dataDir);
   }
 
-  async start(store?: string): Promise<void> {
-    const { status } = await startHost({ dataDir: this.dataDir, listen: this.#listen, metrics: this.#metrics, store });
+  async start(): Promise<void> {
+    if (choosePlacement(this.dataDir, {}).mode === "emulated") this.clock ??= warpClock(this.dataDir);
+    const { status } = await startHost({ dataDir: this.dataDir, listen: this.#listen, metrics: this.#metrics });
     this.#listen = parseAddress(status.address);
     this.#metrics = parseAddress(status.metrics);
   }
@@ -67,18 +72,20 @@ export class Cluster {
   sandbox!: Sandbox;
   valkey!: Valkey;
   balancer!: Haproxy;
+  council!: TestCouncil;
   nodes: ClusterNode[] = [];
   /** The owner's, through the balancer. */
   client!: Client;
   readonly #clients: Client[] = [];
 
-  async setUp(council?: Council): Promise<void> {
+  async setUp(): Promise<void> {
+    const { council } = (this.council = await makeTestCouncil());
     const { root } = (this.sandbox = new Sandbox());
     this.valkey = await Valkey.start(join(root, "valkey"));
     const store = this.valkey.url;
     const [first, ...others] = (this.nodes = [1, 2, 3].map((number) => new ClusterNode(root, number)));
-    if (council) await initRealm({ dataDir: first.dataDir, council, store });
-    await first.start(store);
+    await initRealm({ dataDir: first.dataDir, council, store });
+    await first.start();
     await Promise.all(
       others.map(async (node) => {
         await joinRealm(parseAddress(first.address), { dataDir: node.dataDir, council, store });

@@ -9,16 +9,13 @@ if [ "$MODE" != sgx ] && [ ! -e "$DATA_DIR/emulated-platform.key" ]; then
 fi
 
 common="--data-dir $DATA_DIR --mode $MODE --memory-mb $MEMORY_MB"
-if [ -e "$DATA_DIR/realm.sealed" ] || [ -e "$DATA_DIR/state" ]; then
-  join=""
 # No realm is ever made over a store that is in use. So a first keeper that has lost its volume joins like any node.
-elif [ "$POD_NAME" = "$FIRST_KEEPER" ] && tfaas host init $common --store "$STORE" $TERMS $INIT_OPTIONS; then
-  join=""
-else
-  join="--join $PEER $TERMS"
+if [ "$POD_NAME" = "$FIRST_KEEPER" ] && [ ! -e "$DATA_DIR/realm.sealed" ] && [ ! -e "$DATA_DIR/state" ]; then
+  tfaas host init $common $TERMS $INIT_OPTIONS || echo "No realm was made, so this node joins." >&2
 fi
 
 for provider in $PROVIDERS; do
   tfaas host allow --data-dir "$DATA_DIR" "$provider"
 done
-exec tfaas host start --foreground $common --store "$STORE" $join "$@"
+# A folder that has the realm joins again only after an upgrade.
+exec tfaas host start --foreground $common --join "$PEER" $TERMS "$@"

@@ -73,7 +73,7 @@ spec:
         - { name: PEER, value: "{{ $service }}:{{ .Values.service.port }}" }
         - { name: FIRST_KEEPER, value: "{{ $name }}-keeper-0" }
         - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
-        - { name: STORE, valueFrom: { secretKeyRef: { name: {{ $secret | quote }}, key: store } } }
+        - { name: TFAAS_STORE, valueFrom: { secretKeyRef: { name: {{ $secret | quote }}, key: store } } }
         - { name: TFAAS_KEY, valueFrom: { secretKeyRef: { name: {{ $secret | quote }}, key: key } } }
       ports:
         - { name: tls, containerPort: 8443 }

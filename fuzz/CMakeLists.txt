@@ -23,7 +23,7 @@ find_library(LIBNGHTTP2 nghttp2 REQUIRED)
 link_libraries(protobuf::libprotobuf-lite utf8_range::utf8_validity OpenSSL::SSL)
 
 # Protobuf's headers change with the sanitizer, so each program compiles the messages again, as one unit.
-set(names access attestation boundary channel logs manifest replay secrets stored usage versions)
+set(names access attestation boundary channel logs manifest replay secrets state stored usage versions)
 list(TRANSFORM names REPLACE ".+" "tfaas/\\0.pb.cc" OUTPUT_VARIABLE messages)
 list(TRANSFORM names REPLACE ".+" "${TFAAS_ROOT}/proto/tfaas/\\0.proto" OUTPUT_VARIABLE protos)
 add_custom_command(OUTPUT ${messages} DEPENDS ${protos}

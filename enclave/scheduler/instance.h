@@ -76,7 +76,7 @@ class Instance {
   CallQueue& waiting_;
   std::shared_ptr<Allowance> allowance_;
   Network& network_;
-  std::unique_ptr<Egress> egress_;  // From the first fetch.
+  std::unique_ptr<Egress> egress_;    // From the first fetch.
   std::shared_ptr<Mailbox> mailbox_;  // From the first use of state.
   uint64_t call_count_ = 0;
   uint64_t last_outgoing_id_ = 0;

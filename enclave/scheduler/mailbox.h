@@ -1,6 +1,6 @@
 // How an instance reaches its function's state. Runs under the enclave's lock.
 //
-// These requests are no exchanges, as there are many and each has one answer, which comes even if the instance has gone.
+// These are no exchanges, as there are many and each has one answer, which comes even if the instance has gone.
 #pragma once
 
 #include <deque>

@@ -124,8 +124,7 @@ Task<Failure> SealedTree::explain(Failure failure) {
 Task<Result<>> SealedTree::commit(proto::StateHead next, Nodes::Changes changes, Records::Batch batch) {
   const Version attempt{writer_, sequence() + 1};
   auto& writers = *next.mutable_writers();
-  if (const auto own = std::ranges::find(writers, writer_, id_of); own != writers.end())
-    writers.erase(own);
+  if (const auto own = std::ranges::find(writers, writer_, id_of); own != writers.end()) writers.erase(own);
   for (; writers.size() >= kMaxWritersInHead; writers.erase(writers.begin())) {
     if (!next.is_deleted()) changes[kWriterSpace + writers[0].id()] = writers[0].SerializeAsString();
   }

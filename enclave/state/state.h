@@ -1,7 +1,7 @@
 // One function's state, as one node serves it. Runs under the enclave's lock.
 //
-// Requests are served in rounds. A round reads the head once, if others may have replaced it, and answers its reads from
-// that. Then it applies its writes in order, and commits them together. If another node is quicker, they go again.
+// Requests are served in rounds. A round reads the head once, if others may have replaced it, and answers its reads
+// from that. Then it applies its writes in order, and commits them together. If another node is quicker, they go again.
 #pragma once
 
 #include "enclave/state/claims.h"

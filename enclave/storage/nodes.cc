@@ -129,7 +129,9 @@ Task<Result<>> Nodes::replace(Bytes place, ChangeRange changes, Rewriting* rewri
       continue;
     }
     ++next;
-    const auto is_for_later_child = [&](const auto& each) { return next < node.size() && each.first >= node[next].key; };
+    const auto is_for_later_child = [&](const auto& each) {
+      return next < node.size() && each.first >= node[next].key;
+    };
     const ChangeRange own{change, std::find_if(change, changes.end, is_for_later_child)};
     change = own.end;
     auto replaced = co_await replace(Bytes(node[index].value), own, rewriting, &entries);

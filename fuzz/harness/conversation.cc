@@ -92,6 +92,7 @@ void Conversation::settle() {
   // Each of these can make work for any other, and a quiet round may still have asked the store for something.
   for (int quiet_rounds = 0; quiet_rounds < 2;) {
     const size_t received_bytes = received.size();
+    open.registry.states().advance();
     const bool answers = (held_ & kHeldStore) == 0 && open.host.step();
     const bool runs = (held_ & kHeldFunctions) == 0 && scheduler.has_turn();
     if (runs) scheduler.run_turn(lock, thread);

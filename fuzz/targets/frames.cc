@@ -66,6 +66,8 @@ class Listener {
       reach("a chunk");
       require(streams_.contains(frame.id()) && !ended_.contains(streams_[frame.id()]), "a chunk is within its stream");
     }
+    require(is_owner_ || !frame.has_state_answer(), "a stranger reads no state");
+    if (frame.has_state_answer()) reach("a state's answer");
     if (frame.has_output()) reach("an output");
     const std::string& request_id = frame.has_output() ? frame.output().request_id() : frame.failure().request_id();
     require(request_id.empty() || ended_.insert(request_id).second, "a call has one result");
@@ -156,12 +158,23 @@ std::vector<Bytes> make_seeds() {
   const Bytes remove = frame(6, [](auto& header) { header.mutable_delete_function()->set_name("pipe"); });
   const Bytes map = frame(7, [](auto& header) { header.mutable_get_source_map()->set_name("echo"); });
   const Bytes present = frame(9, [](auto& header) { header.mutable_present()->set_sequence(1); });
+  const auto use_state = [](proto::UseState::Action action) {
+    return frame(10, [&](proto::ClientFrame& header) {
+      proto::UseState& use = *header.mutable_use_state();
+      use.set_name("echo");
+      use.set_action(action);
+      use.set_key("key");
+      use.set_limit(1);
+    });
+  };
+  const Bytes state = use_state(proto::UseState::INCREMENT) + use_state(proto::UseState::LIST);
   return {
       attest + call(3, "echo", "[1]") + call(4, "early", "{}", as_http) + call(5, "private", "") + describe("private"),
       attest + step(kSplit, number(2)) + call(3, "pipe", "", streamed) + chunk + credit + last_chunk,
       attest + call(3, "pipe", "", streamed) + step(kRepeat, number(5)) + step(kLargeChunk, "\3\x7f") + credit + cancel,
       attest + step(kHold, number(kHeldStore)) + call(3, "echo", "", streamed) + chunk + step(kHold) + step(kGoAway),
       attest + step(kProve) + call(3, "private", "1") + deploy + describe("new") + list + map + present,
+      attest + state + step(kProve) + state,
       attest + step(kProve) + call(3, "pipe", "", streamed) + remove + last_chunk + step(kFailWrites) + deploy,
       attest + deploy + list + remove + step(kWait, number(5)) + step(kHangUp),
       attest + call(3, "forge", forged(EffectKind::kLinger) + forged(EffectKind::kThrow, 0, "oops"), as_http),
@@ -170,9 +183,10 @@ std::vector<Bytes> make_seeds() {
 
 }  // namespace frames
 
-const Target kFrames{"frames",
-                     frames::run,
-                     frames::make_seeds,
-                     {"an output", "a chunk", "credit", "a list", "a private function", "a deployed function"}};
+const Target kFrames{
+    "frames",
+    frames::run,
+    frames::make_seeds,
+    {"an output", "a chunk", "credit", "a list", "a private function", "a deployed function", "a state's answer"}};
 
 }  // namespace tfaas::fuzz

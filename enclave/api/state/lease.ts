@@ -12,7 +12,8 @@ export async function withLease(call: Call, name: unknown, ttlMs: unknown, work:
   if (key === "") throw new TypeError("A lease's name cannot be empty");
   if (typeof work !== "function") throw new TypeError("ctx.lease takes a name, ttlMs and a function");
   const outer = currentScope();
-  if (outer?.leases?.has(key)) throw new TypeError("This code already runs under that lease, and would wait for itself");
+  if (outer?.leases?.has(key))
+    throw new TypeError("This code already runs under that lease, and would wait for itself");
 
   const { number: token } = await ask(call, [[Verb.Acquire, expectTtl(ttlMs), key]]);
   // If this fails, the lease only lasts until its time is over.

@@ -18,11 +18,11 @@ const times = <T>(count: number, make: (index: number) => Promise<T>) =>
 describe("ctx.kv", () => {
   it("holds JSON and bytes under any key, and tells null from absent", async () => {
     const found = await run(`
-      const values = { json: { a: [1, "é"] }, "ü \\n\\0😀": null, empty: "", bytes: new Uint8Array([0, 255]), gone: 1 };
+      const values = { j: { a: [1, "é"] }, "ü \\n\\0😀": null, empty: "", bytes: new Uint8Array([0, 255]), gone: 1 };
       for (const [key, value] of Object.entries(values)) await kv.set(key, value);
       await kv.delete("gone");
       const found = await Promise.all(Object.keys(values).map(kv.get));
-      return found.map((value) => (value === undefined ? "absent" : value instanceof Uint8Array ? [...value] : value));`);
+      return found.map((each) => (each === undefined ? "absent" : each instanceof Uint8Array ? [...each] : each));`);
     expect(found).toEqual([{ a: [1, "é"] }, null, "", [0, 255], "absent"]);
   });
 
@@ -60,8 +60,7 @@ describe("ctx.kv", () => {
         kv.get(""), kv.get(7), kv.get("\\ud800"), kv.set("text", 1n), kv.set("text", 1, { ttl: 5 }),
         kv.set("text", 1, { ttlMs: 0 }), kv.increment("text"), kv.increment("n", NaN), kv.list({ limit: 0 }),
       ].map(codeOf)).then(async (codes) => [codes.join(" "), (await kv.get(key)).length, await kv.get("text")]);`);
-    const expected =
-      "ok TOO_LARGE TOO_LARGE BAD_INPUT TypeError TypeError TypeError TypeError RangeError BAD_INPUT TypeError RangeError";
+    const expected = `ok TOO_LARGE TOO_LARGE BAD_INPUT ${"TypeError ".repeat(4)}RangeError BAD_INPUT TypeError RangeError`;
     expect(codes).toEqual([expected, 4 * 1024 * 1024, "word"]);
     expect(await failureOf(run(`await kv.get("x".repeat(1025))`))).toMatchObject({
       code: "TOO_LARGE",

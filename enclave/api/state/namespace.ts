@@ -1,5 +1,5 @@
-// A Workers KV namespace. The value of its key "k" is at "NAME/k" in `ctx.kv`, and its expiration and metadata, if it has
-// any, at "NAME#k". So a list reads no values.
+// A Workers KV namespace. The value of its key "k" is at "NAME/k" in `ctx.kv`, and its expiration and metadata, if it
+// has any, at "NAME#k". So a list reads no values.
 import { now } from "../core/call.js";
 import { currentScope } from "../core/scope.js";
 import { toBytes } from "../web/http/convert.js";

@@ -1,4 +1,4 @@
-// A transaction notes what it reads, and holds its writes back. The enclave commits them only if all of that is unchanged.
+// A transaction notes what it reads, and holds its writes back. The enclave commits them only if that is unchanged.
 import { type Call, now } from "../core/call.js";
 import type { Data } from "../core/protocol.js";
 import type { Scope } from "../core/scope.js";

@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 project(tfaas C CXX)
 
 set(TFAAS_LLHTTP_DIR "" CACHE PATH "llhttp's include/ and src/")
+set(TFAAS_HIREDIS_DIR "" CACHE PATH "hiredis's source")
 set(TFAAS_ADA_DIR "" CACHE PATH "ada's headers")
 set(TFAAS_BROTLI_DIR "" CACHE PATH "Brotli's include/")
 set(TFAAS_JSON_DIR "" CACHE PATH "The include/ of nlohmann/json")

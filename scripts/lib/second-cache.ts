@@ -10,7 +10,7 @@ export function makeSecondCache(parent: string): string {
   const home = join(parent, "cache".padEnd(inCache().length, "-"));
   mkdirSync(join(home, "tfaas"), { recursive: true });
   for (const name of readdirSync(inCache()).filter((name) =>
-    /^(packages|(rattler|llhttp|ada|brotli)-\w+)$/.test(name),
+    /^(packages|(rattler|llhttp|hiredis|ada|brotli)-\w+)$/.test(name),
   )) {
     symlinkSync(inCache(name), join(home, "tfaas", name));
   }

@@ -67,6 +67,7 @@ export function nativeProject(toolchain: Toolchain): Project {
     CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
     CMAKE_C_FLAGS: flags,
     CMAKE_CXX_FLAGS: flags,
+    TFAAS_HIREDIS_DIR: toolchain.hiredis,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.

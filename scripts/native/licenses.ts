@@ -8,11 +8,14 @@ const publicDomain = new Set(["libsqlite"]);
 
 /** The licence files of the code that ships, keyed by `<package>/<file>`. */
 export function licensesOf(
-  { prefix, llhttp, json }: Toolchain,
+  { prefix, llhttp, hiredis, json }: Toolchain,
   libraries: string[],
   npmPackages: string[],
 ): Map<string, string> {
-  const licenses = new Map([["llhttp/LICENSE", join(llhttp, "LICENSE")]]);
+  const licenses = new Map([
+    ["llhttp/LICENSE", join(llhttp, "LICENSE")],
+    ["hiredis/COPYING", join(hiredis, "COPYING")],
+  ]);
   for (const folder of npmPackages) {
     const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     if (!file) throw new Error(`found no licence in ${folder}.`);

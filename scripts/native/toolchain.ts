@@ -2,6 +2,7 @@ import { delimiter, join } from "node:path";
 import { inCache, inRepo } from "../lib/paths.js";
 import { installToolchain } from "../toolchain/conda.js";
 import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
+import { installHiredis } from "../toolchain/hiredis.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
 
 const targetTriple = "x86_64-conda-linux-gnu";
@@ -10,6 +11,7 @@ export const canBuildNative = process.platform === "linux" && process.arch === "
 export interface Toolchain {
   prefix: string;
   llhttp: string;
+  hiredis: string;
   adaHeaders: string;
   brotliHeaders: string;
   /** The prefix of nlohmann/json, which is headers alone. */
@@ -36,13 +38,14 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, adaHeaders, brotliHeaders, json] = await Promise.all([
+  const [llhttp, hiredis, adaHeaders, brotliHeaders, json] = await Promise.all([
     installLlhttp(),
+    installHiredis(),
     installAdaHeaders(),
     installBrotliHeaders(),
     installToolchain("json"),
   ]);
-  return { prefix, llhttp, adaHeaders, brotliHeaders, json, env };
+  return { prefix, llhttp, hiredis, adaHeaders, brotliHeaders, json, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

@@ -1,4 +1,4 @@
-#include "host/sqlite_store.h"
+#include "host/store/sqlite_file.h"
 
 #include <cerrno>
 
@@ -11,7 +11,7 @@ constexpr const char* kGetSql = "SELECT value FROM records WHERE name = ?";
 
 }  // namespace
 
-SqliteStore::SqliteStore(const std::filesystem::path& path, int flags) : path_(path) {
+SqliteFile::SqliteFile(const std::filesystem::path& path, int flags) : path_(path) {
   sqlite3* database = nullptr;
   const int status = sqlite3_open_v2(path.c_str(), &database, flags, nullptr);
   database_.reset(database);
@@ -24,8 +24,8 @@ SqliteStore::SqliteStore(const std::filesystem::path& path, int flags) : path_(p
   }
 }
 
-SqliteStore::SqliteStore(const std::filesystem::path& path)
-    : SqliteStore(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) {
+SqliteFile::SqliteFile(const std::filesystem::path& path)
+    : SqliteFile(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE) {
   // In WAL mode, only FULL makes a commit outlast a power cut.
   execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
   if (run(prepare("PRAGMA user_version"), {}) == "0") {
@@ -36,15 +36,20 @@ SqliteStore::SqliteStore(const std::filesystem::path& path)
   delete_ = prepare("DELETE FROM records WHERE name = ?");
 }
 
-void SqliteStore::back_up(const std::filesystem::path& store, const std::filesystem::path& backup) {
-  SqliteStore live(store, SQLITE_OPEN_READWRITE);
+void SqliteFile::back_up(const std::filesystem::path& store, const std::filesystem::path& backup) {
+  SqliteFile live(store, SQLITE_OPEN_READWRITE);
   live.run(live.prepare("VACUUM INTO CAST(? AS TEXT)"), {backup.native()});
-  SqliteStore(backup, SQLITE_OPEN_READWRITE).execute(("PRAGMA application_id = " + std::string(kBackupId)).c_str());
+  SqliteFile(backup, SQLITE_OPEN_READWRITE).mark_as_backup();
 }
 
-std::shared_ptr<SqliteStore> SqliteStore::open_backup(const std::filesystem::path& path) {
+void SqliteFile::mark_as_backup() {
+  // A backup is one file, and opens in a folder that cannot be written to.
+  execute(("PRAGMA journal_mode = DELETE; PRAGMA application_id = " + std::string(kBackupId)).c_str());
+}
+
+std::shared_ptr<SqliteFile> SqliteFile::open_backup(const std::filesystem::path& path) {
   try {
-    std::shared_ptr<SqliteStore> backup(new SqliteStore(path, SQLITE_OPEN_READONLY));
+    std::shared_ptr<SqliteFile> backup(new SqliteFile(path, SQLITE_OPEN_READONLY));
     if (backup->run(backup->prepare("PRAGMA application_id"), {}) != kBackupId) throw StoreDamaged("");
     backup->get_ = backup->prepare(kGetSql);
     return backup;
@@ -53,21 +58,33 @@ std::shared_ptr<SqliteStore> SqliteStore::open_backup(const std::filesystem::pat
   }
 }
 
-std::optional<std::string> SqliteStore::get(const std::string& name) { return run(get_, {name}); }
+std::optional<std::string> SqliteFile::get(const std::string& name) { return run(get_, {name}); }
 
-bool SqliteStore::commit(const proto::Commit& commit) {
+bool SqliteFile::has_several_records() { return run(prepare("SELECT 1 FROM records LIMIT 1 OFFSET 1"), {}).has_value(); }
+
+bool SqliteFile::commit(const proto::Commit& commit) {
+  if (sqlite3_get_autocommit(database_.get()) == 0) return apply(commit);
+  bool is_applied = false;
+  in_transaction([&] { is_applied = apply(commit); });
+  return is_applied;
+}
+
+bool SqliteFile::apply(const proto::Commit& commit) {
+  for (const proto::Expectation& expected : commit.expectations()) {
+    const std::optional<std::string> value = get(expected.name());
+    const bool holds = expected.ending().empty() ? !value : value && value->ends_with(expected.ending());
+    if (!holds) return false;
+  }
+  for (const proto::Put& put : commit.puts()) run(put_, {put.name(), put.value()});
+  for (const std::string& name : commit.deletes()) run(delete_, {name});
+  return true;
+}
+
+void SqliteFile::in_transaction(const std::function<void()>& work) {
   execute("BEGIN IMMEDIATE");
   try {
-    for (const proto::Expectation& expected : commit.expectations()) {
-      const std::optional<std::string> value = get(expected.name());
-      if (expected.ending().empty() ? !value : value && value->ends_with(expected.ending())) continue;
-      execute("ROLLBACK");
-      return false;
-    }
-    for (const proto::Put& put : commit.puts()) run(put_, {put.name(), put.value()});
-    for (const std::string& name : commit.deletes()) run(delete_, {name});
+    work();
     execute("COMMIT");
-    return true;
   } catch (const std::runtime_error&) {
     // Some errors have rolled back already, so this one's result says nothing.
     sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
@@ -75,7 +92,7 @@ bool SqliteStore::commit(const proto::Commit& commit) {
   }
 }
 
-void SqliteStore::check(int status) const {
+void SqliteFile::check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const std::string reason = sqlite3_errstr(status);
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB) {
@@ -86,15 +103,15 @@ void SqliteStore::check(int status) const {
   throw std::runtime_error(path_ + ": " + (is_full ? "the host's disk is full" : reason));
 }
 
-void SqliteStore::execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
+void SqliteFile::execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
 
-SqliteStore::Statement SqliteStore::prepare(const char* sql) {
+SqliteFile::Statement SqliteFile::prepare(const char* sql) {
   sqlite3_stmt* statement = nullptr;
   check(sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr));
   return Statement(statement);
 }
 
-std::optional<std::string> SqliteStore::run(const Statement& statement,
+std::optional<std::string> SqliteFile::run(const Statement& statement,
                                             std::initializer_list<std::string_view> parameters) {
   int index = 0;
   for (const std::string_view parameter : parameters) {

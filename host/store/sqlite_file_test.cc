@@ -1,4 +1,4 @@
-#include "host/sqlite_store.h"
+#include "host/store/sqlite_file.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -8,10 +8,10 @@
 namespace tfaas::host {
 namespace {
 
-class SqliteStoreTest : public testing::Test {
+class SqliteFileTest : public testing::Test {
  protected:
-  SqliteStoreTest() { std::filesystem::create_directories(folder); }
-  ~SqliteStoreTest() override { std::filesystem::remove_all(folder); }
+  SqliteFileTest() { std::filesystem::create_directories(folder); }
+  ~SqliteFileTest() override { std::filesystem::remove_all(folder); }
 
   void execute(const char* sql) const {
     sqlite3* database = nullptr;
@@ -34,21 +34,21 @@ class SqliteStoreTest : public testing::Test {
   std::filesystem::path path = folder / "store.sqlite";
 };
 
-TEST_F(SqliteStoreTest, KeepsWhatWasCommittedAcrossAReopening) {
+TEST_F(SqliteFileTest, KeepsWhatWasCommittedAcrossAReopening) {
   const std::string binary("a\0\xff", 3);
-  SqliteStore(path).commit(puts({{binary, binary}, {"empty", ""}, {"gone", "x"}}));
+  SqliteFile(path).commit(puts({{binary, binary}, {"empty", ""}, {"gone", "x"}}));
   proto::Commit removal;
   removal.add_deletes("gone");
-  SqliteStore(path).commit(removal);
+  SqliteFile(path).commit(removal);
 
-  SqliteStore store(path);
+  SqliteFile store(path);
   EXPECT_EQ(store.get(binary), binary);
   EXPECT_EQ(store.get("empty"), "");
   EXPECT_EQ(store.get("gone"), std::nullopt);
 }
 
-TEST_F(SqliteStoreTest, AppliesNoPartOfACommitThatFails) {
-  SqliteStore store(path);
+TEST_F(SqliteFileTest, AppliesNoPartOfACommitThatFails) {
+  SqliteFile store(path);
   execute("CREATE TRIGGER fault BEFORE INSERT ON records WHEN length(NEW.value) = 3 BEGIN SELECT RAISE(FAIL, ''); END");
   EXPECT_THROW(store.commit(puts({{"first", "1"}, {"second", "bad"}})), std::runtime_error);
   store.commit(puts({{"third", "3"}}));
@@ -56,16 +56,16 @@ TEST_F(SqliteStoreTest, AppliesNoPartOfACommitThatFails) {
   EXPECT_EQ(store.get("third"), "3");
 }
 
-TEST_F(SqliteStoreTest, RefusesANewerFormat) {
-  SqliteStore(path).commit({});
+TEST_F(SqliteFileTest, RefusesANewerFormat) {
+  SqliteFile(path).commit({});
   execute("PRAGMA user_version = 2");
-  EXPECT_THROW(SqliteStore{path}, std::runtime_error);
+  EXPECT_THROW(SqliteFile{path}, std::runtime_error);
 }
 
-TEST_F(SqliteStoreTest, ReportsADamagedFileAndLeavesItAlone) {
+TEST_F(SqliteFileTest, ReportsADamagedFileAndLeavesItAlone) {
   const std::string garbage(4096, 'x');
   boundary::replace_file(path, garbage);
-  EXPECT_THROW(SqliteStore{path}, StoreDamaged);
+  EXPECT_THROW(SqliteFile{path}, StoreDamaged);
   EXPECT_EQ(boundary::read_file(path), garbage);
 }
 

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -17,18 +18,23 @@ struct StoreDamaged : std::runtime_error {
 };
 
 // Opaque records by opaque names. Every method blocks, and throws on failure. One thread at a time.
-class SqliteStore {
+class SqliteFile {
  public:
-  explicit SqliteStore(const std::filesystem::path& path);
+  explicit SqliteFile(const std::filesystem::path& path);
 
   // A copy of the store as of one instant, while a host may be writing to it. `backup` must not exist.
   static void back_up(const std::filesystem::path& store, const std::filesystem::path& backup);
+  // Only a file that has this mark can be restored.
+  void mark_as_backup();
   // For reading alone.
-  static std::shared_ptr<SqliteStore> open_backup(const std::filesystem::path& path);
+  static std::shared_ptr<SqliteFile> open_backup(const std::filesystem::path& path);
 
   std::optional<std::string> get(const std::string& name);
   // False, and nothing changes, unless its expectations hold.
   bool commit(const proto::Commit& commit);
+  // The commits that `work` makes share one write to disk. If this throws, none of them has taken effect.
+  void in_transaction(const std::function<void()>& work);
+  [[nodiscard]] bool has_several_records();
 
  private:
   struct Release {
@@ -37,8 +43,9 @@ class SqliteStore {
   };
   using Statement = std::unique_ptr<sqlite3_stmt, Release>;
 
-  SqliteStore(const std::filesystem::path& path, int flags);
+  SqliteFile(const std::filesystem::path& path, int flags);
 
+  bool apply(const proto::Commit& commit);
   void check(int status) const;
   void execute(const char* sql);
   Statement prepare(const char* sql);

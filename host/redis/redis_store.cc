@@ -1,0 +1,146 @@
+#include "host/redis/redis_store.h"
+
+#include <utility>
+
+#include "host/hex.h"
+#include "host/redis/settings.h"
+
+namespace tfaas::host {
+namespace {
+
+constexpr uint64_t kTickMs = 500;
+constexpr uint64_t kTicksPerSettingsCheck = 20;
+constexpr size_t kGenerationBytes = 6;
+
+std::string explain_unbegun(const redis::Index::View& view, const Owner& owner) {
+  if (!view.mover.empty()) return "another upgrade or restore is under way. Try again when that has ended.";
+  if (!view.owner.realm.empty() && view.owner.realm != owner.realm) {
+    return "it holds another realm, " + view.owner.realm + ". Give this one a ?prefix= of its own.";
+  }
+  if (view.owner.epoch > owner.epoch) return "another node has upgraded the realm. Join that node, from an empty folder.";
+  return "its records have just been replaced, or lost. Try again.";
+}
+
+}  // namespace
+
+std::shared_ptr<RedisStore> RedisStore::make(uv_loop_t& loop, const proto::RedisOptions& options,
+                                             std::string generation) {
+  return {new RedisStore(loop, options, std::move(generation)), [](RedisStore* store) { store->retire(); }};
+}
+
+std::string RedisStore::new_generation() {
+  std::string bytes(kGenerationBytes, '\0');
+  check_uv(uv_random(nullptr, nullptr, bytes.data(), bytes.size(), 0, nullptr), "cannot get random bytes");
+  return to_hex(bytes);
+}
+
+RedisStore::RedisStore(uv_loop_t& loop, const proto::RedisOptions& options, std::string generation)
+    : client_(loop, options), generation_(std::move(generation)), timer_(loop, [this] { tick(); }) {
+  view_.current = generation_;
+  timer_.start(kTickMs);
+}
+
+// Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends it.
+void RedisStore::retire() {
+  is_retired_ = true;
+  timer_.start(0);
+}
+
+void RedisStore::submit(proto::StoreRequest request, Callback on_reply) {
+  records_.submit(std::move(request), std::move(on_reply));
+}
+
+void RedisStore::watch(const Owner& owner, const std::function<void()>& on_change) {
+  owner_ = owner;
+  on_change_ = on_change;
+  index_.renew(generation_, owner_, [this](const redis::Index::View& view) { on_view(view); });
+}
+
+void RedisStore::tick() {
+  if (is_retired_ && client_.is_idle()) {
+    delete this;
+    return;
+  }
+  if (is_retired_) return timer_.start(kTickMs);
+  const auto then = [this](const redis::Index::View& view) {
+    timer_.start(kTickMs);
+    on_view(view);
+  };
+  on_move_finished_ ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
+  if (ticks_++ % kTicksPerSettingsCheck == 0 && on_change_) check_settings([] {});
+}
+
+void RedisStore::check_settings(const std::function<void()>& then) {
+  redis::check_settings(client_, [this, then](std::optional<std::vector<std::string>> warnings) {
+    if (warnings) unsafe_settings_ = std::move(*warnings);
+    then();
+  });
+}
+
+void RedisStore::on_view(const redis::Index::View& view) {
+  if (is_retired_) return;
+  failure_ = view.failure;
+  if (failure_.empty()) view_ = view;
+  if (failure_.empty() && on_move_finished_ && view.mover != generation_) {
+    const bool is_done = view.current == generation_;
+    std::exchange(on_move_finished_, nullptr)(is_done ? "" : explain("it was out of reach for too long. Try again."));
+  }
+  if (!on_change_) return;
+  if (!view.removable.empty() && !std::exchange(is_removing_, true)) {
+    index_.remove(view.removable.front(), [this](const std::string&) { is_removing_ = false; });
+  }
+  std::function<void()>{on_change_}();
+}
+
+Store::Standing RedisStore::standing() const {
+  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty()) return Standing::kCurrent;
+  if (view_.owner.epoch > owner_.epoch) return Standing::kUpgradedElsewhere;
+  return view_.owner == owner_ ? Standing::kRestoredElsewhere : Standing::kCurrent;
+}
+
+std::vector<std::string> RedisStore::warnings() const {
+  std::vector<std::string> warnings = unsafe_settings_;
+  if (!failure_.empty()) {
+    warnings.push_back("the store is failing: " + failure_ + ".");
+  } else if (standing() == Standing::kUpgradedElsewhere) {
+    warnings.emplace_back("another node has upgraded the realm, so this one can change nothing. Join that node anew.");
+  } else if (standing() == Standing::kCurrent && view_.current != generation_) {
+    warnings.emplace_back("the store has lost this realm's records. Restore a backup, with `tfaas host restore`.");
+  }
+  return warnings;
+}
+
+std::shared_ptr<Store> RedisStore::successor() const {
+  const std::shared_ptr<RedisStore> store = make(client_.loop(), client_.options(), view_.current);
+  store->unsafe_settings_ = unsafe_settings_;
+  return store;
+}
+
+void RedisStore::begin_move(const Owner& owner, const Store* source, const Done& done) {
+  const std::string from = source == nullptr ? "" : source->generation();
+  index_.begin_move(generation_, owner, from, [this, owner, done](const redis::Index::View& view) {
+    if (!view.failure.empty()) return done(explain(view.failure + "."));
+    if (view.mover != generation_) return done(explain(explain_unbegun(view, owner)));
+    index_.freeze(view.current, generation_, [this, done](const std::string& failure) {
+      if (!failure.empty()) return done(explain(failure + "."));
+      check_settings([done] { done(""); });
+    });
+  });
+}
+
+void RedisStore::finish_move(const Owner& owner, const Done& done) {
+  owner_ = owner;
+  on_move_finished_ = done;
+  index_.finish_move(generation_, owner, [this](const redis::Index::View& view) { on_view(view); });
+}
+
+void RedisStore::abandon_move() {
+  on_move_finished_ = nullptr;
+  index_.abandon_move(generation_, [](const redis::Index::View&) {});
+}
+
+std::string RedisStore::explain(const std::string& failure) const {
+  return "cannot use the store " + client_.options().label() + ": " + failure;
+}
+
+}  // namespace tfaas::host

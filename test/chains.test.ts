@@ -1,4 +1,5 @@
 // ctx.call: who may call whom, what the callee learns, and how a chain ends.
+import { generateKeyLine } from "../sdk/protocol/provider-key.js";
 import { useProxy } from "./support/envelopes.js";
 import { failureOf } from "./support/failure.js";
 import { useHost } from "./support/host.js";
@@ -125,6 +126,18 @@ describe("a pin", () => {
     expect(stdout).toContain(`ctx.call, to ${host.client.provider}/${pinned}`);
   });
 
+  it("is followed by attest, to the unpinned code and the record behind it, or to where it cannot see", async () => {
+    const [middle] = await host.deploy({ "middle.ts": link({ record: true, calls: ["b"] }) });
+    const [top] = await host.deploy({ "top.ts": link({ public: true, calls: [`middle@${middle?.hash}`] }) });
+    const { stdout } = await host.sandbox.tfaas(["attest", "top"]);
+    expect(stdout).toContain(`Which code runs as ${host.client.provider}/b. ${middle?.id} calls that with no pin`);
+    expect(stdout).toContain(`in ${middle?.id}: a record of each call's input`);
+
+    const env = { TFAAS_KEY: await generateKeyLine() };
+    const asStranger = await host.sandbox.tfaas(["attest", `${top?.id}`], { env });
+    expect(asStranger.stdout).toContain(`What ${middle?.id} does, or calls in turn`);
+  });
+
   it.each([
     ["Scorer", /not a function's name or id/],
     ["scorer@1.0", /no valid hash/],
@@ -159,6 +172,22 @@ describe("the end of a call", () => {
     const { ticks } = (await notesOf("late")) ?? {};
     await call("b", { action: "wait", ms: 100 });
     expect(await notesOf("late")).toMatchObject({ ticks });
+  });
+
+  it("at its deadline rejects the ctx.call that it was waiting for, with TIMEOUT", async () => {
+    const source = `
+      export const config = { timeoutMs: 300, calls: ["b"] };
+      let caught;
+      export default async function (hangs, ctx) {
+        if (hangs) await ctx.call("b", { action: "hang", id: "overdue" }).catch((error) => (caught = { ...error }));
+        return caught;
+      }`;
+    await host.deploy({ "overdue.ts": source });
+    // Once it is warm, the hop's own deadline comes within a moment of the call's.
+    await host.client.call("overdue", false);
+    await failureOf(host.client.call("overdue", true));
+    await call("b", { action: "wait", ms: 50 });
+    expect(await until(() => host.client.call("overdue", false))).toMatchObject({ code: "TIMEOUT", mayHaveRun: true });
   });
 
   it("by a limit that ends the instance of both caller and callee leaves the enclave well", async () => {

@@ -5,7 +5,7 @@ import { parsePccsUrl } from "../sdk/host/collateral/options.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
 import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
-import { printResult, table } from "./output.js";
+import { printResult, table, warn } from "./output.js";
 import { checkUsage, collect, hostnameArgument, UsageError, wholeNumber } from "./usage.js";
 
 export interface DataDirOptions {
@@ -55,15 +55,17 @@ export function tlsNameOption(): Option {
 }
 
 export function printStatus(command: Command, status: HostStatus): void {
-  const { address, mode, pids, realm, epoch, measurement, metrics, isStopping } = status;
+  const { address, mode, pids, realm, epoch, measurement, store, warnings = [], metrics, isStopping } = status;
+  for (const warning of warnings) warn(warning);
   const text = table([
     ["address", address],
     ["mode", mode],
     ["realm", `${realm}, epoch ${epoch}`],
     ["measurement", `${measurement}`],
+    ...(store ? [["store", store]] : []),
     ["processes", `host ${pids.host}, enclave ${pids.enclave}`],
     ...(metrics ? [["metrics", metrics]] : []),
     ...(isStopping ? [["state", "draining"]] : []),
   ]);
-  printResult(command, { address, mode, pids, realm, epoch, measurement, metrics, draining: isStopping }, text);
+  printResult(command, { address, mode, pids, realm, epoch, measurement, store, ...(warnings.length > 0 && { warnings }), metrics, draining: isStopping }, text);
 }

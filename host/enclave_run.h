@@ -44,6 +44,7 @@ class EnclaveRun : public std::enable_shared_from_this<EnclaveRun>, private boun
   void kill() { process_.kill(); }
 
   [[nodiscard]] int pid() const { return process_.pid(); }
+  [[nodiscard]] const std::shared_ptr<State>& state() const { return state_; }
   [[nodiscard]] bool is_ready() const { return is_ready_; }
   [[nodiscard]] bool is_worn() const { return is_worn_; }
   [[nodiscard]] bool is_draining() const { return is_draining_; }

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -76,6 +77,7 @@ void Host::accept_waiting() {
 }
 
 void Host::on_serving() {
+  watch_store();
   if (!listener_) {
     std::cout << R"({"isMade":true})" << '\n' << std::flush;
     return stop();
@@ -91,6 +93,33 @@ void Host::on_serving() {
   }
   services_.log.info("the enclave is ready", {{"enclave", status_.enclave_pid}});
   accept_waiting();
+}
+
+void Host::watch_store() {
+  const proto::RealmInfo& realm = supervisor_.serving()->realm();
+  const Owner owner{realm.realm(), realm.epoch()};
+  try {
+    services_.state->location.remember(owner);
+  } catch (const std::system_error& error) {
+    services_.log.error(error.what());
+  }
+  services_.state->store->watch(owner, [this] { on_store_change(); });
+  on_store_change();
+}
+
+void Host::on_store_change() {
+  // This node's own move changes the store first.
+  if (supervisor_.is_moving() || status_.is_stopping) return;
+  const Store::Standing standing = services_.state->store->standing();
+  if (standing == Store::Standing::kUpgradedElsewhere) return fail(std::string(kUpgradedElsewhereError));
+  if (standing == Store::Standing::kRestoredElsewhere) return supervisor_.follow_store();
+  const std::vector<std::string> warnings = services_.state->store->warnings();
+  if (warnings == status_.warnings) return;
+  for (const std::string& warning : warnings) {
+    if (std::ranges::count(status_.warnings, warning) == 0) services_.log.warn(warning);
+  }
+  status_.warnings = warnings;
+  publish_status();
 }
 
 // The ring keeps order, so all that a caller sends after the status says this is done comes after the Admission.
@@ -119,6 +148,7 @@ void Host::take_orders() {
 
 std::optional<std::string> Host::publish_status() {
   if (is_ready()) status_.realm = supervisor_.serving()->realm();
+  status_.store = services_.state->location.label();
   status_.state = services_.state->folder.path().filename();
   try {
     if (status_.enclave_pid != 0) boundary::replace_file(services_.folder.status(), to_json(status_));

@@ -30,6 +30,8 @@ class Host : private MetricsServer::Source {
   void listen();
   void accept_waiting();
   void on_serving();
+  void watch_store();
+  void on_store_change();
   void reload_admission();
   void take_orders();
   // Gives the reason if it cannot.

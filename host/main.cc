@@ -49,7 +49,7 @@ int main(int argc, char** argv) {
     if (options.backup.empty()) {
       Host(*uv_default_loop(), std::move(options)).run();
     } else {
-      SqliteStore::back_up(StateFolder::current_in(options.data_dir).store(), options.backup);
+      StoreLocation(StateFolder::current_in(options.data_dir).path()).back_up(*uv_default_loop(), options.backup);
       std::cout << R"({"isBackedUp":true})" << '\n' << std::flush;
     }
     return 0;

@@ -22,7 +22,7 @@ struct Services {
   Counters counters{};
   DataFolder folder{options.data_dir};
   // The current one. Runs that drain may have another.
-  std::shared_ptr<State> state = open_current_state(folder.path(), options.ignores_store);
+  std::shared_ptr<State> state = open_current_state(loop, options);
   StoreQueue store{loop, log, counters};
   UsageFolder usage{folder.path() / "usage"};
   // Of its own, so that no function waits to load while reports go to disk.

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "boundary/files.h"
+#include "host/store/sqlite_store.h"
 
 namespace tfaas::host {
 
@@ -14,6 +15,11 @@ StateFolder StateFolder::current_in(const fs::path& data_dir) {
   if (fs::is_symlink(link) && fs::is_directory(link)) return StateFolder(data_dir / fs::read_symlink(link).filename());
   throw std::runtime_error(link.string() +
                            " must be a link to a state-* folder beside it. Copy a data folder with cp -a.");
+}
+
+std::string StateFolder::name_of_current_in(const fs::path& data_dir) {
+  const fs::path current = current_in(data_dir).path();
+  return current == data_dir ? "" : current.filename().string();
 }
 
 void StateFolder::make_current_in(const fs::path& data_dir) const {
@@ -34,7 +40,7 @@ bool StateFolder::is_move_target(const fs::path& path) {
 void StateFolder::remove() const {
   std::error_code ignored;
   for (const char* name :
-       {"realm.sealed", "store.sqlite", "store.sqlite-wal", "store.sqlite-shm", "kept-runtime", "mode.json"}) {
+       {"realm.sealed", "store.sqlite", "store.sqlite-wal", "store.sqlite-shm", "store.location", "kept-runtime", "mode.json"}) {
     fs::remove_all(path_ / name, ignored);
   }
   // It stays if it holds more: a data folder, or a failure that the command has yet to read.
@@ -51,7 +57,14 @@ State::~State() {
   if (is_obsolete) folder.remove();
 }
 
-std::shared_ptr<State> open_current_state(const fs::path& data_dir, bool ignores_store) {
+std::shared_ptr<State> open_current_state(uv_loop_t& loop, const Options& options) {
+  const fs::path& data_dir = options.data_dir;
+  // A shared store commits a move before the link does. The target may then have the only copy of a new secret.
+  for (const fs::path& entry : fs::directory_iterator(data_dir)) {
+    const StateFolder target(entry);
+    if (!StateFolder::is_move_target(entry) || !fs::exists(target.sealed_realm())) continue;
+    if (StoreLocation(entry).end_interrupted_move(loop, StateFolder::name_of_current_in(data_dir))) target.make_current_in(data_dir);
+  }
   const StateFolder current = StateFolder::current_in(data_dir);
   // What an interrupted move left behind: its target if it had not succeeded, and else its source.
   if (fs::exists(current.sealed_realm()) && current.path() != data_dir) StateFolder(data_dir).remove();
@@ -64,7 +77,14 @@ std::shared_ptr<State> open_current_state(const fs::path& data_dir, bool ignores
     std::error_code ignored;
     fs::remove_all(entry, ignored);
   }
-  return std::make_shared<State>(current, ignores_store ? ":memory:" : current.store());
+
+  const StoreLocation location(current.path());
+  if (options.ignores_store) {
+    return std::make_shared<State>(current, location, std::make_shared<SqliteStore>(loop, std::make_shared<SqliteFile>(":memory:")));
+  }
+  using enum StoreLocation::Arrival;
+  const StoreLocation::Arrival without_realm = options.joins ? kJoins : kMakesIt;
+  return std::make_shared<State>(current, location, location.open(loop, fs::exists(current.sealed_realm()) ? kHasIt : without_realm));
 }
 
 }  // namespace tfaas::host

@@ -35,6 +35,8 @@ std::string to_json(const Status& status) {
        << json_string(to_hex(realm.measurement())) << R"(,"hasPeer":)" << std::boolalpha << realm.has_peer()
        << R"(,"state":)" << json_string(status.state) << R"(,"tlsNames":[)";
   for (int i = 0; i < realm.tls_names_size(); ++i) json << (i > 0 ? "," : "") << json_string(realm.tls_names(i));
+  json << R"(],"store":)" << json_string(status.store) << R"(,"warnings":[)";
+  for (size_t i = 0; i < status.warnings.size(); ++i) json << (i > 0 ? "," : "") << json_string(status.warnings[i]);
   json << "]";
   if (!status.metrics.empty()) json << R"(,"metrics":)" << json_string(status.metrics);
   if (status.is_stopping) json << R"(,"isStopping":true)";

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "tfaas/boundary.pb.h"
 
@@ -16,6 +17,9 @@ struct Status {
   proto::RealmInfo realm;
   // The name of the current state's folder.
   std::string state;
+  // With no password.
+  std::string store;
+  std::vector<std::string> warnings;
   bool is_stopping = false;
   // On the monotonic clock. Each rule that was written before then is in force, unless there is an error.
   uint64_t admission_read_at_ns = 0;

@@ -43,12 +43,25 @@ void Supervisor::move_to(const StateFolder& target) {
       std::filesystem::remove(target.order());
       throw std::runtime_error("the host is busy starting, stopping or moving. Try again.");
     }
-    move_.emplace(services_, target);
+    move_.emplace(services_, target, serving_->realm(), [this] { reconcile(); });
   } catch (const std::runtime_error& error) {
     Move::report_failure(services_, target, error.what());
     return target.remove();
   }
   start_delay_ms_ = 0;
+  reconcile();
+}
+
+void Supervisor::follow_store() {
+  const std::shared_ptr<State> old = services_.state;
+  try {
+    services_.state = std::make_shared<State>(old->folder, old->location, old->store->successor());
+  } catch (const std::runtime_error& error) {
+    return services_.log.error(error.what());
+  }
+  services_.state->gramine_dir = old->gramine_dir;
+  services_.state->memory_mb = old->memory_mb;
+  services_.log.info("another node has restored the store");
   reconcile();
 }
 
@@ -58,20 +71,23 @@ void Supervisor::on_application(const std::string& application) {
   if (services_.options.joins) starting_->pass_handover(carry_by_command(application));
 }
 
-bool Supervisor::finish_move() {
-  if (!starting_->is_ready()) return false;
+void Supervisor::advance_move() {
+  if (move_->phase() == Move::Phase::kFilling && starting_ != nullptr && starting_->is_ready()) {
+    move_->finish(starting_->realm());
+  }
+  if (move_->phase() == Move::Phase::kFailed) return abandon_move(std::string(move_->failure()));
+  if (move_->phase() != Move::Phase::kFinished) return;
   try {
     move_->commit();
   } catch (const std::runtime_error& error) {
-    abandon_move(error.what());
-    return false;
+    Move::report_failure(services_, move_->target()->folder, error.what());
+    if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   }
   move_.reset();
-  return true;
 }
 
 void Supervisor::abandon_move(const std::string& reason) {
-  if (!move_) return;
+  if (!move_ || move_->phase() == Move::Phase::kFinishing || move_->phase() == Move::Phase::kFinished) return;
   Move::report_failure(services_, move_->target()->folder, reason);
   if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   move_.reset();
@@ -80,6 +96,7 @@ void Supervisor::abandon_move(const std::string& reason) {
 void Supervisor::drain() {
   is_draining_ = true;
   abandon_move("the host was stopped.");
+  move_.reset();
   start_timer_.stop();
   if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   if (serving_ != nullptr) std::exchange(serving_, nullptr)->drain(0);
@@ -96,9 +113,12 @@ void Supervisor::reconcile() {
     run->allow(move_ && run.get() == starting_ ? StoreAccess::kAll : access);
     access = std::min(access, run->access_left_to_successors());
   }
-  if (starting_ != nullptr && (!move_ || finish_move())) hand_over();
+  if (move_) advance_move();
+  if (starting_ != nullptr && !move_) hand_over();
 
-  const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ || move_;
+  const bool needs_run = move_ ? move_->phase() == Move::Phase::kFilling
+                               : serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ ||
+                                     serving_->state() != services_.state;
   if (!needs_run || starting_ != nullptr || is_draining_ || std::exchange(is_start_due_, true)) return;
   start_timer_.start(start_delay_ms_);
 }
@@ -127,7 +147,7 @@ void Supervisor::hand_over() {
 
 void Supervisor::start_run() {
   is_start_due_ = false;
-  if (is_draining_) return;
+  if (is_draining_ || (move_ && move_->phase() != Move::Phase::kFilling)) return;
   try {
     EnclaveRun::Events events{
         .on_change = [this] { reconcile(); },
@@ -160,14 +180,15 @@ proto::Start Supervisor::make_start() const {
   }
   *start.mutable_admission() = admission_;
   start.set_tenants(options.tenants);
-  const uint32_t moved_memory_mb = (move_ ? move_->target() : services_.state)->memory_mb;
-  start.set_memory_mb(moved_memory_mb != 0 ? moved_memory_mb : options.memory_mb);
+  const State& state = move_ ? *move_->target() : *services_.state;
+  start.set_memory_mb(state.memory_mb != 0 ? state.memory_mb : options.memory_mb);
+  start.set_is_store_shared(state.store->is_shared());
   services_.hold_backs.add_to(start);
   start.set_crash_note(crash_note_);
   start.mutable_council_keys()->Assign(options.council_keys.begin(), options.council_keys.end());
   start.set_council_threshold(options.council_threshold);
   if (options.joins) start.set_arrival(proto::ARRIVAL_JOIN);
-  if (move_) move_->direct(start, serving_->realm());
+  if (move_) move_->direct(start);
   return start;
 }
 

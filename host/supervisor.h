@@ -33,12 +33,15 @@ class Supervisor {
   void replace();
   // Carries out the order in this folder, by a replacement.
   void move_to(const StateFolder& target);
+  // Moves to the records that another node has restored.
+  void follow_store();
   // Lets calls in flight finish, and starts no more runs.
   void drain();
   void kill();
 
   // The run that takes new connections, if any.
   [[nodiscard]] EnclaveRun* serving() const { return serving_; }
+  [[nodiscard]] bool is_moving() const { return move_.has_value(); }
   [[nodiscard]] size_t run_count() const { return runs_.size(); }
 
  private:
@@ -47,7 +50,7 @@ class Supervisor {
   void start_run();
   [[nodiscard]] proto::Start make_start() const;
   void on_application(const std::string& application);
-  [[nodiscard]] bool finish_move();
+  void advance_move();
   void abandon_move(const std::string& reason);
   void on_exit(EnclaveRun& run, const EnclaveProcess::Exit& exit);
   void on_failed_start(const std::string& reason, bool is_lasting);

@@ -1,13 +1,15 @@
 import type { Command } from "commander";
 import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
+import type { StoreOptions } from "../../sdk/host/store.js";
 import { NO_COUNCIL } from "../../sdk/host/terms.js";
 import { dataDirCommand, memoryOption, modeOption, tlsNameOption, type DataDirOptions } from "../local-host.js";
 import { printResult, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { storeOption } from "../store-option.js";
 import { examples, UsageError } from "../usage.js";
 
-interface InitOptions extends DataDirOptions, ModeOptions, TermsOptions {
+interface InitOptions extends DataDirOptions, ModeOptions, StoreOptions, TermsOptions {
   tlsName?: string[];
 }
 
@@ -17,6 +19,7 @@ export function addHostInit(host: Command): void {
     .option("--no-council", "instead of --council: nobody can ever move the realm to another runtime")
     .addOption(modeOption("default: sgx on a machine that has it, or else emulated"))
     .addOption(memoryOption("the most that the enclave will need; in sgx mode, this picks its size"))
+    .addOption(storeOption("where to keep the records, if not in the data folder"))
     .addOption(tlsNameOption())
     .addHelpText(
       "after",
@@ -29,7 +32,7 @@ export function addHostInit(host: Command): void {
 }
 
 async function init(options: InitOptions, command: Command): Promise<void> {
-  const { dataDir, memoryMb, tlsName: tlsNames } = options;
+  const { dataDir, memoryMb, store, tlsName: tlsNames } = options;
   const terms = termsOf(options);
   if (options.council === undefined) {
     throw new UsageError(
@@ -37,7 +40,7 @@ async function init(options: InitOptions, command: Command): Promise<void> {
     );
   }
   const { mode } = await whileWaiting("Making the realm", () =>
-    initRealm({ dataDir, mode: options.mode, memoryMb, tlsNames, ...terms }),
+    initRealm({ dataDir, mode: options.mode, memoryMb, store, tlsNames, ...terms }),
   );
   const { council = NO_COUNCIL, tenant: tenants = "anyone" } = terms;
   const who = council.threshold > 0 ? `a council of ${council.threshold} of ${council.keys.length}` : "no council";

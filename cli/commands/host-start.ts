@@ -8,6 +8,7 @@ import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
+import { isOnSharedStore, remembersStore, type StoreOptions } from "../../sdk/host/store.js";
 import {
   dataDirCommand,
   memoryOption,
@@ -19,9 +20,10 @@ import {
 } from "../local-host.js";
 import { note, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { storeOption } from "../store-option.js";
 import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
+interface StartOptions extends DataDirOptions, ModeOptions, StoreOptions, TermsOptions {
   join?: Address;
   foreground?: boolean;
   listen?: Address;
@@ -39,6 +41,7 @@ export function addHostStart(host: Command): void {
     .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
+    .addOption(storeOption("where the records are, which the data folder remembers"))
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collectRange)
     .addOption(pccsOption("default: Intel's service, on hardware"))
@@ -68,7 +71,7 @@ async function start(options: StartOptions, command: Command): Promise<void> {
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
-  const { join, dataDir, mode, memoryMb, pccs } = options;
+  const { join, dataDir, mode, memoryMb, pccs, store } = options;
   const terms = termsOf(options);
   if (join === undefined) {
     if (!terms.council && !terms.tenant) return;
@@ -77,9 +80,10 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     );
   }
   const isNew = await whileWaiting("Joining the realm", () =>
-    joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms }),
+    joinRealm(join, { dataDir, mode, memoryMb, pccs, store, ...terms }),
   );
-  note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
+  if (!isNew) return note(`${dataDir} has joined already`);
+  note(isOnSharedStore(dataDir) ? "joined" : `joined, with an empty store that "tfaas host restore" can fill`);
 }
 
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
@@ -93,8 +97,8 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isInMode = (options.mode ?? mode) === mode;
-  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
+  const isAlike = (options.mode ?? mode) === mode && (!options.store || remembersStore(dataDir, options.store));
+  if (isInPlace && isAlike && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }

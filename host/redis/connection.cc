@@ -5,14 +5,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <utility>
 
 namespace tfaas::host::redis {
 namespace {
 
-// Short, so that there is time left to try another server.
-constexpr uint32_t kConnectLimitMs = 2'000;
 constexpr int kKeepAliveSeconds = 15;
 
 // Never the server's own words, which may repeat the password.
@@ -50,7 +47,8 @@ void Connection::send(std::string_view command, Callback on_answer) {
 void Connection::dial() {
   phase_ = Phase::kOpening;
   is_timer_running_ = true;
-  timer_.start(std::min(settings_.timeout_ms, kConnectLimitMs));
+  // So that there is time left to try another server.
+  timer_.start(settings_.timeout_ms / 2);
   dialer_.emplace(loop_, anywhere(), endpoint_.host, endpoint_.port, [this](const Tcp& tcp, const std::string& failure) {
     tcp ? on_dialed(tcp) : fail(failure);
     dialer_.reset();

@@ -27,7 +27,8 @@ for _, name in ipairs(redis.call('HKEYS', index)) do
   local old = name:match('^old:(.+)')
   if old and old ~= get('mover') and old ~= get('current') and now > number(name) then table.insert(removable, old) end
 end
-return {get('current'), get('realm'), get('epoch'), get('mover'), removable}
+return {get('current'), get('realm'), get('epoch'), get('mover'), removable,
+  now <= number('old:' .. generation) and 1 or 0}
 )";
 
 constexpr std::string_view kCreate = "if current == '' and mover == '' then set('format', 1, 'current', generation) end";
@@ -37,7 +38,7 @@ if generation == mover then
   set('until', move_lapses)
 elseif generation == current then
   if get('realm') == '' and ARGV[2] ~= '' then set('realm', ARGV[2], 'epoch', ARGV[3]) end
-elseif number('old:' .. generation) > 0 then
+elseif now <= number('old:' .. generation) then
   set('old:' .. generation, use_lapses)
 end)";
 
@@ -58,6 +59,8 @@ if generation == mover then
 end)";
 
 constexpr std::string_view kAbandonMove = "if generation == mover then unset('mover', 'until') end";
+constexpr std::string_view kKeepCopy =
+    "if generation == mover then set('old:' .. generation, use_lapses) unset('mover', 'until') end";
 constexpr std::string_view kForget = "redis.call('UNLINK', KEYS[2]) unset('old:' .. generation)";
 
 Index::View view_of(const Reply& reply, const std::string& failure) {
@@ -65,7 +68,8 @@ Index::View view_of(const Reply& reply, const std::string& failure) {
   if (reply.size() == 0) return {.failure = "it was written by a newer tfaas"};
   Index::View view{.current = std::string(reply[0].text()),
                    .owner = {std::string(reply[1].text()), static_cast<uint32_t>(reply[2].integer())},
-                   .mover = std::string(reply[3].text())};
+                   .mover = std::string(reply[3].text()),
+                   .is_kept = reply[5].integer() == 1};
   for (size_t i = 0; i < reply[4].size(); ++i) view.removable.emplace_back(reply[4][i].text());
   return view;
 }
@@ -119,6 +123,10 @@ void Index::abandon_move(const std::string& generation, Callback callback) {
   run(kAbandonMove, generation, {}, std::move(callback));
 }
 
+void Index::keep_copy(const std::string& generation, Callback callback) {
+  run(kKeepCopy, generation, {}, std::move(callback));
+}
+
 void Index::list(const std::string& generation, std::function<void(Partitions, const std::string&)> callback) {
   const std::string key = key_of(generation, "index");
   client_.send({slot_of(key), encode({"SMEMBERS", key})},
@@ -131,19 +139,31 @@ void Index::list(const std::string& generation, std::function<void(Partitions, c
 
 void Index::freeze(const std::string& generation, const std::string& mover, const Store::Done& done) {
   for_each_partition(
-      generation, [mover](const std::string& key) { return encode({"HSET", key, kFrozenField, mover}); }, done);
+      generation, [mover](const std::string& key, const std::string&) { return encode({"HSET", key, kFrozenField, mover}); }, done);
+}
+
+// The list goes first, so that remove() finds whatever an interrupted copy has left.
+void Index::copy(const std::string& generation, const std::string& target, const Store::Done& done) {
+  const CommandFor command = [this, target](const std::string& key, const std::string& partition) {
+    return encode({"COPY", key, key_of(target, partition), "REPLACE"});
+  };
+  const std::string list = key_of(generation, "index");
+  client_.send({slot_of(list), command(list, "index")},
+               [this, generation, command, done](const Reply&, const std::string& failure) {
+                 failure.empty() ? for_each_partition(generation, command, done) : done(failure);
+               });
 }
 
 void Index::remove(const std::string& generation, const Store::Done& done) {
   for_each_partition(
-      generation, [](const std::string& key) { return encode({"UNLINK", key}); },
+      generation, [](const std::string& key, const std::string&) { return encode({"UNLINK", key}); },
       [this, generation, done](const std::string& failure) {
         if (!failure.empty()) return done(failure);
         run(kForget, generation, {}, [done](const View& view) { done(view.failure); });
       });
 }
 
-void Index::for_each_partition(const std::string& generation, std::function<std::string(const std::string&)> command,
+void Index::for_each_partition(const std::string& generation, CommandFor command,
                                const Store::Done& done) {
   list(generation, [this, generation, command = std::move(command), done](const Partitions& partitions,
                                                                           const std::string& unlisted) {
@@ -155,7 +175,7 @@ void Index::for_each_partition(const std::string& generation, std::function<std:
     const auto progress = std::make_shared<Progress>(Progress{partitions.size()});
     for (const std::string& partition : partitions) {
       const std::string key = key_of(generation, partition);
-      client_.send({slot_of(key), command(key)}, [progress, done](const Reply&, const std::string& failure) {
+      client_.send({slot_of(key), command(key, partition)}, [progress, done](const Reply&, const std::string& failure) {
         if (!failure.empty()) progress->failure = failure;
         if (--progress->left == 0) done(progress->failure);
       });

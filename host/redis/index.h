@@ -20,6 +20,8 @@ namespace tfaas::host::redis {
 
 // The field of a partition's hash that a move sets, to its own generation. No record has this name.
 inline constexpr std::string_view kFrozenField = ":frozen";
+// How the generation of a backup's copy begins. Its move is brief, so commits wait for it.
+inline constexpr std::string_view kBackupMark = "backup-";
 
 // Each step is atomic, may be repeated, and gives the index as it then is.
 class Index {
@@ -31,6 +33,8 @@ class Index {
     Owner owner;
     std::string mover;
     std::vector<std::string> removable;
+    // The step's generation is an old one, and has never been removable.
+    bool is_kept = false;
 
     [[nodiscard]] bool takes_commits(const std::string& generation) const {
       return generation == (mover.empty() ? current : mover);
@@ -57,15 +61,20 @@ class Index {
   // Unless the move has lapsed.
   void finish_move(const std::string& generation, const Owner& owner, Callback callback);
   void abandon_move(const std::string& generation, Callback callback);
+  // Ends a move that has not lapsed, and keeps its generation as an old one.
+  void keep_copy(const std::string& generation, Callback callback);
 
   void list(const std::string& generation, std::function<void(Partitions, const std::string& failure)> callback);
   void freeze(const std::string& generation, const std::string& mover, const Store::Done& done);
+  void copy(const std::string& generation, const std::string& target, const Store::Done& done);
   void remove(const std::string& generation, const Store::Done& done);
 
  private:
+  using CommandFor = std::function<std::string(const std::string& key, const std::string& partition)>;
+
   void run(std::string_view script, const std::string& generation, std::initializer_list<std::string_view> arguments,
            Callback callback);
-  void for_each_partition(const std::string& generation, std::function<std::string(const std::string& key)> command,
+  void for_each_partition(const std::string& generation, CommandFor command,
                           const Store::Done& done);
 
   Client& client_;

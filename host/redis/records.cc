@@ -6,6 +6,8 @@
 namespace tfaas::host::redis {
 namespace {
 
+constexpr uint64_t kHoldMs = 10;
+
 // Gives 1 for a commit and 0 for a conflict. A partition that is new or frozen gives a mark instead, which only the
 // index can judge. A server that is full or read-only refuses the first write, and never a later one.
 //
@@ -44,6 +46,7 @@ proto::StoreReply reply_with(const std::string& failure) {
 
 std::string explain_refusal(const Index::View& view, const std::string& generation) {
   if (!view.failure.empty()) return view.failure;
+  if (view.current == generation && view.mover.starts_with(kBackupMark)) return "a backup is under way";
   if (view.current == generation) return std::string(kFrozenError);
   if (view.current.empty()) return "it has lost its records";
   return "an upgrade or a restore has replaced this node's records";
@@ -102,8 +105,16 @@ void Records::commit(Lane& lane, const std::string& passed_mark) {
 
 void Records::ask_index(Lane& lane, const std::string& mark) {
   index_.admit(generation_, lane.partition, [this, &lane, mark](const Index::View& view) {
-    view.takes_commits(generation_) ? commit(lane, mark) : end_commit(lane, explain_refusal(view, generation_));
+    if (view.takes_commits(generation_)) return commit(lane, mark);
+    const bool has_time = uv_now(&client_.loop()) < lane.waiting.front().deadline_ms;
+    if (!has_time || !view.mover.starts_with(kBackupMark)) return end_commit(lane, explain_refusal(view, generation_));
+    if (held_.empty()) hold_timer_.start(kHoldMs);
+    held_.push_back(&lane);
   });
+}
+
+void Records::release_held() {
+  for (Lane* lane : std::exchange(held_, {})) commit(*lane, "");
 }
 
 void Records::end_commit(Lane& lane, const std::string& failure, bool is_conflict) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "host/redis/client.h"
 #include "host/redis/index.h"
@@ -18,7 +19,7 @@ namespace tfaas::host::redis {
 class Records {
  public:
   Records(Client& client, Index& index, std::string generation)
-      : client_(client), index_(index), generation_(std::move(generation)) {}
+      : client_(client), index_(index), generation_(std::move(generation)), hold_timer_(client.loop(), [this] { release_held(); }) {}
 
   // As for a Store.
   void submit(proto::StoreRequest request, Store::Callback on_reply);
@@ -44,6 +45,7 @@ class Records {
   // `passed_mark` is one that the index has shown to be out of date.
   void commit(Lane& lane, const std::string& passed_mark);
   void ask_index(Lane& lane, const std::string& mark);
+  void release_held();
   void end_commit(Lane& lane, const std::string& failure, bool is_conflict = false);
   void fail_overdue(Lane& lane, const std::string& failure);
 
@@ -52,6 +54,9 @@ class Records {
   std::string generation_;
   // One for each partition that this node has used.
   std::unordered_map<std::string, Lane> lanes_;
+  // Those whose commit waits for a backup.
+  std::vector<Lane*> held_;
+  Timer hold_timer_;
 };
 
 }  // namespace tfaas::host::redis

@@ -13,11 +13,11 @@ constexpr uint64_t kTicksPerSettingsCheck = 20;
 constexpr size_t kGenerationBytes = 6;
 
 std::string explain_unbegun(const redis::Index::View& view, const Owner& owner) {
-  if (!view.mover.empty()) return "another upgrade or restore is under way. Try again when that has ended.";
+  if (!view.mover.empty()) return "another backup, upgrade or restore is under way. Try again when that has ended.";
   if (!view.owner.realm.empty() && view.owner.realm != owner.realm) {
     return "it holds another realm, " + view.owner.realm + ". Give this one a ?prefix= of its own.";
   }
-  if (view.owner.epoch > owner.epoch) return "another node has upgraded the realm. Join that node, from an empty folder.";
+  if (view.owner.epoch > owner.epoch) return std::string(kUpgradedElsewhereError);
   return "its records have just been replaced, or lost. Try again.";
 }
 
@@ -53,6 +53,7 @@ void RedisStore::submit(proto::StoreRequest request, Callback on_reply) {
 void RedisStore::watch(const Owner& owner, const std::function<void()>& on_change) {
   owner_ = owner;
   on_change_ = on_change;
+  ticks_ = 0;
   index_.renew(generation_, owner_, [this](const redis::Index::View& view) { on_view(view); });
 }
 
@@ -102,8 +103,6 @@ std::vector<std::string> RedisStore::warnings() const {
   std::vector<std::string> warnings = unsafe_settings_;
   if (!failure_.empty()) {
     warnings.push_back("the store is failing: " + failure_ + ".");
-  } else if (standing() == Standing::kUpgradedElsewhere) {
-    warnings.emplace_back("another node has upgraded the realm, so this one can change nothing. Join that node anew.");
   } else if (standing() == Standing::kCurrent && view_.current != generation_) {
     warnings.emplace_back("the store has lost this realm's records. Restore a backup, with `tfaas host restore`.");
   }
@@ -117,13 +116,15 @@ std::shared_ptr<Store> RedisStore::successor() const {
 }
 
 void RedisStore::begin_move(const Owner& owner, const Store* source, const Done& done) {
-  const std::string from = source == nullptr ? "" : source->generation();
-  index_.begin_move(generation_, owner, from, [this, owner, done](const redis::Index::View& view) {
+  freeze(owner, source == nullptr ? "" : source->generation(), done);
+}
+
+void RedisStore::freeze(const Owner& owner, const std::string& source, const Done& done) {
+  index_.begin_move(generation_, owner, source, [this, owner, done](const redis::Index::View& view) {
     if (!view.failure.empty()) return done(explain(view.failure + "."));
     if (view.mover != generation_) return done(explain(explain_unbegun(view, owner)));
     index_.freeze(view.current, generation_, [this, done](const std::string& failure) {
-      if (!failure.empty()) return done(explain(failure + "."));
-      check_settings([done] { done(""); });
+      done(failure.empty() ? "" : explain(failure + "."));
     });
   });
 }

@@ -34,6 +34,9 @@ class RedisStore : public Store {
 
   [[nodiscard]] redis::Client& client() { return client_; }
   [[nodiscard]] redis::Index& index() { return index_; }
+  [[nodiscard]] std::string explain(const std::string& failure) const;
+  // As begin_move(), with the source's generation, if any.
+  void freeze(const Owner& owner, const std::string& source, const Done& done);
   // Updates warnings().
   void check_settings(const std::function<void()>& then);
 
@@ -43,7 +46,6 @@ class RedisStore : public Store {
   void retire();
   void tick();
   void on_view(const redis::Index::View& view);
-  [[nodiscard]] std::string explain(const std::string& failure) const;
 
   redis::Client client_;
   redis::Index index_{client_};

@@ -60,8 +60,6 @@ std::shared_ptr<SqliteFile> SqliteFile::open_backup(const std::filesystem::path&
 
 std::optional<std::string> SqliteFile::get(const std::string& name) { return run(get_, {name}); }
 
-bool SqliteFile::has_several_records() { return run(prepare("SELECT 1 FROM records LIMIT 1 OFFSET 1"), {}).has_value(); }
-
 bool SqliteFile::commit(const proto::Commit& commit) {
   if (sqlite3_get_autocommit(database_.get()) == 0) return apply(commit);
   bool is_applied = false;

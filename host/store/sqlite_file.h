@@ -34,7 +34,6 @@ class SqliteFile {
   bool commit(const proto::Commit& commit);
   // The commits that `work` makes share one write to disk. If this throws, none of them has taken effect.
   void in_transaction(const std::function<void()>& work);
-  [[nodiscard]] bool has_several_records();
 
  private:
   struct Release {

@@ -8,7 +8,8 @@
 // - If it succeeds, standing() says so within a second. Commits stay refused. The old records stay readable for as long
 //   as any node has a Store open on them, and are removed a minute later.
 // - After a restore the keys are the same, so Supervisor::follow_store() takes successor() and replaces the enclave.
-// - After an upgrade they are not. The node serves on from the old records until it is stopped, and must then join anew.
+// - After an upgrade they are not. The node could no longer learn of a revocation, so it drains and exits, and must join
+//   anew.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +25,8 @@
 namespace tfaas::host {
 
 inline constexpr std::string_view kFrozenError = "an upgrade or a restore is under way";
+inline constexpr std::string_view kUpgradedElsewhereError =
+    "another node has upgraded the realm. Join that node with its release, from an empty data folder.";
 
 // Whose keys open a store's records.
 struct Owner {
@@ -61,8 +64,9 @@ class Store {
   // The current records, once these are not.
   [[nodiscard]] virtual std::shared_ptr<Store> successor() const { return nullptr; }
 
-  // For a new, empty store, which a move fills. Names it to end_interrupted_move(), after a crash.
   [[nodiscard]] virtual std::string generation() const { return ""; }
+
+  // These are for a new, empty store, which a move fills.
   // Freezes the current records for all nodes. If there is a `source`, it must be those.
   virtual void begin_move(const Owner& /*owner*/, const Store* /*source*/, const Done& done) { done(""); }
   // Makes this store the current one. It calls back only when it knows the outcome, however long that takes.

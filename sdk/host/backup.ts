@@ -27,9 +27,11 @@ export function backUpHost(dataDir: string, file: string): number {
     flush(dirname(file));
     return statSync(file).size;
   } catch (cause) {
-    const nextStep = "Check that its folder exists, is yours to write to, and has room.";
-    throw new TfaasError("UNAVAILABLE", `No backup was written to ${file}: ${reasonOf(cause)}. ${nextStep}`, { cause });
+    const reason = reasonOf(cause);
+    // A whole sentence has its own advice.
+    const nextStep = reason.endsWith(".") ? "" : ". Check that its folder exists, is yours to write to, and has room.";
+    throw new TfaasError("UNAVAILABLE", `No backup was written to ${file}: ${reason}${nextStep}`, { cause });
   } finally {
-    rmSync(draft, { force: true });
+    for (const ending of ["", "-wal", "-shm"]) rmSync(draft + ending, { force: true });
   }
 }

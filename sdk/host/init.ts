@@ -5,9 +5,10 @@ import { launch, type LaunchOptions } from "./launch.js";
 import { modeOfEnvironment, requireMachineFor, SGX_DEVICE, type Mode, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
 import { hasRealm, installedRuntime, keepRuntime, keptRuntime } from "./state.js";
+import { withStore, type StoreOptions } from "./store.js";
 import { termsArguments, type RealmTerms } from "./terms.js";
 
-export interface RealmOptions extends ModeOptions, RealmTerms {
+export interface RealmOptions extends ModeOptions, StoreOptions, RealmTerms {
   dataDir: string;
   /** Further names for the realm's certificates. */
   tlsNames?: readonly string[] | undefined;
@@ -36,7 +37,9 @@ export async function fillFolder(args: string[], options: RealmOptions, how: Lau
   const dataDir = prepareDataFolder(options.dataDir);
   const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
   if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
-  const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, memoryMb, pccs, ...how }).catch(
+  const start = () => launch(dataDir, [...args, ...termsArguments(options)], { mode, memoryMb, pccs, ...how });
+  // The host refuses a folder that has a realm.
+  const launched = await withStore(dataDir, hasRealm(dataDir) ? undefined : options.store, start).catch(
     (error: unknown) => {
       if (!hasRealm(dataDir)) rmSync(keptRuntime(dataDir), { recursive: true, force: true });
       throw error;

@@ -16,12 +16,15 @@ import { startHost, trustOwnHost } from "./start.js";
 import { hasRealm, installedRuntime, keepRuntime, keptRuntime, stateFolder } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
 import { stopHost } from "./stop.js";
+import { locationOf, type StoreOptions } from "./store.js";
 
 const FORMAT_VERSION = 1;
+// A host that knows no other store must refuse such an order.
+const FORMAT_VERSION_WITH_STORE = 2;
 const ANSWER_TIMEOUT_MS = 20_000;
 const POLL_MS = 10;
 
-interface Move {
+interface Move extends StoreOptions {
   /** How the message of a failure begins. */
   failure: string;
   /** To keep with the new state. */
@@ -50,10 +53,11 @@ export function upgradeHost(options: UpgradeOptions): Promise<HostStatus> {
   return moveHost(dataDir, { failure: "Nothing was upgraded", runtime, approvals, memoryMb, pccs });
 }
 
-/** Replaces the store with a backup, once the enclave has checked all of that. `backup` is an absolute path. */
-export function restoreHost(dataDir: string, backup: string): Promise<HostStatus> {
+/** Replaces the records with a backup, once the enclave has checked all of that. `backup` is an absolute path. */
+export function restoreHost(dataDir: string, backup: string, { store }: StoreOptions = {}): Promise<HostStatus> {
   const kept = keptRuntime(stateFolder(dataDir));
-  return moveHost(dataDir, { failure: "Nothing was restored", runtime: existsSync(kept) ? kept : undefined, backup });
+  const runtime = existsSync(kept) ? kept : undefined;
+  return moveHost(dataDir, { failure: "Nothing was restored", runtime, backup, store });
 }
 
 /** A stopped host is started for the move alone, on loopback. */
@@ -85,7 +89,11 @@ async function writeOrder(dataDir: string, target: string, move: Move): Promise<
   mkdirSync(target, { mode: 0o700 });
   if (runtime !== undefined) keepRuntime(target, runtime);
   const gramineDir = (await placeState(dataDir, target, memoryMb)) ?? "";
-  const order = { formatVersion: FORMAT_VERSION, approvals, backup, gramineDir, memoryMb: memoryMb ?? 0 };
+  const order = {
+    formatVersion: FORMAT_VERSION,
+    ...{ approvals, backup, gramineDir, memoryMb: memoryMb ?? 0 },
+    ...(move.store !== undefined && { formatVersion: FORMAT_VERSION_WITH_STORE, store: locationOf(move.store) }),
+  };
   writeDurably(join(target, "order"), toBinary(MoveOrderSchema, create(MoveOrderSchema, order)));
 }
 
@@ -104,6 +112,10 @@ async function outcomeOf(dataDir: string, target: string, before: HostStatus, mo
     if (refusal !== undefined) {
       rmSync(target, { recursive: true, force: true, maxRetries: 3 });
       throw new TfaasError("UNAVAILABLE", `${move.failure}: ${refusal}`);
+    }
+    if (isHostGone && existsSync(join(target, "realm.sealed")) && existsSync(join(target, "store.location"))) {
+      const message = `The host ended as the move was finishing. Its next start completes the move, or undoes it. ${log}`;
+      throw new TfaasError("UNAVAILABLE", message);
     }
     if (isHostGone || !existsSync(target)) {
       throw new TfaasError("UNAVAILABLE", `${move.failure}: the host ${isHostGone ? "ended" : "gave up"}. ${log}`);

@@ -13,12 +13,13 @@ import { choosePlacement, requireMachineFor, type ModeOptions } from "./mode.js"
 import { requireNativePrograms } from "./programs.js";
 import { hasRealm } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
+import { withStore, type StoreOptions } from "./store.js";
 
 const ANY_LOOPBACK_PORT: Address = { hostname: "127.0.0.1", port: 0 };
 const BUSY_TIMEOUT_MS = 60_000;
 const BUSY_POLL_MS = 100;
 
-export interface StartOptions extends ModeOptions {
+export interface StartOptions extends ModeOptions, StoreOptions {
   dataDir: string;
   listen?: Address | undefined;
   /** Where to serve /healthz, /readyz and /metrics. */
@@ -62,12 +63,10 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
       );
     }
     claimFolder(dataDir);
-    if (!status)
-      launched = await launch(dataDir, await hostArguments(options), {
-        ...options,
-        attests: true,
-        isAttached: options.attached,
-      });
+    if (!status) {
+      const how = { ...options, attests: true, isAttached: options.attached };
+      launched = await withStore(dataDir, options.store, async () => launch(dataDir, await hostArguments(options), how));
+    }
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 

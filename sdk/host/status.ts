@@ -16,6 +16,10 @@ export interface HostStatus {
   hasPeer?: boolean;
   /** The name of the folder that holds the current state. */
   state?: string;
+  /** Its URL with no password, or "sqlite". */
+  store?: string;
+  /** What the operator should put right in the store. */
+  warnings?: string[];
   /** Where /healthz, /readyz and /metrics are served, if anywhere. */
   metrics?: string;
   isStopping?: boolean;

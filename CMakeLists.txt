@@ -39,11 +39,11 @@ include(units.cmake)
 # GCC takes an included file for a header, and so warns of its private types.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>")
 
-# A library of the .cc files in the current folder and below, less main.cc and the tests.
+# A library of the .cc files in the current folder and below, less each main.cc and the tests.
 function(tfaas_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc)
-  list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/main.cc)
+  list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cc$")
   add_library(${name} STATIC)
   tfaas_add_units(${name} "" ${sources})
   tfaas_add_units(tfaas-tests _test ${tests})
@@ -57,3 +57,4 @@ add_subdirectory(enclave)
 add_subdirectory(bench/native)
 add_subdirectory(test/hostile-host)
 add_subdirectory(test/dcap-driver)
+add_subdirectory(test/store-driver)

@@ -159,7 +159,7 @@ void Connection::update_poll() {
 // hiredis is about to close the socket, and to free the context.
 void Connection::on_context_end() {
   if (context_ == nullptr) return;
-  std::string reason = tls_session_ == nullptr ? "" : Tls::failure_of(*tls_session_);
+  std::string reason = tls_session_ == nullptr ? "" : settings_.tls->failure_of(*tls_session_);
   if (reason.empty()) reason = context_->c.err == REDIS_ERR_PROTOCOL ? "it does not speak Redis" : "the connection broke";
   context_ = nullptr;
   tls_session_ = nullptr;

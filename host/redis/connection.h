@@ -13,6 +13,7 @@
 #include "host/redis/protocol.h"
 #include "host/redis/tls.h"
 #include "host/timer.h"
+#include "tfaas/host.pb.h"
 
 struct redisAsyncContext;
 

@@ -31,7 +31,8 @@ uint16_t slot_of(std::string_view key);
 // A view that lasts for one callback. A part that is missing, or of another type, reads as empty or 0.
 class Reply {
  public:
-  explicit Reply(const redisReply* raw = nullptr) : raw_(raw) {}
+  Reply() = default;
+  explicit Reply(const redisReply* raw) : raw_(raw) {}
 
   [[nodiscard]] bool is_error() const;
   [[nodiscard]] bool is_string() const;
@@ -45,7 +46,7 @@ class Reply {
   [[nodiscard]] Reply field(std::string_view name) const;
 
  private:
-  const redisReply* raw_;
+  const redisReply* raw_ = nullptr;
 };
 
 }  // namespace tfaas::host::redis

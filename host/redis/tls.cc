@@ -1,66 +1,18 @@
 #include "host/redis/tls.h"
 
-#include <hiredis.h>
-#include <hiredis_ssl.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
-#include <openssl/x509v3.h>
+#include <dlfcn.h>
 
 #include <filesystem>
 #include <stdexcept>
 
 namespace tfaas::host::redis {
-namespace {
 
-// The OpenSSL that ships knows no path of its own.
-std::string system_roots() {
-  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
-                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
-    if (std::filesystem::exists(path)) return path;
-  }
-  throw std::runtime_error("this machine has no root certificates. Name the store's, with ?ca=FILE in its URL.");
-}
-
-void check_file(int status, const std::string& path, const std::string& contents) {
-  ERR_clear_error();
-  if (status != 1) throw std::runtime_error("cannot read " + contents + " from " + path + ". Check the store's URL.");
-}
-
-}  // namespace
-
-Tls::Tls(const proto::RedisTls& options) : context_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free), name_(options.name()) {
-  SSL_CTX* context = context_.get();
-  if (context == nullptr) throw std::runtime_error("cannot set up TLS.");
-  SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-  SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
-  // Otherwise OpenSSL would ask the terminal for an encrypted key's passphrase.
-  SSL_CTX_set_default_passwd_cb(context, [](char*, int, int, void*) { return -1; });
-  const std::string roots = options.ca_file().empty() ? system_roots() : options.ca_file();
-  check_file(SSL_CTX_load_verify_file(context, roots.c_str()), roots, "PEM certificates");
-  if (options.cert_file().empty()) return;
-  check_file(SSL_CTX_use_certificate_chain_file(context, options.cert_file().c_str()), options.cert_file(),
-             "a PEM certificate");
-  check_file(SSL_CTX_use_PrivateKey_file(context, options.key_file().c_str(), SSL_FILETYPE_PEM), options.key_file(),
-             "that certificate's unencrypted PEM key");
-}
-
-// hiredis's own TLS contexts check no name.
-SSL* Tls::begin(redisContext& context, const std::string& host) const {
-  std::unique_ptr<SSL, decltype(&SSL_free)> session(SSL_new(context_.get()), SSL_free);
-  if (!session) return nullptr;
-  const char* name = (name_.empty() ? host : name_).c_str();
-  const bool is_named = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session.get()), name) == 1 ||
-                        (SSL_set1_host(session.get(), name) == 1 && SSL_set_tlsext_host_name(session.get(), name) == 1);
-  return is_named && redisInitiateSSL(&context, session.get()) == REDIS_OK ? session.release() : nullptr;
-}
-
-std::string Tls::failure_of(const SSL& session) {
-  const char* reason = ERR_reason_error_string(ERR_peek_last_error());
-  ERR_clear_error();
-  if (const long status = SSL_get_verify_result(&session); status != X509_V_OK) {
-    return std::string("its certificate is not accepted (") + X509_verify_cert_error_string(status) + ")";
-  }
-  return reason == nullptr ? "" : std::string("TLS failed (") + reason + ")";
+std::unique_ptr<Tls> Tls::load(const Options& options) {
+  const std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe").replace_filename("tfaas-redis-tls.so");
+  void* library = dlopen(path.c_str(), RTLD_NOW);
+  void* make = library == nullptr ? nullptr : dlsym(library, "tfaas_make_redis_tls");
+  if (make == nullptr) throw std::runtime_error("cannot load " + path.string() + ". Install tfaas again.");
+  return std::unique_ptr<Tls>(reinterpret_cast<decltype(&tfaas_make_redis_tls)>(make)(options));
 }
 
 }  // namespace tfaas::host::redis

@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <map>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -38,7 +38,7 @@ class Topology {
   uv_loop_t& loop_;
   const proto::RedisOptions& options_;
   std::function<void(const std::string&)> on_refreshed_;
-  std::optional<Tls> tls_;
+  std::unique_ptr<Tls> tls_;
   std::map<Endpoint, Connection> servers_;
   std::map<Endpoint, Connection> sentinels_;
   std::vector<Connection*> slots_{kSlots, nullptr};

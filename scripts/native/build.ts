@@ -14,9 +14,9 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
     const npmPackages = await buildApi();
     const targets = [...programs];
     if (withTests) targets.push("tfaas-tests", "tfaas-meter-bench");
-    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver");
+    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver", "tfaas-store-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);
-    await stage(toolchain, programs, npmPackages);
+    await stage(toolchain, [...programs, "tfaas-redis-tls.so"], npmPackages);
   });
   return toolchain;
 }

@@ -13,6 +13,7 @@ export const cppFolders = [
   "bench/native",
   "test/hostile-host",
   "test/dcap-driver",
+  "test/store-driver",
 ];
 export const nativeBuildFolder = inRepo("build/native");
 

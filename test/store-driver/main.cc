@@ -1,13 +1,13 @@
 // Opens the store that a folder remembers, as a host does. Takes StoreRequests on stdin and gives StoreReplies on
-// stdout, each in hex on a line.
+// stdout, each after its length in four little-endian bytes.
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <iostream>
 #include <tuple>
 
-#include "host/hex.h"
 #include "host/store/location.h"
 #include "host/uv_handle.h"
 
@@ -27,23 +27,27 @@ class Driver {
     std::array<char, 65'536> chunk{};
     const ssize_t count = read(STDIN_FILENO, chunk.data(), chunk.size());
     if (count <= 0) std::_Exit(EXIT_SUCCESS);
-    for (const char byte : std::string_view(chunk.data(), count)) {
-      byte == '\n' ? submit(std::exchange(line_, "")) : line_.push_back(byte);
+    unread_.append(chunk.data(), count);
+    for (uint32_t size = 0; unread_.size() >= sizeof size; unread_.erase(0, sizeof size + size)) {
+      std::memcpy(&size, unread_.data(), sizeof size);
+      if (unread_.size() < sizeof size + size) return;
+      submit(unread_.substr(sizeof size, size));
     }
   }
 
-  void submit(const std::string& line) {
+  void submit(const std::string& serialized) {
     proto::StoreRequest request;
-    if (!request.ParseFromString(from_hex(line).value())) std::abort();
+    if (!request.ParseFromString(serialized)) std::abort();
     store_->submit(request, [id = request.id()](proto::StoreReply reply) {
       reply.set_id(id);
-      std::cout << to_hex(reply.SerializeAsString()) << '\n' << std::flush;
+      const uint32_t size = reply.ByteSizeLong();
+      std::cout.write(reinterpret_cast<const char*>(&size), sizeof size) << reply.SerializeAsString() << std::flush;
     });
   }
 
   std::shared_ptr<Store> store_;
   UvHandle<uv_poll_t> input_;
-  std::string line_;
+  std::string unread_;
 };
 
 }  // namespace

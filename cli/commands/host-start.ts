@@ -9,6 +9,7 @@ import type { ModeOptions } from "../../sdk/host/mode.js";
 import { serveOpenWhisk } from "../../sdk/host/openwhisk.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
+import { isOnSharedStore, remembersStore, type StoreOptions } from "../../sdk/host/store.js";
 import {
   dataDirCommand,
   memoryOption,
@@ -20,9 +21,10 @@ import {
 } from "../local-host.js";
 import { note, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { storeOption } from "../store-option.js";
 import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
+interface StartOptions extends DataDirOptions, ModeOptions, StoreOptions, TermsOptions {
   join?: Address;
   foreground?: boolean;
   listen?: Address;
@@ -41,6 +43,7 @@ export function addHostStart(host: Command): void {
     .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
+    .addOption(storeOption("where the records are, which the data folder remembers"))
     .option("--openwhisk <address:port>", "with --foreground: where to serve /init and /run to OpenWhisk", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collectRange)
@@ -76,7 +79,7 @@ async function start(options: StartOptions, command: Command): Promise<void> {
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
-  const { join, dataDir, mode, memoryMb, pccs } = options;
+  const { join, dataDir, mode, memoryMb, pccs, store } = options;
   const terms = termsOf(options);
   if (join === undefined) {
     if (!terms.council && !terms.tenant) return;
@@ -85,9 +88,10 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     );
   }
   const isNew = await whileWaiting("Joining the realm", () =>
-    joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms }),
+    joinRealm(join, { dataDir, mode, memoryMb, pccs, store, ...terms }),
   );
-  note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
+  if (!isNew) return note(`${dataDir} has joined already`);
+  note(isOnSharedStore(dataDir) ? "joined" : `joined, with an empty store that "tfaas host restore" can fill`);
 }
 
 async function startAction(listen: Address, status: HostStatus, { child }: HostProcess) {
@@ -110,8 +114,8 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isInMode = (options.mode ?? mode) === mode;
-  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
+  const isAlike = (options.mode ?? mode) === mode && (!options.store || remembersStore(dataDir, options.store));
+  if (isInPlace && isAlike && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }

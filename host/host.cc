@@ -110,6 +110,7 @@ void Host::watch_store() {
 void Host::on_store_change() {
   // This node's own move changes the store first.
   if (supervisor_.is_moving() || status_.is_stopping) return;
+  supervisor_.tell_of_moves();
   const Store::Standing standing = services_.state->store->standing();
   if (standing == Store::Standing::kUpgradedElsewhere) return fail(std::string(kUpgradedElsewhereError));
   if (standing == Store::Standing::kRestoredElsewhere) return supervisor_.follow_store();

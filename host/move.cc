@@ -25,7 +25,8 @@ Move::Move(Services& services, const StateFolder& target, proto::RealmInfo realm
   target_->gramine_dir = order_.gramine_dir();
   target_->memory_mb = order_.memory_mb() != 0 ? order_.memory_mb() : services.state->memory_mb;
   target_->is_obsolete = true;
-  services.state->is_frozen = true;
+  // A shared store freezes itself, once the calls in flight have had their time.
+  services.state->is_frozen = is_restore || !target_->store->is_shared();
   target_->store->begin_move({realm_.realm(), realm_.epoch()}, is_restore ? nullptr : target_->source.get(),
                              then_enter(Phase::kFilling));
 }

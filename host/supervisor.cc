@@ -26,6 +26,7 @@ Supervisor::Supervisor(Services& services, proto::Admission admission, Events ev
 }
 
 void Supervisor::admit(proto::Admission admission) {
+  admission.set_is_store_moving(admission_.is_store_moving());
   admission_ = std::move(admission);
   for (const auto& run : runs_) {
     if (run->is_ready()) run->admit(admission_);
@@ -63,6 +64,16 @@ void Supervisor::follow_store() {
   services_.state->memory_mb = old->memory_mb;
   services_.log.info("another node has restored the store");
   reconcile();
+}
+
+// A run whose records have been replaced is never told that the move is over. It drains instead.
+void Supervisor::tell_of_moves() {
+  if (serving_ == nullptr || serving_->state() != services_.state) return;
+  const Store& store = *services_.state->store;
+  const bool is_moving = store.is_shared() && (move_ || store.is_moving());
+  if (is_moving == admission_.is_store_moving()) return;
+  admission_.set_is_store_moving(is_moving);
+  serving_->admit(admission_);
 }
 
 void Supervisor::on_application(const std::string& application) {
@@ -116,6 +127,7 @@ void Supervisor::reconcile() {
   if (!runs_.empty()) runs_.front()->tell_predecessors_are_gone();
   if (move_) advance_move();
   if (starting_ != nullptr && !move_) hand_over();
+  tell_of_moves();
 
   const bool needs_run = move_ ? move_->phase() == Move::Phase::kFilling
                                : serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ ||
@@ -142,6 +154,7 @@ void Supervisor::hand_over() {
   start_delay_ms_ = 0;
   if (crash_note_ == crash_note_told_) crash_note_.clear();
   // It may have changed since Start.
+  admission_.set_is_store_moving(serving_->state()->store->is_moving());
   serving_->admit(admission_);
   events_.on_serving();
 }

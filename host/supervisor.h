@@ -35,6 +35,8 @@ class Supervisor {
   void move_to(const StateFolder& target);
   // Moves to the records that another node has restored.
   void follow_store();
+  // The store may have begun or ceased to move.
+  void tell_of_moves();
   // Lets calls in flight finish, and starts no more runs.
   void drain();
   void kill();

@@ -7,6 +7,7 @@ import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import { serveOpenWhisk } from "../../sdk/host/openwhisk.js";
+import { isLeftBehind, rejoinRealm } from "../../sdk/host/rejoin.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
 import { isOnSharedStore, remembersStore, type StoreOptions } from "../../sdk/host/store.js";
@@ -69,7 +70,8 @@ async function start(options: StartOptions, command: Command): Promise<void> {
   await joinIfAsked(options);
   const begin = () => startHost({ ...options, tlsNames, attached: foreground });
   // In the foreground, the host's log has the terminal.
-  const { status, launched } = await (foreground ? begin() : whileWaiting("Starting the host", begin));
+  const launch = () => (foreground ? begin() : whileWaiting("Starting the host", begin));
+  const { status, launched } = await launch().catch((error: unknown) => rejoinIfAsked(options, error).then(launch));
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
   const action = launched && options.openwhisk && (await startAction(options.openwhisk, status, launched));
@@ -92,6 +94,15 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
   );
   if (!isNew) return note(`${dataDir} has joined already`);
   note(isOnSharedStore(dataDir) ? "joined" : `joined, with an empty store that "tfaas host restore" can fill`);
+}
+
+async function rejoinIfAsked(options: StartOptions, failure: unknown): Promise<void> {
+  const { join, dataDir, mode, memoryMb, pccs, store } = options;
+  if (join === undefined || !isLeftBehind(failure)) throw failure;
+  await whileWaiting("Joining the upgraded realm", () =>
+    rejoinRealm(join, { dataDir, mode, memoryMb, pccs, store, ...termsOf(options) }),
+  );
+  note("joined again, after an upgrade");
 }
 
 async function startAction(listen: Address, status: HostStatus, { child }: HostProcess) {

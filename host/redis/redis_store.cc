@@ -9,6 +9,8 @@ namespace tfaas::host {
 namespace {
 
 constexpr uint64_t kTickMs = 500;
+// For every node to hear of an upgrade, and for the calls that it had begun to make their writes.
+constexpr uint64_t kUpgradeNoticeMs = kTickMs + 2'000;
 constexpr uint64_t kTicksPerSettingsCheck = 20;
 constexpr size_t kGenerationBytes = 6;
 
@@ -43,6 +45,7 @@ RedisStore::RedisStore(uv_loop_t& loop, const proto::RedisOptions& options, std:
 // Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends it.
 void RedisStore::retire() {
   is_retired_ = true;
+  if (freeze_timer_) freeze_timer_->stop();
   timer_.start(0);
 }
 
@@ -99,6 +102,11 @@ Store::Standing RedisStore::standing() const {
   return view_.owner == owner_ ? Standing::kRestoredElsewhere : Standing::kCurrent;
 }
 
+bool RedisStore::is_moving() const {
+  const bool has_other_mover = failure_.empty() && !view_.mover.empty() && view_.mover != generation_;
+  return has_other_mover || standing() != Standing::kCurrent;
+}
+
 std::vector<std::string> RedisStore::warnings() const {
   std::vector<std::string> warnings = unsafe_settings_;
   if (!failure_.empty()) {
@@ -116,16 +124,20 @@ std::shared_ptr<Store> RedisStore::successor() const {
 }
 
 void RedisStore::begin_move(const Owner& owner, const Store* source, const Done& done) {
-  freeze(owner, source == nullptr ? "" : source->generation(), done);
+  source == nullptr ? freeze(owner, "", done) : freeze(owner, source->generation(), done, kUpgradeNoticeMs);
 }
 
-void RedisStore::freeze(const Owner& owner, const std::string& source, const Done& done) {
-  index_.begin_move(generation_, owner, source, [this, owner, done](const redis::Index::View& view) {
+void RedisStore::freeze(const Owner& owner, const std::string& source, const Done& done, uint64_t notice_ms) {
+  index_.begin_move(generation_, owner, source, [this, owner, notice_ms, done](const redis::Index::View& view) {
     if (!view.failure.empty()) return done(explain(view.failure + "."));
     if (view.mover != generation_) return done(explain(explain_unbegun(view, owner)));
-    index_.freeze(view.current, generation_, [this, done](const std::string& failure) {
-      done(failure.empty() ? "" : explain(failure + "."));
-    });
+    const auto freeze_current = [this, current = view.current, done] {
+      index_.freeze(current, generation_, [this, done](const std::string& failure) {
+        done(failure.empty() ? "" : explain(failure + "."));
+      });
+    };
+    if (notice_ms == 0) return freeze_current();
+    if (!is_retired_) freeze_timer_.emplace(client_.loop(), freeze_current).start(notice_ms);
   });
 }
 
@@ -137,6 +149,7 @@ void RedisStore::finish_move(const Owner& owner, const Done& done) {
 
 void RedisStore::abandon_move() {
   on_move_finished_ = nullptr;
+  if (freeze_timer_) freeze_timer_->stop();
   index_.abandon_move(generation_, [](const redis::Index::View&) {});
 }
 

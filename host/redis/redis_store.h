@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ class RedisStore : public Store {
   [[nodiscard]] bool is_shared() const override { return true; }
   void watch(const Owner& owner, const std::function<void()>& on_change) override;
   [[nodiscard]] Standing standing() const override;
+  [[nodiscard]] bool is_moving() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] std::shared_ptr<Store> successor() const override;
 
@@ -36,7 +38,7 @@ class RedisStore : public Store {
   [[nodiscard]] redis::Index& index() { return index_; }
   [[nodiscard]] std::string explain(const std::string& failure) const;
   // As begin_move(), with the source's generation, if any.
-  void freeze(const Owner& owner, const std::string& source, const Done& done);
+  void freeze(const Owner& owner, const std::string& source, const Done& done, uint64_t notice_ms = 0);
   // Updates warnings().
   void check_settings(const std::function<void()>& then);
 
@@ -60,6 +62,7 @@ class RedisStore : public Store {
   // Until the outcome is known.
   Done on_move_finished_;
   Timer timer_;
+  std::optional<Timer> freeze_timer_;
   uint64_t ticks_ = 0;
   bool is_removing_ = false;
   bool is_retired_ = false;

@@ -3,7 +3,8 @@
 // A shared store holds its records in a *generation*. An upgrade or a restore on any one node fills a new generation,
 // and then makes it current with one atomic write. For every other node, that means:
 //
-// - From the start of the move, each commit is refused with an error, and changes nothing. Reads go on.
+// - Its enclave holds back calls that may use state. An upgrade gives those that have begun two seconds.
+// - From then on, each commit is refused with an error, and changes nothing. Reads go on.
 // - If the move fails, or its node dies, commits work again by themselves.
 // - If it succeeds, standing() says so within a second. Commits stay refused. The old records stay readable for as long
 //   as any node has a Store open on them, and are removed a minute later.
@@ -26,7 +27,7 @@ namespace tfaas::host {
 
 inline constexpr std::string_view kFrozenError = "an upgrade or a restore is under way";
 inline constexpr std::string_view kUpgradedElsewhereError =
-    "another node has upgraded the realm. Join that node with its release, from an empty data folder.";
+    "another node has upgraded the realm. Install its release, and start this one with --join.";
 
 // Whose keys open a store's records.
 struct Owner {
@@ -56,9 +57,11 @@ class Store {
 
   // The rest matters only if other nodes can have the same store.
   [[nodiscard]] virtual bool is_shared() const { return false; }
-  // Says who serves from it. `on_change` then hears whenever one of the next two may have a new answer.
+  // Says who serves from it. `on_change` then hears whenever one of the next three may have a new answer.
   virtual void watch(const Owner& /*owner*/, const std::function<void()>& /*on_change*/) {}
   [[nodiscard]] virtual Standing standing() const { return Standing::kCurrent; }
+  // It takes no commits, or is about to take none: a move has begun, or has replaced these records.
+  [[nodiscard]] virtual bool is_moving() const { return false; }
   // What the operator should put right.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
   // The current records, once these are not.

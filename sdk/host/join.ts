@@ -20,6 +20,7 @@ import { writeDurably } from "./durable.js";
 import { fillFolder, modeOfNewRealm, type RealmOptions } from "./init.js";
 import { hasRealm } from "./state.js";
 import { hostStatus } from "./status.js";
+import { isOnSharedStore } from "./store.js";
 
 const HANDOVER_TIMEOUT_MS = 30_000;
 /** Of `cpu_seed` in stored.proto's EmulatedPlatform. */
@@ -33,7 +34,8 @@ const joinedMark = (dataDir: string) => join(dataDir, "joined");
  */
 export async function joinRealm(peer: Address, options: Omit<RealmOptions, "tlsNames">): Promise<boolean> {
   if (hasRealm(options.dataDir)) {
-    if (existsSync(joinedMark(options.dataDir))) return false;
+    // The node that made a cluster is one like any other.
+    if (existsSync(joinedMark(options.dataDir)) || isOnSharedStore(options.dataDir)) return false;
     throw new TfaasError("BAD_INPUT", `${options.dataDir} has a realm of its own. Join with an empty data folder.`);
   }
   const mode = modeOfNewRealm(options);

@@ -34,6 +34,18 @@ export function remembersStore(dataDir: string, store: string): boolean {
   return equals(StoreLocationSchema, remembered, locationOf(store));
 }
 
+/** Empty for SQLite. */
+export function realmOnStore(dataDir: string): string {
+  return readMessage(StoreLocationSchema, locationFile(dataDir))?.realm ?? "";
+}
+
+/** For a folder that has no realm yet. */
+export function copyStoreUrl(from: string, to: string): void {
+  const { redis } = readMessage(StoreLocationSchema, locationFile(from)) ?? {};
+  const location = create(StoreLocationSchema, { formatVersion: FORMAT_VERSION, ...(redis && { redis }) });
+  writeDurably(locationFile(to), toBinary(StoreLocationSchema, location));
+}
+
 /** Has the folder remember `store`, unless `start` then fails. The host checks that it holds the folder's realm. */
 export async function withStore<T>(dataDir: string, store: string | undefined, start: () => Promise<T>): Promise<T> {
   if (store === undefined || remembersStore(dataDir, store) || hostStatus(dataDir)) return start();

@@ -1,14 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { atExit, temporaryFolder } from "../../scripts/lib/clean-up.js";
-import { installToolchain } from "../../scripts/toolchain/conda.js";
+import { installStoreServer } from "../../scripts/toolchain/valkey.js";
 
 /** Starts one on loopback, as durable as docs/stores.md asks for. */
 export async function startValkey() {
-  const program = join(await installToolchain("valkey"), "bin/valkey-server");
+  const program = await installStoreServer("valkey");
   const port = await freePort();
   // A rewrite would fork, and spend CPU on whichever contender it happened to meet.
   const settings = `--bind 127.0.0.1 --port ${port} --appendonly yes --appendfsync always --auto-aof-rewrite-percentage 0`;

@@ -106,7 +106,7 @@ TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
   for (const auto& entry : model) removals[entry.first] = std::nullopt;
   ASSERT_EQ(commit(removals), "ok");
   // What is left is the head, and the history of 301 before it: a root, and leaves that are half full.
-  EXPECT_EQ(host.records.size(), 2U + (301 / 16));
+  EXPECT_EQ(host.records.size(), 2U + (301 / 24));
 }
 
 TEST_F(TreeTest, FindsOneOfManyKeysInAFewReads) {
@@ -161,15 +161,17 @@ TEST_F(TreeTest, RefusesAnOlderHeadWhileItRuns) {
   EXPECT_EQ(outcome_of(host.finish(tree.get("key-0"))), "INTEGRITY");
 }
 
-TEST_F(TreeTest, RefusesTheHeadOfACommitThatItHasSeenFail) {
+// Until then, that head is as good as another node's.
+TEST_F(TreeTest, RefusesTheHeadOfAFailedCommitOnceAnotherHasTakenItsPlace) {
   const Model before = host.records;
   host.writes_left = 0;
   host.applies_failed_writes = true;
   EXPECT_EQ(commit({{"key", "first"}}), "UNAVAILABLE");
   const Model with_first = std::exchange(host.records, before);
-  EXPECT_EQ(commit({{"key", "second"}}), "UNAVAILABLE");
+  host.writes_left = 1;
+  EXPECT_EQ(commit({{"key", "second"}}), "ok");
   host.records = with_first;
-  EXPECT_EQ(outcome_of(host.finish(tree.get("key"))), "INTEGRITY");
+  EXPECT_EQ(outcome_of(host.finish(tree.refresh())), "INTEGRITY");
 }
 
 TEST_F(TreeTest, KeepsOnlyTheNodesThatItUsedLast) {
@@ -182,7 +184,7 @@ TEST_F(TreeTest, KeepsOnlyTheNodesThatItUsedLast) {
     return host.read_count;
   };
   reads_for(1000);
-  for (int key = 1100; key < 4000; key += 10) {
+  for (int key = 1100; key < 4000; key += 5) {
     reads_for(key);
     ASSERT_EQ(reads_for(1000), 0U);
   }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
+#include "enclave/crypto/record_keys.h"
+#include "enclave/crypto/symmetric.h"
 #include "enclave/storage/host_store.h"
 #include "tfaas/stored.pb.h"
 
@@ -46,8 +49,12 @@ class Records {
 
   Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf = Shelf::kOwn);
 
-  // The same keys, for records that are only ever committed among themselves. A store may keep those on their own server.
+  // The same keys, for records that are only ever committed among themselves. A store may keep those on their own
+  // server.
   [[nodiscard]] Records partition(ByteView label) const;
+
+  // The same, with keys of their own.
+  [[nodiscard]] Records sealed_partition(ByteView label) const;
 
   [[nodiscard]] uint32_t epoch() const { return epoch_; }
 
@@ -62,14 +69,22 @@ class Records {
   Task<Ok> yield();
 
  private:
+  struct Keys {
+    explicit Keys(ByteView secret);
+
+    Bytes naming_key;
+    Bytes encryption_key;
+    crypto::Mac names{naming_key};
+    crypto::RecordCipher cipher{crypto::derive(encryption_key, "tfaas/1 record format 2")};
+  };
+
   [[nodiscard]] Bytes name_of(ByteView place) const;
 
   HostStore& store_;
   uint32_t epoch_;
   Shelf shelf_;
   Bytes partition_;
-  Bytes naming_key_;
-  Bytes encryption_key_;
+  std::shared_ptr<Keys> keys_;
 };
 
 }  // namespace tfaas

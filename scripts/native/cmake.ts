@@ -13,6 +13,7 @@ export const cppFolders = [
   "bench/native",
   "test/hostile-host",
   "test/dcap-driver",
+  "test/store-driver",
 ];
 export const nativeBuildFolder = inRepo("build/native");
 
@@ -67,6 +68,7 @@ export function nativeProject(toolchain: Toolchain): Project {
     CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
     CMAKE_C_FLAGS: flags,
     CMAKE_CXX_FLAGS: flags,
+    TFAAS_HIREDIS_DIR: toolchain.hiredis,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.

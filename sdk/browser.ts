@@ -1,7 +1,7 @@
 // What `import "tfaas"` gives a browser. Its names and types are those of index.ts.
 import type { PastTrust } from "./attestation/past-evidence.js";
 import { parseTrustOptions } from "./attestation/trust-options.js";
-import { formatAddress, parseAddress } from "./channel/address.js";
+import { formatAddress, parseAddresses } from "./channel/address.js";
 import { Checkpoints } from "./channel/checkpoints.js";
 import type { Client } from "./client.js";
 import type { ConnectOptions } from "./connect.js";
@@ -42,7 +42,7 @@ export function verifyReceipt(receipt: unknown, options: VerifyReceiptOptions = 
 
 function pastTrustOf(options: PastTrustOptions): PastTrust {
   const { lock, source = "" } = readLockOption(options.lock) ?? {};
-  const named = options.host === undefined ? undefined : formatAddress(parseAddress(options.host));
+  const named = options.host === undefined ? undefined : formatAddress(parseAddresses(String(options.host))[0]);
   const pins = Object.entries(lock?.hosts ?? {})
     .map(([host, pinned]) => ({ ...pinned, host, source }))
     .filter(({ host }) => host === (named ?? host));

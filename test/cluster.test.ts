@@ -163,7 +163,10 @@ describeBehindHaproxy("a cluster", () => {
   });
 
   it("drops no call in a rolling restart", async () => {
-    const clients = [await cluster.connect(), await cluster.connect({ host: cluster.nodes.map((node) => node.address) })];
+    const clients = [
+      await cluster.connect(),
+      await cluster.connect({ host: cluster.nodes.map((node) => node.address) }),
+    ];
     const bySdk = (client: Client, ms: number) => async () => expect(await client.call("sleeper", ms)).toBe(ms);
     let httpsCount = 0;
     const byHttps = async () => {
@@ -198,7 +201,9 @@ describeBehindHaproxy("a cluster", () => {
       const transaction: Transaction = { id: `t${history.length}`, outcome: "unknown", appends, reads: {} };
       history.push(transaction);
       const [from, to] = appends;
-      const input = isAudit ? { read: ACCOUNTS } : { id: transaction.id, read: appends, from, to, amount: randomInt(50) };
+      const input = isAudit
+        ? { read: ACCOUNTS }
+        : { id: transaction.id, read: appends, from, to, amount: randomInt(50) };
       try {
         const seen = (await client.call("bank", input)) as Accounts;
         Object.assign(transaction, { outcome: "committed", reads: listsOf(seen) });

@@ -84,7 +84,8 @@ describe("the chart's pods, as plain processes", () => {
   });
 
   async function startPod(kind: string, name: string, peer: string) {
-    const [{ command, args, env }] = render(EMULATED).find((object) => object.kind === kind).spec.template.spec.containers;
+    const [{ command, args, env }] = render(EMULATED).find((object) => object.kind === kind).spec.template.spec
+      .containers;
     const dataDir = join(sandbox.root, name);
     const variables = {
       ...Object.fromEntries(env.map(({ name, value }) => [name, value])),
@@ -119,7 +120,9 @@ describe("the systemd unit", () => {
   if (!hasSystemd) process.stderr.write("Skipping systemd-analyze verify: it is not on PATH.\n");
 
   (hasSystemd ? it : it.skip)("passes systemd-analyze verify, with no warning", () => {
-    const { status, stderr } = spawnSync("systemd-analyze", ["verify", inDeploy("tfaas.service")], { encoding: "utf8" });
+    const { status, stderr } = spawnSync("systemd-analyze", ["verify", inDeploy("tfaas.service")], {
+      encoding: "utf8",
+    });
     expect({ status, warnings: stderr.match(/.*tfaas.*/g) }).toEqual({ status: 0, warnings: null });
   });
 

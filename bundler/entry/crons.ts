@@ -30,7 +30,12 @@ const FORM = 'Write minute, hour, day, month and weekday, in UTC, as in "30 6 * 
 const MINUTE: Field = { name: "minute", min: 0, max: 59 };
 const HOUR: Field = { name: "hour", min: 0, max: 23 };
 const DAY: Field = { name: "day", min: 1, max: 31 };
-const MONTH: Field = { name: "month", min: 1, max: 12, names: "jan feb mar apr may jun jul aug sep oct nov dec".split(" ") };
+const MONTH: Field = {
+  name: "month",
+  min: 1,
+  max: 12,
+  names: "jan feb mar apr may jun jul aug sep oct nov dec".split(" "),
+};
 const WEEKDAY: Field = { name: "weekday", min: 0, max: 7, names: "sun mon tue wed thu fri sat".split(" ") };
 const MOST_DAYS = [0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 
@@ -115,7 +120,8 @@ function valuesOf(text: string, field: Field): number[] {
     if (to !== undefined) last = field === WEEKDAY && to === "sun" && first > 0 ? 7 : numberOf(to, field);
     if (last < first) throw new CronError(`has the range "${part}", which runs backwards`);
     const stride = Number(step ?? 1);
-    if (stride < 1 || stride > field.max) throw new CronError(`has a step of ${stride}; its ${field.name} takes 1 to ${field.max}`);
+    if (stride < 1 || stride > field.max)
+      throw new CronError(`has a step of ${stride}; its ${field.name} takes 1 to ${field.max}`);
     return range(first, last).filter((value) => (value - first) % stride === 0);
   });
 }

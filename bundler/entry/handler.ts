@@ -51,7 +51,11 @@ export function checkHandler({ script, named, whole, open }: Exports, hasCrons: 
   if (scheduled && hasCrons) return "";
   if (scheduled) {
     const nextStep = 'Add `export const config = { crons: ["0 * * * *"] }`, or export another handler too.';
-    fail('"scheduled" would never be called, as config has no crons', nextStep, scheduled.script.placeOf(scheduled.node));
+    fail(
+      '"scheduled" would never be called, as config has no crons',
+      nextStep,
+      scheduled.script.placeOf(scheduled.node),
+    );
   }
 
   // A plain object in `module.exports` only holds the exports.

@@ -57,7 +57,8 @@ async function invoke(nameOrId: string, options: InvokeOptions, command: Command
   const input = data === undefined ? undefined : await readData(data);
   const call = <T>(work: (client: Client) => Promise<T>) =>
     withClient(options, (client) => whileWaiting(`Calling ${nameOrId}`, () => work(client)));
-  if (scheduled) return printOutput(await call((client) => client.scheduled(nameOrId, { hash, cron }).then(() => null)));
+  if (scheduled)
+    return printOutput(await call((client) => client.scheduled(nameOrId, { hash, cron }).then(() => null)));
   if (path === undefined) return printOutput(await call((client) => client.call(nameOrId, input, { hash })));
 
   const { output, receipt } = await call((client) => client.callWithReceipt(nameOrId, input, { hash, nonce })).catch(

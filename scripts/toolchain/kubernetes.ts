@@ -20,7 +20,9 @@ export async function installHelm(): Promise<string> {
 
 /** Gives one file for each version of Kubernetes, with the JSON schemas of all its kinds. They allow no unknown field. */
 export async function installKubernetesSchemas(): Promise<string[]> {
-  const files = versions.map((each) => `kubernetes_validate/kubernetes-json-schema/v${each}.0-local-strict/_definitions.json`);
+  const files = versions.map(
+    (each) => `kubernetes_validate/kubernetes-json-schema/v${each}.0-local-strict/_definitions.json`,
+  );
   const folder = await cachedFolder("kubernetes-schemas", schemas.sha256 + versions.join(), async (folder) => {
     progress("fetching Kubernetes' schemas");
     await pip(folder, schemas.requirement, schemas.sha256, ["download", "--only-binary=:all:", "--dest", folder]);

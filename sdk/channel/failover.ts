@@ -21,5 +21,8 @@ export async function openAnyChannel(nodes: Destination[], options: HandshakeOpt
   }
   const wasThere = failures.some((failure) => failure instanceof TransportError && failure.kind !== "absent");
   const reasons = failures.map(({ message }) => `\n  ${message}`).join("");
-  throw new TransportError(wasThere ? "dropped" : "absent", `None of the ${nodes.length} nodes is available:${reasons}`);
+  throw new TransportError(
+    wasThere ? "dropped" : "absent",
+    `None of the ${nodes.length} nodes is available:${reasons}`,
+  );
 }

@@ -77,7 +77,10 @@ class Action {
   #initialize({ value }: Record<string, unknown>): object {
     if (this.#isInitialized) throw new ActionError(403, "Cannot initialize the action more than once.");
     if (fieldsOf(value)["code"]) {
-      throw new ActionError(400, 'This action takes no code, as OpenWhisk could read and change it. Use "tfaas deploy".');
+      throw new ActionError(
+        400,
+        'This action takes no code, as OpenWhisk could read and change it. Use "tfaas deploy".',
+      );
     }
     this.#isInitialized = true;
     return { ok: true };

@@ -42,7 +42,8 @@ export async function rejoinRealm(peer: Address, options: Omit<RealmOptions, "tl
 function adoptState(from: string, dataDir: string): void {
   const name = `state-${randomBytes(16).toString("hex")}`;
   mkdirSync(join(dataDir, name), { mode: 0o700 });
-  for (const file of STATE_FILES) if (existsSync(join(from, file))) renameSync(join(from, file), join(dataDir, name, file));
+  for (const file of STATE_FILES)
+    if (existsSync(join(from, file))) renameSync(join(from, file), join(dataDir, name, file));
   flush(join(dataDir, name));
   symlinkSync(name, join(from, "state"));
   renameSync(join(from, "state"), join(dataDir, "state"));

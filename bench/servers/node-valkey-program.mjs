@@ -18,7 +18,12 @@ const { Redis } = /** @type {{ Redis: new (url: string, options: object) => Redi
 const redis = new Redis(String(process.argv[2]), { enableAutoPipelining: true });
 
 const kv = {
-  get: async (/** @type {string} */ key) => /** @type {unknown} */ (JSON.parse((await redis.get(key)) ?? "null")),
+  /** @returns {Promise<unknown>} */
+  async get(/** @type {string} */ key) {
+    /** @type {unknown} */
+    const value = JSON.parse((await redis.get(key)) ?? "null");
+    return value;
+  },
   set: (/** @type {string} */ key, /** @type {unknown} */ value) => redis.set(key, JSON.stringify(value)),
   // Only for loading, which reads nothing.
   async transaction(/** @type {(tx: { set: (key: string, value: unknown) => void }) => Promise<void>} */ work) {

@@ -35,11 +35,11 @@ const BANK = `
 
 // Nothing but the lease keeps two calls from taking the same number.
 const TICKETS = `
-  export default async ({ holdMs, ttlMs }, ctx) => {
-    if (holdMs === undefined) return { now: Date.now(), count: (await ctx.kv.get("count")) ?? 0 };
+  export default async ({ round, holdMs, ttlMs }, ctx) => {
+    if (!round) return { now: Date.now(), count: await ctx.kv.get("count"), round: await ctx.kv.get("round") };
     return ctx.lease("tickets", ttlMs, async () => {
       const count = ((await ctx.kv.get("count")) ?? 0) + 1;
-      console.log("holding");
+      await ctx.kv.set("round", round);
       await new Promise((resolve) => setTimeout(resolve, holdMs));
       await ctx.kv.set("count", count);
       return count;
@@ -260,20 +260,17 @@ describeBehindHaproxy("a cluster", () => {
   itEmulated("never lets two nodes that fight for a lease both commit, although one's clock is warped", async () => {
     const { clock } = cluster.nodes[2];
     const [honest, , warped] = await cluster.connectToEach();
-    const look = async (client: Client) => (await client.call("tickets", {})) as { now: number; count: number };
-    const take = (client: Client, holdMs: number) =>
-      client.call("tickets", { holdMs, ttlMs: 20_000 }).catch((error: TfaasError) => error);
+    const look = async (client: Client) => (await client.call("tickets", {})) as { now: number; count: number; round: number };
+    const take = (client: Client, round: number, holdMs: number) =>
+      client.call("tickets", { round, holdMs, ttlMs: 20_000 }).catch((error: TfaasError) => error);
 
     const tickets: unknown[] = [];
     for (let round = 1; round <= 3; round++) {
-      const held = take(honest, 1_000);
-      let heldCount = 0;
-      for await (const { message } of honest.logs("tickets", { follow: true })) {
-        if (message === "holding" && ++heldCount === 2 * round - 1) break;
-      }
+      const held = take(honest, round, 1_000);
+      await until(async () => (await look(honest)).round === round);
       clock.set(3_600 * round);
       expect((await look(warped)).now).toBeGreaterThan(Date.now() + 3_000_000 * round);
-      tickets.push(await take(warped, 0), await held);
+      tickets.push(await take(warped, round, 0), await held);
     }
     const taken = tickets.filter((ticket) => typeof ticket === "number");
     expect(taken.sort()).toEqual(taken.map((_, index) => index + 1));

@@ -104,8 +104,8 @@ TEST_F(ClusterTest, ChangesThatRaceAllLandAndLeaveNothingBehind) {
     changes.push_back(registry->remove_secret(ann.id, "S" + std::to_string(i)));
   }
   for (const auto& change : changes) EXPECT_EQ(outcome_of(host.finish(change)), "ok");
-  // The head, and the three nodes that hold 40 earlier ones.
-  EXPECT_EQ(host.records.size(), 4U);
+  // The head, and the node that holds 40 earlier ones.
+  EXPECT_EQ(host.records.size(), 2U);
 }
 
 TEST_F(ClusterTest, AQuotaHoldsAcrossNodes) {

@@ -10,4 +10,5 @@ add_library(tfaas-clock-shim MODULE EXCLUDE_FROM_ALL clock_shim.cc)
 set_target_properties(tfaas-clock-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PREFIX "")
 # A library cannot be linked with the -pie that programs are.
 set_target_properties(tfaas-clock-shim PROPERTIES LINK_OPTIONS LINKER:--as-needed)
+target_link_libraries(tfaas-clock-shim PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(tfaas-hostile-host tfaas-clock-shim)

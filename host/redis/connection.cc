@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <stdexcept>
 #include <utility>
 
 namespace tfaas::host::redis {
@@ -69,9 +70,10 @@ void Connection::on_dialed(const Tcp& tcp) {
   // hiredis assumes that it has yet to connect.
   context_->c.flags |= REDIS_CONNECTED;
   attach_to_loop();
-  if (settings_.tls != nullptr) {
-    tls_session_ = settings_.tls->begin(context_->c, endpoint_.host);
-    if (tls_session_ == nullptr) return fail("TLS failed");
+  try {
+    if (settings_.tls != nullptr) tls_session_ = settings_.tls->begin(context_->c, endpoint_.host);
+  } catch (const std::runtime_error& error) {
+    return fail(error.what());
   }
   greet();
 }

@@ -25,7 +25,7 @@ class Tls {
   static std::unique_ptr<Tls> load(const Options& options);
   virtual ~Tls() = default;
 
-  // Null if it fails. Otherwise the context owns the session, and accepts only a certificate for this host.
+  // The context owns the session, and accepts only a certificate for this host. Throws the reason for a failure.
   virtual ssl_st* begin(redisContext& context, const std::string& host) const = 0;
   // Why that session has just failed, if TLS is the cause.
   [[nodiscard]] virtual std::string failure_of(const ssl_st& session) const = 0;

@@ -59,11 +59,14 @@ OpenSslTls::OpenSslTls(const Options& options) : name_(options.name) {
 // hiredis's own TLS contexts check no name.
 SSL* OpenSslTls::begin(redisContext& context, const std::string& host) const {
   std::unique_ptr<SSL, decltype(&SSL_free)> session(SSL_new(context_.get()), SSL_free);
-  if (!session) return nullptr;
+  if (!session) throw std::runtime_error("the host is out of memory");
   const char* name = (name_.empty() ? host : name_).c_str();
   const bool is_named = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session.get()), name) == 1 ||
                         (SSL_set1_host(session.get(), name) == 1 && SSL_set_tlsext_host_name(session.get(), name) == 1);
-  return is_named && redisInitiateSSL(&context, session.get()) == REDIS_OK ? session.release() : nullptr;
+  if (is_named && redisInitiateSSL(&context, session.get()) == REDIS_OK) return session.release();
+  // A quick server has answered within that call.
+  const std::string reason = failure_of(*session);
+  throw std::runtime_error(reason.empty() ? "the connection broke" : reason);
 }
 
 std::string OpenSslTls::failure_of(const SSL& session) const {

@@ -45,6 +45,7 @@ class Host : private MetricsServer::Source {
   [[noreturn]] void dispose();
 
   [[nodiscard]] bool is_ready() const override { return supervisor_.serving() != nullptr; }
+  [[nodiscard]] bool has_store() const override { return services_.state->store->is_reachable(); }
   void ask_for_stats() override { supervisor_.serving()->ask_for_stats(); }
   [[nodiscard]] std::string render(const proto::Stats* stats) const override;
 

@@ -18,6 +18,7 @@ class MetricsServer {
    public:
     virtual ~Source() = default;
     [[nodiscard]] virtual bool is_ready() const = 0;
+    [[nodiscard]] virtual bool has_store() const = 0;
     // Only while it is ready. on_stats() may follow.
     virtual void ask_for_stats() = 0;
     [[nodiscard]] virtual std::string render(const proto::Stats* stats) const = 0;

@@ -67,7 +67,7 @@ async function restartEnclave(): Promise<void> {
 
 async function forgetCheckpoints(): Promise<void> {
   await host.client.close();
-  rmSync(join(host.sandbox.home, "checkpoints"), { recursive: true });
+  rmSync(join(host.sandbox.home, "realms"), { recursive: true });
   host.client = await host.connect();
 }
 

@@ -9,7 +9,7 @@ import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import type { Council } from "../sdk/host/terms.js";
 import { failureOf } from "./support/failure.js";
-import { ECHO, renamed, TestHost } from "./support/host.js";
+import { ANY_PORT, ECHO, renamed, TestHost } from "./support/host.js";
 import { isAlive, processesUnder } from "./support/processes.js";
 import { installRelease, makeTestCouncil } from "./support/realms.js";
 import { outcomeOf, COMMAND, Sandbox } from "./support/sandbox.js";
@@ -21,6 +21,7 @@ import { Valkey } from "./support/valkey.js";
 jest.setTimeout(240_000);
 
 const PASSWORD = "hunter2";
+const TALLY = `export default (by: number, ctx) => ctx.kv.increment("tally", by);`;
 const host = new TestHost();
 let valkey: Valkey;
 let dataDir: string;
@@ -71,6 +72,18 @@ it("remembers its store, warns of its settings, and shows its password nowhere",
   expect(JSON.stringify([shown, status, await ending, files])).not.toContain(PASSWORD);
 });
 
+it("is not ready while its store is down, and serves again when that is back", async () => {
+  const { status } = await startHost({ dataDir, store: `${valkey.url}?timeoutMs=2000`, metrics: ANY_PORT });
+  const readiness = async () => (await fetch(`http://${status.metrics}/readyz`)).status;
+  await valkey.stop();
+  await until(async () => (await readiness()) === 503);
+  expect(host.status.warnings).toEqual([expect.stringContaining("ECONNREFUSED")]);
+  await valkey.resume();
+  await until(async () => (await readiness()) === 200);
+  expect(await namesOn(status.address)).toEqual([]);
+  expect(host.status).toMatchObject({ pids: status.pids, warnings: [] });
+});
+
 it("takes a new URL for the same records, and no other", async () => {
   await startOn(valkey.url);
   expect((await tfaas("start", "--store", `${valkey.url}/1`)).value.error.message).toContain("already running");
@@ -88,20 +101,24 @@ it("takes a new URL for the same records, and no other", async () => {
   expect(await namesOn(host.status.address)).toEqual(["echo"]);
 });
 
-it("moves a realm from SQLite to a cluster and back, by backups that fail no write", async () => {
+it("moves a realm from SQLite to a cluster and back, by a backup of one instant that fails no write", async () => {
   const [cluster] = await Promise.all([startCluster(inRoot("cluster")), startOn("sqlite")]);
   await tfaas("backup", "first.backup");
   expect(await tfaas("restore", "first.backup", "--yes", "--store", cluster.url)).toMatchObject({ status: 0 });
   expect(host.status.store).toBe(cluster.url);
 
-  const built = await host.build("echo.ts", ECHO);
+  const built = await host.build("tally.ts", TALLY);
   const client = await host.connect();
-  const deployed = ["echo"];
-  const deployNext = async () => deployed.push((await client.deploy([renamed(built, `later-${deployed.length}`)]))[0].name);
-  await deployNext();
+  const names = ["a", "b", "c", "d", "e", "f"];
+  await client.deploy(names.map((name) => renamed(built, name)));
+  // At any instant, each tally is that of the one before it, or one less.
+  const raiseInTurn = async () => {
+    for (const name of names) await client.call(name, 1);
+  };
+  await raiseInTurn();
   let isOver = false;
   const backup = tfaas("backup", "busy.backup").finally(() => (isOver = true));
-  while (!isOver) await deployNext();
+  while (!isOver) await raiseInTurn();
   expect(await backup).toMatchObject({ status: 0 });
   for (const server of cluster.servers) expect(await server.send("KEYS", "*backup*")).toEqual([]);
 
@@ -111,9 +128,10 @@ it("moves a realm from SQLite to a cluster and back, by backups that fail no wri
   await host.start();
   expect(host.status.store).toBe("sqlite");
   await host.sandbox.tfaas(["lock", "--accept-rollback"]);
-  const names = await namesOn(host.status.address);
-  expect(names.length).toBeGreaterThan(1);
-  expect(names).toEqual(deployed.slice(0, names.length).sort());
+  const restored = await host.connect();
+  const tallies = (await Promise.all(names.map((name) => restored.call(name, 0)))) as number[];
+  expect(tallies).toEqual(tallies.toSorted((a, b) => b - a));
+  expect(tallies.at(-1)).toBeGreaterThanOrEqual(Math.max(1, tallies[0] - 1));
 });
 
 it("mends a store that has lost everything, for all of its nodes", async () => {
@@ -149,7 +167,8 @@ describe("an upgrade", () => {
     await failureOf(upgrade(approvals.slice(1)));
     await until(async () => !(await valkey.send("HEXISTS", "tfaas:{index}", "mover")));
     host.client = await host.connect({ host: hostStatus(second).address });
-    await host.deploy({ "later.ts": ECHO });
+    await host.deploy({ "later.ts": TALLY });
+    await host.client.call("later", 7);
 
     const { pids } = hostStatus(second);
     expect(await upgrade()).toMatchObject({ epoch: 2 });
@@ -161,7 +180,7 @@ describe("an upgrade", () => {
     // In place of waiting for a minute.
     await valkey.send("HSET", "tfaas:{index}", `old:${old}`, 1);
     await until(async () => (await valkey.text("KEYS", `tfaas:${old}:*`)) === "");
-    expect(await namesOn(host.status.address)).toEqual(["echo", "later"]);
+    expect(await (await host.connect()).call("later", 1)).toBe(8);
   });
 
   it("is finished by the next start, if the host dies once the store has taken it up", async () => {

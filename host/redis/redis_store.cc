@@ -67,7 +67,9 @@ void RedisStore::tick() {
     timer_.start(kTickMs);
     on_view(view);
   };
-  on_move_finished_ ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
+  // A failover may have lost the end of the move that this node now serves from.
+  const bool must_finish = on_move_finished_ || (on_change_ && view_.mover == generation_);
+  must_finish ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
   if (ticks_++ % kTicksPerSettingsCheck == 0 && on_change_) check_settings([] {});
 }
 

@@ -24,6 +24,7 @@ class RedisStore : public Store {
   [[nodiscard]] bool is_shared() const override { return true; }
   void watch(const Owner& owner, const std::function<void()>& on_change) override;
   [[nodiscard]] Standing standing() const override;
+  [[nodiscard]] bool is_reachable() const override { return failure_.empty(); }
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] std::shared_ptr<Store> successor() const override;
 

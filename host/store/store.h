@@ -56,9 +56,10 @@ class Store {
 
   // The rest matters only if other nodes can have the same store.
   [[nodiscard]] virtual bool is_shared() const { return false; }
-  // Says who serves from it. `on_change` then hears whenever one of the next two may have a new answer.
+  // Says who serves from it. `on_change` then hears whenever one of the next three may have a new answer.
   virtual void watch(const Owner& /*owner*/, const std::function<void()>& /*on_change*/) {}
   [[nodiscard]] virtual Standing standing() const { return Standing::kCurrent; }
+  [[nodiscard]] virtual bool is_reachable() const { return true; }
   // What the operator should put right.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
   // The current records, once these are not.

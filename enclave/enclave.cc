@@ -92,12 +92,15 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
       found->add_credit(message.credit().bytes());
   } else if (message.has_admission()) {
     registry_->admit(message.admission());
+    server_->gateway().admit_held();
     giver_->admit(message.admission());
   } else if (message.has_application()) {
     giver_->on_application(message.application());
   } else if (message.has_drain()) {
+    schedules_->stop();
     registry_->states().set_shared(true);
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
+    server_->gateway().turn_held_away();
   } else if (message.has_predecessors_gone()) {
     registry_->states().set_shared(start_->is_store_shared() || retirement_->is_draining());
   } else if (message.has_get_stats()) {
@@ -115,9 +118,11 @@ void Enclave::supervise(Time now) {
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
+  registry_->supervise(now);
   registry_->logs().supervise(now);
   registry_->recordings().supervise(now);
-  retirement_->supervise(now);
+  schedules_->supervise(now);
+  retirement_->supervise(now, schedules_->is_busy());
   usage_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
   flush();
@@ -127,8 +132,8 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm(),
-                   registry_->states().next_alarm()});
+                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+                   usage_->next_alarm(), registry_->states().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -142,7 +147,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
+                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
+                         .is_store_shared = start.is_store_shared()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
@@ -155,7 +161,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
   giver_->admit(start.admission());
   giver_->describe_realm();
-  usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
+  usage_ =
+      std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm, start.is_store_shared());
 
   const auto tls_key = crypto::SigningKey::generate();
   TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
@@ -164,6 +171,9 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                                std::bind_front(&UsageReporter::read, usage_.get())};
   server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
                                      std::move(realm_requests), jwts_);
+  schedules_ = std::make_unique<Schedules>(*records_, server_->gateway());
+  // A test or a replay must see only the runs that it asks for.
+  if (registry_->allows_steering()) schedules_->stop();
 
   proto::EnclaveMessage message;
   message.mutable_ready();

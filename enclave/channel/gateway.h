@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "enclave/channel/doorkeeper.h"
 #include "enclave/registry/registry.h"
@@ -38,6 +39,11 @@ class Gateway : private Switchboard {
   // Does nothing for a call that has had its result, or that carries an envelope and so has no function.
   void submit(CallRef call);
 
+  // While the store moves, a call that may use state would fail halfway. So it is held, unread, until one of these.
+  void admit_held();
+  // For good: the caller is to turn to another enclave.
+  void turn_held_away();
+
   [[nodiscard]] Registry& registry() const { return registry_; }
   [[nodiscard]] Doorkeeper& doorkeeper() { return doorkeeper_; }
 
@@ -46,12 +52,16 @@ class Gateway : private Switchboard {
 
  private:
   std::shared_ptr<Exchange> new_hop(CallRef parent) override;
+  void let_in(const CallRef& call, CallRequest& request, Pass& pass);
+  void hold(const CallRef& call, CallRequest request);
 
   Registry& registry_;
   Scheduler& scheduler_;
   Doorkeeper doorkeeper_;
   // Request ids are random, as a counter would show one tenant the others' traffic.
   std::string random_hex_;
+  std::vector<std::pair<CallRef, CallRequest>> held_;
+  bool turns_held_away_ = false;
 };
 
 }  // namespace tfaas

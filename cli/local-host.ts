@@ -67,5 +67,20 @@ export function printStatus(command: Command, status: HostStatus): void {
     ...(metrics ? [["metrics", metrics]] : []),
     ...(isStopping ? [["state", "draining"]] : []),
   ]);
-  printResult(command, { address, mode, pids, realm, epoch, measurement, store, ...(warnings.length > 0 && { warnings }), metrics, draining: isStopping }, text);
+  printResult(
+    command,
+    {
+      address,
+      mode,
+      pids,
+      realm,
+      epoch,
+      measurement,
+      store,
+      ...(warnings.length > 0 && { warnings }),
+      metrics,
+      draining: isStopping,
+    },
+    text,
+  );
 }

@@ -73,7 +73,8 @@ class MetricsServer::Probe {
     }
     const std::string path = target_.substr(0, target_.find('?'));
     const bool is_ready = server_.source_.is_ready();
-    if (path == "/healthz" || (path == "/readyz" && is_ready && server_.source_.has_store())) return reply(HTTP_STATUS_OK, "ok\n");
+    if (path == "/healthz" || (path == "/readyz" && is_ready && server_.source_.has_store()))
+      return reply(HTTP_STATUS_OK, "ok\n");
     if (path == "/readyz") return reply(HTTP_STATUS_SERVICE_UNAVAILABLE, "not ready\n");
     if (path != "/metrics") return reply(HTTP_STATUS_NOT_FOUND, "try /healthz, /readyz or /metrics\n");
     phase_ = Phase::kAwaitingStats;

@@ -9,7 +9,9 @@
 namespace tfaas::host {
 
 Move::Move(Services& services, const StateFolder& target, proto::RealmInfo realm, std::function<void()> on_change)
-    : services_(services), realm_(std::move(realm)), notifier_(std::make_shared<Timer>(services.loop, std::move(on_change))) {
+    : services_(services),
+      realm_(std::move(realm)),
+      notifier_(std::make_shared<Timer>(services.loop, std::move(on_change))) {
   const std::string order = boundary::read_file(target.order()).value_or("");
   std::filesystem::remove(target.order());
   if (!order_.ParseFromString(order) || order_.format_version() != (order_.has_store() ? 2U : 1U)) {
@@ -19,7 +21,8 @@ Move::Move(Services& services, const StateFolder& target, proto::RealmInfo realm
   std::shared_ptr<Store> source = services.state->store;
   if (is_restore) source = std::make_shared<SqliteStore>(services.loop, SqliteFile::open_backup(order_.backup()));
   StoreLocation location(target.path(), order_.has_store() ? order_.store() : services.state->location.place());
-  std::shared_ptr<Store> store = location.make_target(services.loop, StateFolder::name_of_current_in(services.folder.path()));
+  std::shared_ptr<Store> store =
+      location.make_target(services.loop, StateFolder::name_of_current_in(services.folder.path()));
   target_ = std::make_shared<State>(target, std::move(location), std::move(store));
   target_->source = std::move(source);
   target_->gramine_dir = order_.gramine_dir();

@@ -39,8 +39,8 @@ bool StateFolder::is_move_target(const fs::path& path) {
 
 void StateFolder::remove() const {
   std::error_code ignored;
-  for (const char* name :
-       {"realm.sealed", "store.sqlite", "store.sqlite-wal", "store.sqlite-shm", "store.location", "kept-runtime", "mode.json"}) {
+  for (const char* name : {"realm.sealed", "store.sqlite", "store.sqlite-wal", "store.sqlite-shm", "store.location",
+                           "kept-runtime", "mode.json"}) {
     fs::remove_all(path_ / name, ignored);
   }
   // It stays if it holds more: a data folder, or a failure that the command has yet to read.
@@ -63,7 +63,8 @@ std::shared_ptr<State> open_current_state(uv_loop_t& loop, const Options& option
   for (const fs::path& entry : fs::directory_iterator(data_dir)) {
     const StateFolder target(entry);
     if (!StateFolder::is_move_target(entry) || !fs::exists(target.sealed_realm())) continue;
-    if (StoreLocation(entry).end_interrupted_move(loop, StateFolder::name_of_current_in(data_dir))) target.make_current_in(data_dir);
+    if (StoreLocation(entry).end_interrupted_move(loop, StateFolder::name_of_current_in(data_dir)))
+      target.make_current_in(data_dir);
   }
   const StateFolder current = StateFolder::current_in(data_dir);
   // What an interrupted move left behind: its target if it had not succeeded, and else its source.
@@ -80,11 +81,13 @@ std::shared_ptr<State> open_current_state(uv_loop_t& loop, const Options& option
 
   const StoreLocation location(current.path());
   if (options.ignores_store) {
-    return std::make_shared<State>(current, location, std::make_shared<SqliteStore>(loop, std::make_shared<SqliteFile>(":memory:")));
+    return std::make_shared<State>(current, location,
+                                   std::make_shared<SqliteStore>(loop, std::make_shared<SqliteFile>(":memory:")));
   }
   using enum StoreLocation::Arrival;
   const StoreLocation::Arrival without_realm = options.joins ? kJoins : kMakesIt;
-  return std::make_shared<State>(current, location, location.open(loop, fs::exists(current.sealed_realm()) ? kHasIt : without_realm));
+  return std::make_shared<State>(current, location,
+                                 location.open(loop, fs::exists(current.sealed_realm()) ? kHasIt : without_realm));
 }
 
 }  // namespace tfaas::host

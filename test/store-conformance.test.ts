@@ -72,7 +72,8 @@ function open(url: string, folder = newFolder()): StoreDriver {
 async function increment(store: StoreDriver, name: string): Promise<void> {
   for (;;) {
     const before = (await store.get(name)) ?? "";
-    if (await store.commit({ expects: { [name]: before }, puts: { [name]: `#${Number(before.slice(1)) + 1}` } })) return;
+    if (await store.commit({ expects: { [name]: before }, puts: { [name]: `#${Number(before.slice(1)) + 1}` } }))
+      return;
   }
 }
 
@@ -91,7 +92,9 @@ describe.each(Object.keys(starts) as (keyof Kinds)[])("%s", (kind) => {
 
   it("commits only if every expectation holds, and otherwise changes nothing", async () => {
     const [head, other, empty, absent] = ["head", "other", "empty", "absent"].map(name);
-    expect(await store.commit({ expects: { [head]: "" }, puts: { [head]: "one\0", [other]: "1", [empty]: "" } })).toBe(true);
+    expect(await store.commit({ expects: { [head]: "" }, puts: { [head]: "one\0", [other]: "1", [empty]: "" } })).toBe(
+      true,
+    );
     const changes = { puts: { [head]: "two", [absent]: "2" }, deletes: [other] };
     for (const expects of [
       { [head]: "" },
@@ -147,7 +150,10 @@ describe("a fault", () => {
     const store = open(kinds.Valkey.url);
     await store.commit({ puts: { [name]: "before" } });
     await server.stop();
-    const asked = Promise.all([store.get(name), store.commit({ expects: { [name]: "before" }, puts: { [name]: "after" } })]);
+    const asked = Promise.all([
+      store.get(name),
+      store.commit({ expects: { [name]: "before" }, puts: { [name]: "after" } }),
+    ]);
     await server.resume();
     expect([...(await asked), await store.get(name)]).toEqual(["before", true, "after"]);
   });

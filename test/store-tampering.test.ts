@@ -10,7 +10,9 @@ import { Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 import { DURABLE, Valkey } from "./support/valkey.js";
 
-const [NAME, SOURCE, KEY, VALUE] = ["name", "source", "key", "value"].map((kind) => kind + randomBytes(8).toString("hex"));
+const [NAME, SOURCE, KEY, VALUE] = ["name", "source", "key", "value"].map(
+  (kind) => kind + randomBytes(8).toString("hex"),
+);
 const LEDGER = `
   export default async (entries: Record<string, string> | undefined, ctx) => {
     if (entries) return ctx.kv.transaction(async (tx) => {
@@ -74,7 +76,9 @@ async function forgetCheckpoints(): Promise<void> {
 it("shows no key, value, function name or source in a dump, nor in the log of all commands", async () => {
   const { records } = await newLedger();
   await valkey.send("SAVE");
-  const files = readdirSync(valkey.folder, { recursive: true, encoding: "utf8" }).filter((file) => /(dump.rdb|incr.aof)$/.test(file));
+  const files = readdirSync(valkey.folder, { recursive: true, encoding: "utf8" }).filter((file) =>
+    /(dump.rdb|incr.aof)$/.test(file),
+  );
   expect(files).toHaveLength(2);
   for (const file of files) {
     const bytes = readFileSync(join(valkey.folder, file));
@@ -92,7 +96,12 @@ it("gives INTEGRITY when any one record of a state is edited, swapped or deleted
   const attacks: Record<string, (key: string, records: Records, index: number) => Promise<unknown>> = {
     edited: (key, records, index) => {
       const [name, value] = records[index];
-      return valkey.send("HSET", key, name, Buffer.from(value.map((byte, at) => (at === value.length >> 1 ? byte ^ 1 : byte))));
+      return valkey.send(
+        "HSET",
+        key,
+        name,
+        Buffer.from(value.map((byte, at) => (at === value.length >> 1 ? byte ^ 1 : byte))),
+      );
     },
     deleted: (key, records, index) => valkey.send("HDEL", key, records[index][0]),
     "swapped with its neighbour": (key, records, index) => {
@@ -118,7 +127,10 @@ it("gives INTEGRITY when any one record of a state is edited, swapped or deleted
   // With no checkpoint, so that the enclave alone must notice.
   await forgetCheckpoints();
   for (const [name, attack] of victims) {
-    const outcome = await host.client.call(name).then(() => "an answer", (error) => error.code);
+    const outcome = await host.client.call(name).then(
+      () => "an answer",
+      (error) => error.code,
+    );
     expect([attack, outcome]).toEqual([attack, "INTEGRITY"]);
   }
   expect(await host.client.call(untouched.name)).toEqual(ENTRIES);

@@ -34,7 +34,8 @@ afterEach(() => host.tearDown());
 
 const inRoot = (name: string) => join(host.sandbox.root, name);
 const tfaas = (...args: string[]) => host.sandbox.json(["host", ...args]);
-const namesOn = async (address: string) => (await (await host.connect({ host: address })).list()).map(({ name }) => name);
+const namesOn = async (address: string) =>
+  (await (await host.connect({ host: address })).list()).map(({ name }) => name);
 
 async function startOn(store: string, council?: Council): Promise<void> {
   if (council) await initRealm({ dataDir, council, store });
@@ -51,7 +52,14 @@ async function startSecond(name: string, council?: Council): Promise<string> {
 
 it("remembers its store, warns of its settings, and shows its password nowhere", async () => {
   await valkey.send("CONFIG", "SET", "appendfsync", "everysec");
-  const command = host.sandbox.spawn(process.execPath, [COMMAND, "host", "start", "--foreground", "--store", valkey.url]);
+  const command = host.sandbox.spawn(process.execPath, [
+    COMMAND,
+    "host",
+    "start",
+    "--foreground",
+    "--store",
+    valkey.url,
+  ]);
   const ending = outcomeOf(command);
   await until(() => hostStatus(dataDir));
   const shown = processesUnder(host.sandbox.dir).map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
@@ -88,7 +96,8 @@ it("takes a new URL for the same records, and no other", async () => {
   await startOn(valkey.url);
   expect((await tfaas("start", "--store", `${valkey.url}/1`)).value.error.message).toContain("already running");
   await host.stop();
-  const refusalOf = async (store: string, folder = dataDir) => (await failureOf(startHost({ dataDir: folder, store }))).message;
+  const refusalOf = async (store: string, folder = dataDir) =>
+    (await failureOf(startHost({ dataDir: folder, store }))).message;
   expect(await refusalOf(`${valkey.url}/1`)).toContain("does not hold this folder's realm");
   expect(await refusalOf("sqlite")).toContain('"tfaas host restore" with --store');
   expect(await refusalOf(valkey.url, inRoot("other"))).toContain("Join that with --join");
@@ -141,7 +150,9 @@ it("mends a store that has lost everything, for all of its nodes", async () => {
   const { enclave } = hostStatus(second).pids;
   await valkey.send("FLUSHALL");
   await until(() => hostStatus(second).warnings.join().includes("has lost this realm's records"));
-  expect(await failureOf(host.deploy({ "lost.ts": ECHO }))).toMatchObject({ code: expect.stringMatching(/INTEGRITY|UNAVAILABLE/) });
+  expect(await failureOf(host.deploy({ "lost.ts": ECHO }))).toMatchObject({
+    code: expect.stringMatching(/INTEGRITY|UNAVAILABLE/),
+  });
 
   await restoreHost(dataDir, join(host.sandbox.dir, "now.backup"));
   await until(() => hostStatus(second).pids.enclave !== enclave && hostStatus(second).warnings.length === 0);

@@ -20,7 +20,10 @@ export function addHostRestore(host: Command): void {
     .argument("<file>", 'what "tfaas host backup" wrote')
     .addOption(storeOption("restore into this store, which the data folder then uses"))
     .option("--yes", "do not ask")
-    .addHelpText("after", examples("tfaas host restore monday.backup", "tfaas host restore monday.backup --store redis://store.example"))
+    .addHelpText(
+      "after",
+      examples("tfaas host restore monday.backup", "tfaas host restore monday.backup --store redis://store.example"),
+    )
     .action(restore);
 }
 
@@ -29,7 +32,10 @@ async function restore(name: string, options: RestoreOptions, command: Command):
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new TfaasError("BAD_INPUT", `There is no file ${file}. Name one that "tfaas host backup" wrote.`);
   }
-  if (!options.yes) await confirmLoss(`This undoes every change that the backup lacks, for ${options.dataDir} and any node that shares its store.`);
+  if (!options.yes)
+    await confirmLoss(
+      `This undoes every change that the backup lacks, for ${options.dataDir} and any node that shares its store.`,
+    );
   const { realm, epoch } = await withProgress("Checking and restoring the backup", () =>
     restoreHost(options.dataDir, file, options),
   );

@@ -20,7 +20,8 @@ class Snapshot {
   }
 
   void take(const Index::View& view) {
-    const auto refusal = wait_for<std::string>(loop_, [&](const auto& done) { store_->freeze(view.owner, view.current, done); });
+    const auto refusal =
+        wait_for<std::string>(loop_, [&](const auto& done) { store_->freeze(view.owner, view.current, done); });
     if (!refusal.empty()) throw std::runtime_error(refusal);
     check(wait_for<std::string>(loop_, [&](const auto& done) { index_.copy(view.current, generation_, done); }));
     check_kept(wait_for<Index::View>(loop_, [&](const auto& done) { index_.keep_copy(generation_, done); }));

@@ -49,8 +49,8 @@ const KnownError* recognize(std::string_view error) {
 std::string explain_error(std::string_view error) {
   if (error.starts_with("NOPERM") || error.find("ACL") != error.npos) return std::string(kForbiddenError);
   if (error.starts_with("ERR unknown command")) return std::string(kUnknownCommandError);
-  return "it refused a command (" + std::string(error.substr(0, error.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))) +
-         ")";
+  return "it refused a command (" +
+         std::string(error.substr(0, error.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))) + ")";
 }
 
 }  // namespace

@@ -50,10 +50,11 @@ void Connection::dial() {
   is_timer_running_ = true;
   // So that there is time left to try another server.
   timer_.start(settings_.timeout_ms / 2);
-  dialer_.emplace(loop_, anywhere(), endpoint_.host, endpoint_.port, [this](const Tcp& tcp, const std::string& failure) {
-    tcp ? on_dialed(tcp) : fail(failure);
-    dialer_.reset();
-  });
+  dialer_.emplace(loop_, anywhere(), endpoint_.host, endpoint_.port,
+                  [this](const Tcp& tcp, const std::string& failure) {
+                    tcp ? on_dialed(tcp) : fail(failure);
+                    dialer_.reset();
+                  });
 }
 
 void Connection::on_dialed(const Tcp& tcp) {
@@ -154,15 +155,17 @@ void Connection::on_events(int status, int events) {
 void Connection::update_poll() {
   const int events = UV_READABLE | (wants_to_write_ ? UV_WRITABLE : 0);
   if (!poll_ || std::exchange(polled_events_, events) == events) return;
-  uv_poll_start(poll_->get(), events,
-                [](uv_poll_t* handle, int status, int ready) { owner_of<Connection>(handle)->on_events(status, ready); });
+  uv_poll_start(poll_->get(), events, [](uv_poll_t* handle, int status, int ready) {
+    owner_of<Connection>(handle)->on_events(status, ready);
+  });
 }
 
 // hiredis is about to close the socket, and to free the context.
 void Connection::on_context_end() {
   if (context_ == nullptr) return;
   std::string reason = tls_session_ == nullptr ? "" : settings_.tls->failure_of(*tls_session_);
-  if (reason.empty()) reason = context_->c.err == REDIS_ERR_PROTOCOL ? "it does not speak Redis" : "the connection broke";
+  if (reason.empty())
+    reason = context_->c.err == REDIS_ERR_PROTOCOL ? "it does not speak Redis" : "the connection broke";
   context_ = nullptr;
   tls_session_ = nullptr;
   poll_.reset();

@@ -31,7 +31,8 @@ return {get('current'), get('realm'), get('epoch'), get('mover'), removable,
   now <= number('old:' .. generation) and 1 or 0}
 )";
 
-constexpr std::string_view kCreate = "if current == '' and mover == '' then set('format', 1, 'current', generation) end";
+constexpr std::string_view kCreate =
+    "if current == '' and mover == '' then set('format', 1, 'current', generation) end";
 
 constexpr std::string_view kRenew = R"(
 if generation == mover then
@@ -101,7 +102,9 @@ void Index::run(std::string_view script, const std::string& generation,
 
 void Index::read(Callback callback) { run("", "", {}, std::move(callback)); }
 
-void Index::create(const std::string& generation, Callback callback) { run(kCreate, generation, {}, std::move(callback)); }
+void Index::create(const std::string& generation, Callback callback) {
+  run(kCreate, generation, {}, std::move(callback));
+}
 
 void Index::renew(const std::string& generation, const Owner& owner, Callback callback) {
   run(kRenew, generation, {owner.realm, std::to_string(owner.epoch)}, std::move(callback));
@@ -111,7 +114,8 @@ void Index::admit(const std::string& generation, const std::string& partition, C
   run(kAdmit, generation, {partition}, std::move(callback));
 }
 
-void Index::begin_move(const std::string& generation, const Owner& owner, const std::string& source, Callback callback) {
+void Index::begin_move(const std::string& generation, const Owner& owner, const std::string& source,
+                       Callback callback) {
   run(kBeginMove, generation, {owner.realm, std::to_string(owner.epoch), source}, std::move(callback));
 }
 
@@ -139,7 +143,8 @@ void Index::list(const std::string& generation, std::function<void(Partitions, c
 
 void Index::freeze(const std::string& generation, const std::string& mover, const Store::Done& done) {
   for_each_partition(
-      generation, [mover](const std::string& key, const std::string&) { return encode({"HSET", key, kFrozenField, mover}); }, done);
+      generation,
+      [mover](const std::string& key, const std::string&) { return encode({"HSET", key, kFrozenField, mover}); }, done);
 }
 
 // The list goes first, so that remove() finds whatever an interrupted copy has left.
@@ -163,8 +168,7 @@ void Index::remove(const std::string& generation, const Store::Done& done) {
       });
 }
 
-void Index::for_each_partition(const std::string& generation, CommandFor command,
-                               const Store::Done& done) {
+void Index::for_each_partition(const std::string& generation, CommandFor command, const Store::Done& done) {
   list(generation, [this, generation, command = std::move(command), done](const Partitions& partitions,
                                                                           const std::string& unlisted) {
     if (partitions.empty()) return done(unlisted);

@@ -74,8 +74,7 @@ class Index {
 
   void run(std::string_view script, const std::string& generation, std::initializer_list<std::string_view> arguments,
            Callback callback);
-  void for_each_partition(const std::string& generation, CommandFor command,
-                          const Store::Done& done);
+  void for_each_partition(const std::string& generation, CommandFor command, const Store::Done& done);
 
   Client& client_;
 };

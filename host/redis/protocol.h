@@ -23,7 +23,9 @@ struct Endpoint {
 };
 
 std::string encode(std::span<const std::string_view> words);
-inline std::string encode(std::initializer_list<std::string_view> words) { return encode({words.begin(), words.end()}); }
+inline std::string encode(std::initializer_list<std::string_view> words) {
+  return encode({words.begin(), words.end()});
+}
 
 // In Redis Cluster, for a key that has a hash tag.
 uint16_t slot_of(std::string_view key);

@@ -19,7 +19,10 @@ namespace tfaas::host::redis {
 class Records {
  public:
   Records(Client& client, Index& index, std::string generation)
-      : client_(client), index_(index), generation_(std::move(generation)), hold_timer_(client.loop(), [this] { release_held(); }) {}
+      : client_(client),
+        index_(index),
+        generation_(std::move(generation)),
+        hold_timer_(client.loop(), [this] { release_held(); }) {}
 
   // As for a Store.
   void submit(proto::StoreRequest request, Store::Callback on_reply);

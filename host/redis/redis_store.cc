@@ -42,7 +42,8 @@ RedisStore::RedisStore(uv_loop_t& loop, const proto::RedisOptions& options, std:
   timer_.start(kTickMs);
 }
 
-// Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends it.
+// Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends
+// it.
 void RedisStore::retire() {
   is_retired_ = true;
   if (freeze_timer_) freeze_timer_->stop();
@@ -99,7 +100,8 @@ void RedisStore::on_view(const redis::Index::View& view) {
 }
 
 Store::Standing RedisStore::standing() const {
-  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty()) return Standing::kCurrent;
+  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty())
+    return Standing::kCurrent;
   if (view_.owner.epoch > owner_.epoch) return Standing::kUpgradedElsewhere;
   return view_.owner == owner_ ? Standing::kRestoredElsewhere : Standing::kCurrent;
 }
@@ -135,9 +137,8 @@ void RedisStore::freeze(const Owner& owner, const std::string& source, const Don
     if (!view.failure.empty()) return done(explain(view.failure + "."));
     if (view.mover != generation_) return done(explain(explain_unbegun(view, owner)));
     const auto freeze_current = [this, current = view.current, done] {
-      index_.freeze(current, generation_, [this, done](const std::string& failure) {
-        done(failure.empty() ? "" : explain(failure + "."));
-      });
+      index_.freeze(current, generation_,
+                    [this, done](const std::string& failure) { done(failure.empty() ? "" : explain(failure + ".")); });
     };
     if (notice_ms == 0) return freeze_current();
     if (!is_retired_) freeze_timer_.emplace(client_.loop(), freeze_current).start(notice_ms);

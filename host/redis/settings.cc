@@ -15,7 +15,8 @@ struct Findings {
 void judge_settings(const Reply& settings, std::set<std::string>& warnings) {
   const auto is = [&](std::string_view name, std::string_view value) { return settings.field(name).text() == value; };
   if (is("appendonly", "no")) {
-    warnings.insert("the store loses acknowledged writes if it restarts. Set `appendonly yes` and `appendfsync always`.");
+    warnings.insert(
+        "the store loses acknowledged writes if it restarts. Set `appendonly yes` and `appendfsync always`.");
   } else if (is("appendonly", "yes") && !is("appendfsync", "always")) {
     warnings.insert("the store loses acknowledged writes if its machine fails. Set `appendfsync always`.");
   }

@@ -14,7 +14,10 @@ constexpr uint64_t kAskSentinelsMs = 500;
 
 Topology::Topology(uv_loop_t& loop, const proto::RedisOptions& options,
                    std::function<void(const std::string&)> on_refreshed)
-    : loop_(loop), options_(options), on_refreshed_(std::move(on_refreshed)), sentinel_timer_(loop, [this] { refresh(); }) {
+    : loop_(loop),
+      options_(options),
+      on_refreshed_(std::move(on_refreshed)),
+      sentinel_timer_(loop, [this] { refresh(); }) {
   const proto::RedisTls& tls = options.tls();
   if (options.has_tls()) tls_ = Tls::load({tls.ca_file(), tls.cert_file(), tls.key_file(), tls.name()});
   const Connection::Settings for_sentinel{options.sentinel_login(), 0, options.timeout_ms(), tls_.get()};
@@ -28,8 +31,7 @@ Topology::Topology(uv_loop_t& loop, const proto::RedisOptions& options,
 }
 
 Connection& Topology::server_at(const Endpoint& endpoint) {
-  const Connection::Settings settings{options_.login(), options_.database(), options_.timeout_ms(),
-                                      tls_.get()};
+  const Connection::Settings settings{options_.login(), options_.database(), options_.timeout_ms(), tls_.get()};
   return servers_.try_emplace(endpoint, loop_, endpoint, settings).first->second;
 }
 

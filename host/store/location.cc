@@ -64,7 +64,8 @@ StoreLocation::StoreLocation(std::filesystem::path folder, proto::StoreLocation 
     : folder_(std::move(folder)), place_(std::move(place)) {}
 
 std::shared_ptr<Store> StoreLocation::open(uv_loop_t& loop, Arrival arrival) const {
-  if (!place_.has_redis()) return std::make_shared<SqliteStore>(loop, std::make_shared<SqliteFile>(folder_ / kSqliteFile));
+  if (!place_.has_redis())
+    return std::make_shared<SqliteStore>(loop, std::make_shared<SqliteFile>(folder_ / kSqliteFile));
   const std::shared_ptr<RedisStore> store =
       RedisStore::make(loop, place_.redis(), find_current(loop, place_, arrival).current);
   // The server's settings can be asked for only once it is known which servers there are.

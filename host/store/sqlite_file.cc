@@ -110,7 +110,7 @@ SqliteFile::Statement SqliteFile::prepare(const char* sql) {
 }
 
 std::optional<std::string> SqliteFile::run(const Statement& statement,
-                                            std::initializer_list<std::string_view> parameters) {
+                                           std::initializer_list<std::string_view> parameters) {
   int index = 0;
   for (const std::string_view parameter : parameters) {
     check(sqlite3_bind_blob64(statement.get(), ++index, parameter.data(), parameter.size(), SQLITE_STATIC));

@@ -6,7 +6,8 @@
 namespace tfaas::host {
 
 SqliteStore::SqliteStore(uv_loop_t& loop, std::shared_ptr<SqliteFile> file)
-    : file_(std::move(file)), queue_(loop, [this](std::span<FileQueue::Job> jobs) { return carry_out_together(jobs); }) {}
+    : file_(std::move(file)),
+      queue_(loop, [this](std::span<FileQueue::Job> jobs) { return carry_out_together(jobs); }) {}
 
 void SqliteStore::submit(proto::StoreRequest request, Callback on_reply) {
   const auto work = [this](const proto::StoreRequest& asked, proto::StoreReply& reply) {

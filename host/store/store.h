@@ -9,7 +9,8 @@
 // - If it succeeds, standing() says so within a second. Commits stay refused. The old records stay readable for as long
 //   as any node has a Store open on them, and are removed a minute later.
 // - After a restore the keys are the same, so Supervisor::follow_store() takes successor() and replaces the enclave.
-// - After an upgrade they are not. The node could no longer learn of a revocation, so it drains and exits, and must join
+// - After an upgrade they are not. The node could no longer learn of a revocation, so it drains and exits, and must
+// join
 //   anew.
 #pragma once
 

@@ -65,7 +65,9 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
     claimFolder(dataDir);
     if (!status) {
       const how = { ...options, attests: true, isAttached: options.attached };
-      launched = await withStore(dataDir, options.store, async () => launch(dataDir, await hostArguments(options), how));
+      launched = await withStore(dataDir, options.store, async () =>
+        launch(dataDir, await hostArguments(options), how),
+      );
     }
     if (!launched) await sleep(BUSY_POLL_MS);
   }

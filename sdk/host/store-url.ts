@@ -27,11 +27,14 @@ export function parseStoreUrl(text: string): RedisOptions | undefined {
   const options = parseOptions(query);
   checkCombination(options, scheme === "rediss");
   const [user = "", password = ""] = splitAtFirst(login, ":").map(decode);
-  if (login !== "" && !login.includes(":")) throw malformed("needs a colon before its password: USER:PASSWORD@, or :PASSWORD@.");
+  if (login !== "" && !login.includes(":"))
+    throw malformed("needs a colon before its password: USER:PASSWORD@, or :PASSWORD@.");
   const { prefix = "tfaas", sentinel = "", timeoutMs = String(DEFAULT_TIMEOUT_MS) } = options;
   if (!/^[\w.:-]{1,64}$/.test(prefix)) throw malformed("takes a prefix of at most 64 letters, digits and _ . : -.");
   const file = (name: string) => (options[name] ? resolve(options[name]) : "");
-  const shown = (["sentinel", "prefix"] as const).flatMap((name) => (options[name] ? [`${name}=${options[name]}`] : []));
+  const shown = (["sentinel", "prefix"] as const).flatMap((name) =>
+    options[name] ? [`${name}=${options[name]}`] : [],
+  );
   return create(RedisOptionsSchema, {
     label: `${scheme}://${servers}${database ? `/${database}` : ""}${shown.length > 0 ? "?" : ""}${shown.join("&")}`,
     servers: servers.split(",").map((server) => parseServer(server, sentinel ? SENTINEL_PORT : REDIS_PORT)),
@@ -51,7 +54,8 @@ function parseOptions(query: string): Record<string, string | undefined> {
   const options: Record<string, string> = {};
   for (const pair of query === "" ? [] : query.split("&")) {
     const [name = "", value] = splitAtFirst(pair, "=").map(decode);
-    if (!OPTIONS.includes(name)) throw malformed(`has an option that is none of ${OPTIONS.join(", ")}. ${ENCODING_ADVICE}`);
+    if (!OPTIONS.includes(name))
+      throw malformed(`has an option that is none of ${OPTIONS.join(", ")}. ${ENCODING_ADVICE}`);
     if (!value || name in options) throw malformed(`needs exactly one value for ${name}.`);
     options[name] = value;
   }
@@ -70,7 +74,8 @@ function checkCombination(options: Record<string, unknown>, hasTls: boolean): vo
 function parseServer(text: string, defaultPort: number): { host: string; port: number } {
   const [, ipv6, name, port] = SERVER_PARTS.exec(text) ?? [];
   const host = ipv6 !== undefined && isIP(ipv6) === 6 ? ipv6 : name;
-  if (!host) throw malformed(`needs servers such as store.example:6379 or [::1], with commas between. ${ENCODING_ADVICE}`);
+  if (!host)
+    throw malformed(`needs servers such as store.example:6379 or [::1], with commas between. ${ENCODING_ADVICE}`);
   return { host, port: port === undefined ? defaultPort : numberIn(port, 1, 65_535, "port") };
 }
 

@@ -41,7 +41,9 @@ export class StoreDriver {
         this.#waiting.get(reply.id)(reply);
       }
     });
-    this.#ended = new Promise((resolve) => child.on("close", (_, signal) => resolve(complaint || `ended by ${signal}`)));
+    this.#ended = new Promise((resolve) =>
+      child.on("close", (_, signal) => resolve(complaint || `ended by ${signal}`)),
+    );
   }
 
   async get(name: string): Promise<string | undefined> {
@@ -68,7 +70,10 @@ export class StoreDriver {
     const id = ++this.#lastId;
     const request = toBinary(StoreRequestSchema, create(StoreRequestSchema, { id, action }));
     this.#child.stdin.write(Buffer.concat([new Uint8Array(Uint32Array.of(request.length).buffer), request]));
-    const reply = await Promise.race([new Promise<StoreReply>((resolve) => this.#waiting.set(id, resolve)), this.#ended]);
+    const reply = await Promise.race([
+      new Promise<StoreReply>((resolve) => this.#waiting.set(id, resolve)),
+      this.#ended,
+    ]);
     if (typeof reply === "string") throw new Error(reply);
     if (reply.error) throw new Error(reply.error);
     return reply;

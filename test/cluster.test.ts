@@ -35,12 +35,14 @@ const BANK = `
 
 // Nothing but the lease keeps two calls from taking the same number.
 const TICKETS = `
-  export default async ({ round, holdMs, ttlMs }, ctx) => {
+  export default async ({ round, waitsForRival }, ctx) => {
     if (!round) return { now: Date.now(), count: await ctx.kv.get("count"), round: await ctx.kv.get("round") };
-    return ctx.lease("tickets", ttlMs, async () => {
+    return ctx.lease("tickets", 20_000, async () => {
       const count = ((await ctx.kv.get("count")) ?? 0) + 1;
       await ctx.kv.set("round", round);
-      await new Promise((resolve) => setTimeout(resolve, holdMs));
+      while (waitsForRival && (await ctx.kv.get("count")) !== count) {
+        await new Promise((resolve) => setTimeout(resolve, 10));
+      }
       await ctx.kv.set("count", count);
       return count;
     });
@@ -261,22 +263,18 @@ describeBehindHaproxy("a cluster", () => {
     const { clock } = cluster.nodes[2];
     const [honest, , warped] = await cluster.connectToEach();
     const look = async (client: Client) => (await client.call("tickets", {})) as { now: number; count: number; round: number };
-    const take = (client: Client, round: number, holdMs: number) =>
-      client.call("tickets", { round, holdMs, ttlMs: 20_000 }).catch((error: TfaasError) => error);
+    const take = (client: Client, round: number, waitsForRival: boolean) =>
+      client.call("tickets", { round, waitsForRival }).catch((error: TfaasError) => error);
 
-    const tickets: unknown[] = [];
     for (let round = 1; round <= 3; round++) {
-      const held = take(honest, round, 1_000);
+      const held = take(honest, round, true);
       await until(async () => (await look(honest)).round === round);
       clock.set(3_600 * round);
       expect((await look(warped)).now).toBeGreaterThan(Date.now() + 3_000_000 * round);
-      tickets.push(await take(warped, round, 0), await held);
+      expect(await take(warped, round, false)).toBe(round);
+      expect(await held).toMatchObject({ message: expect.stringContaining("lease") });
     }
-    const taken = tickets.filter((ticket) => typeof ticket === "number");
-    expect(taken.sort()).toEqual(taken.map((_, index) => index + 1));
-    expect((await look(honest)).count).toBe(taken.length);
-    // Or else there was no fight.
-    expect(tickets).toContainEqual(expect.objectContaining({ message: expect.stringContaining("lease") }));
+    expect((await look(honest)).count).toBe(3);
   });
 
   itEmulated("drops no call in an upgrade, nor any write, and the other nodes join again in place", async () => {

@@ -218,6 +218,21 @@ describe("a fault", () => {
     expect(await store.get(name)).toBe("#4");
     expect(await from.text("INFO", "errorstats")).toMatch(/errorstat_ASK[^]*errorstat_MOVED/);
   });
+
+  it("of a cluster's primary, which alone the URL names, leads to its replica", async () => {
+    const { url, servers } = kinds.Cluster;
+    const [store, names] = [open(url), range(40).map(() => newPartition()("count"))];
+    await Promise.all(names.map((each) => increment(store, each)));
+    const replica = await Valkey.start(newFolder(), { settings: ["cluster-enabled yes"] });
+    for (const server of servers) await server.send("CLUSTER", "MEET", "127.0.0.1", replica.port);
+    const id = await servers[0].text("CLUSTER", "MYID");
+    await until(() => replica.send("CLUSTER", "REPLICATE", id).catch(() => false));
+    await until(async () => (await replica.text("INFO", "replication")).includes("master_link_status:up"));
+    await servers[0].stop();
+    await replica.send("CLUSTER", "FAILOVER", "TAKEOVER");
+    await Promise.all(names.map((each) => increment(store, each)));
+    expect(await Promise.all(names.map((each) => store.get(each)))).toEqual(names.map(() => "#2"));
+  });
 });
 
 it("refuses a store that it cannot trust or use, says why, and never repeats a password", async () => {

@@ -6,10 +6,7 @@ import { Sandbox } from "./support/sandbox.js";
 import { StoreDriver } from "./support/store-driver.js";
 import { until } from "./support/until.js";
 import { startCluster, startSentinel } from "./support/valkey-groups.js";
-import { DURABLE, Valkey, type ValkeyOptions } from "./support/valkey.js";
-
-// As docs/stores.md has it.
-const ACL = "~tfaas:* +hello +select +eval +time +exists +unlink +copy +@hash +@set +cluster|slots +asking +config|get";
+import { ACL, DURABLE, Valkey, type ValkeyOptions } from "./support/valkey.js";
 
 const sandbox = new Sandbox();
 afterAll(() => sandbox.dispose());

@@ -15,7 +15,7 @@ import { installRelease, makeTestCouncil } from "./support/realms.js";
 import { outcomeOf, COMMAND, Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 import { startCluster } from "./support/valkey-groups.js";
-import { Valkey } from "./support/valkey.js";
+import { ACL, Valkey } from "./support/valkey.js";
 
 // Each test starts several enclaves, which takes seconds each under Gramine.
 jest.setTimeout(240_000);
@@ -104,11 +104,15 @@ it("takes a new URL for the same records, and no other", async () => {
   expect(await refusalOf("sqlite")).toContain('"tfaas host restore" with --store');
   expect(await refusalOf(valkey.url, inRoot("other"))).toContain("Join that with --join");
   expect(existsSync(inRoot("other/store.location"))).toBe(false);
+  expect(await refusalOf(`rediss://${valkey.address}?ca=missing.pem`)).toContain("cannot read PEM certificates");
   expect((await tfaas("backup", "after-refusals.backup")).status).toBe(0);
 
-  await valkey.send("ACL", "SETUSER", "node", "on", ">another", "~*", "+@all");
+  await valkey.send("ACL", "SETUSER", "node", "on", ">another", ...ACL.split(" "));
   await host.sandbox.tfaas(["host", "start"], { env: { TFAAS_STORE: `redis://node:another@${valkey.address}` } });
   expect(await valkey.text("CLIENT", "LIST")).toContain("user=node");
+  expect((await tfaas("backup", "as-node.backup")).status).toBe(0);
+  await restoreHost(dataDir, join(host.sandbox.dir, "as-node.backup"));
+  expect(await valkey.send("ACL", "LOG")).toEqual([]);
   expect(await namesOn(host.status.address)).toEqual(["echo"]);
 });
 

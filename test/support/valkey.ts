@@ -17,6 +17,9 @@ export interface ValkeyOptions {
   program?: StoreServer;
 }
 
+/** A node's rights, as docs/stores.md has them. */
+export const ACL =
+  "~tfaas:* +hello +select +eval +time +exists +unlink +copy +@hash +@set +cluster|slots +asking +config|get";
 export const DURABLE = ["appendonly yes", "appendfsync always"];
 
 export class Valkey {

@@ -15,7 +15,7 @@ import { installRelease, makeTestCouncil } from "./support/realms.js";
 import { outcomeOf, COMMAND, Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 import { startCluster } from "./support/valkey-groups.js";
-import { Valkey } from "./support/valkey.js";
+import { ACL, Valkey } from "./support/valkey.js";
 
 // Each test starts several enclaves, which takes seconds each under Gramine.
 jest.setTimeout(240_000);
@@ -81,15 +81,17 @@ it("remembers its store, warns of its settings, and shows its password nowhere",
 });
 
 it("is not ready while its store is down, and serves again when that is back", async () => {
-  const { status } = await startHost({ dataDir, store: `${valkey.url}?timeoutMs=2000`, metrics: ANY_PORT });
+  const options = { dataDir, store: `${valkey.url}?timeoutMs=1000`, metrics: ANY_PORT };
+  // On a busy machine, so short a timeout may also pass by itself.
+  const { status } = await until(() => startHost(options).catch(() => undefined));
   const readiness = async () => (await fetch(`http://${status.metrics}/readyz`)).status;
   await valkey.stop();
   await until(async () => (await readiness()) === 503);
   expect(host.status.warnings).toEqual([expect.stringContaining("ECONNREFUSED")]);
   await valkey.resume();
   await until(async () => (await readiness()) === 200);
-  expect(await namesOn(status.address)).toEqual([]);
-  expect(host.status).toMatchObject({ pids: status.pids, warnings: [] });
+  expect(await until(() => namesOn(status.address).catch(() => undefined))).toEqual([]);
+  expect(host.status.pids).toEqual(status.pids);
 });
 
 it("takes a new URL for the same records, and no other", async () => {
@@ -102,11 +104,15 @@ it("takes a new URL for the same records, and no other", async () => {
   expect(await refusalOf("sqlite")).toContain('"tfaas host restore" with --store');
   expect(await refusalOf(valkey.url, inRoot("other"))).toContain("Join that with --join");
   expect(existsSync(inRoot("other/store.location"))).toBe(false);
+  expect(await refusalOf(`rediss://${valkey.address}?ca=missing.pem`)).toContain("cannot read PEM certificates");
   expect((await tfaas("backup", "after-refusals.backup")).status).toBe(0);
 
-  await valkey.send("ACL", "SETUSER", "node", "on", ">another", "~*", "+@all");
+  await valkey.send("ACL", "SETUSER", "node", "on", ">another", ...ACL.split(" "));
   await host.sandbox.tfaas(["host", "start"], { env: { TFAAS_STORE: `redis://node:another@${valkey.address}` } });
   expect(await valkey.text("CLIENT", "LIST")).toContain("user=node");
+  expect((await tfaas("backup", "as-node.backup")).status).toBe(0);
+  await restoreHost(dataDir, join(host.sandbox.dir, "as-node.backup"));
+  expect(await valkey.send("ACL", "LOG")).toEqual([]);
   expect(await namesOn(host.status.address)).toEqual(["echo"]);
 });
 

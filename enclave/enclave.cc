@@ -132,8 +132,8 @@ void Enclave::supervise(Time now) {
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
   return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
-                   usage_->next_alarm(), registry_->states().next_alarm()});
+                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(),
+                   registry_->recordings().next_alarm(), usage_->next_alarm(), registry_->states().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {

@@ -262,7 +262,8 @@ describeBehindHaproxy("a cluster", () => {
   itEmulated("never lets two nodes that fight for a lease both commit, although one's clock is warped", async () => {
     const { clock } = cluster.nodes[2];
     const [honest, , warped] = await cluster.connectToEach();
-    const look = async (client: Client) => (await client.call("tickets", {})) as { now: number; count: number; round: number };
+    const look = async (client: Client) =>
+      (await client.call("tickets", {})) as { now: number; count: number; round: number };
     const take = (client: Client, round: number, waitsForRival: boolean) =>
       client.call("tickets", { round, waitsForRival }).catch((error: TfaasError) => error);
 

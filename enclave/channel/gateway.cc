@@ -100,7 +100,8 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
 
 void Gateway::let_in(const CallRef& call, CallRequest& request, Pass& pass) {
   // A hop is part of a call that has begun.
-  if (!registry_.is_store_moving() || call->depth > 0) return finish_admission(scheduler_, notary, *call, request, pass);
+  if (!registry_.is_store_moving() || call->depth > 0)
+    return finish_admission(scheduler_, notary, *call, request, pass);
   registry_.may_use_state(pass.function).then([this, call, request, pass](bool may_use_state) mutable {
     if (may_use_state && registry_.is_store_moving()) return hold(call, std::move(request));
     finish_admission(scheduler_, notary, *call, request, pass);

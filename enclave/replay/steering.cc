@@ -57,7 +57,10 @@ void Steering::after(std::vector<engine::Effect>& effects) {
   if (is_delivering_) {
     effects.push_back(report(call_id_, std::move(caused)));
   } else if (is_malformed_) {
-    effects.push_back({.kind = kRefuse, .id = call_id_, .text = "An event is malformed. Use the host's tfaas."});
+    effects.push_back({.kind = kRefuse,
+                       .id = call_id_,
+                       .number = double{proto::ERROR_CODE_BAD_INPUT},
+                       .text = "An event is malformed. Use the host's tfaas."});
   } else {
     effects.push_back({.kind = is_input_ended_ ? kEnd : kRead, .id = call_id_});
   }

@@ -10,19 +10,66 @@ find_path(ROOTS_DIR cacert.pem PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ssl NO_D
 add_library(llhttp STATIC ${TFAAS_LLHTTP_DIR}/src/api.c ${TFAAS_LLHTTP_DIR}/src/http.c ${TFAAS_LLHTTP_DIR}/src/llhttp.c)
 target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
 
-tfaas_library(enclave)
-target_link_libraries(enclave PUBLIC boundary enclave-messages llhttp OpenSSL::SSL utf8_range::utf8_validity
-  ${LIBNGHTTP2} ${LIBNODE})
+# Two programs are made of this folder. All that neither of these two patterns names is compiled once, for both.
+set(v8_only "api/|crypto/openssl/|dcap/openssl/|domains/(cred|domain_keys|pem)|egress/|engine/|envelope/|http/(http|routing)")
+string(APPEND v8_only "|https/|jwt/|ops/|registry/registry_domains")
+set(lean_only "crypto/mbedtls/|dcap/mbedtls/|lean/")
+
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+# sgx-sdk/ is a project of its own.
+list(FILTER files EXCLUDE REGEX "^(main.cc|sgx-sdk/)")
+foreach(file ${files})
+  if(file MATCHES "^(${lean_only})")
+    set(part lean)
+  elseif(file MATCHES "^(${v8_only})")
+    set(part v8)
+  else()
+    set(part core)
+  endif()
+  if(file MATCHES "_test.cc$")
+    string(APPEND part _tests)
+  endif()
+  list(APPEND ${part} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+
+add_library(enclave-core OBJECT)
+tfaas_add_units(enclave-core "" ${core})
+target_link_libraries(enclave-core PUBLIC boundary enclave-messages protobuf::libupb utf8_range::utf8_validity)
+add_library(enclave-main OBJECT main.cc)
+target_link_libraries(enclave-main PRIVATE enclave-core)
+
+# Each of these two archives has the core's objects too, as the core and it call each other.
+add_library(enclave STATIC)
+tfaas_add_units(enclave .v8 ${v8})
+target_link_libraries(enclave PUBLIC enclave-core llhttp OpenSSL::SSL absl::strings ${LIBNGHTTP2} ${LIBNODE})
+tfaas_add_units(tfaas-tests _test ${core_tests} ${v8_tests})
+target_link_libraries(tfaas-tests PRIVATE enclave)
+
+add_library(enclave-lean STATIC)
+tfaas_add_units(enclave-lean .lean ${lean})
+target_include_directories(enclave-lean SYSTEM PUBLIC ${TFAAS_MBEDTLS_DIR}/include)
+foreach(name mbedtls mbedx509 tfpsacrypto)
+  target_link_libraries(enclave-lean PUBLIC ${TFAAS_MBEDTLS_DIR}/lib/lib${name}.a)
+endforeach()
+target_link_libraries(enclave-lean PUBLIC enclave-core)
+
+# The tests of enclave/crypto/ run on both libraries.
+add_executable(tfaas-lean-tests EXCLUDE_FROM_ALL)
+list(FILTER core_tests INCLUDE REGEX "/enclave/crypto/[a-z_]+.cc$")
+tfaas_add_units(tfaas-lean-tests _test.lean ${core_tests} ${lean_tests})
+target_link_libraries(tfaas-lean-tests PRIVATE enclave-lean GTest::gtest)
+target_compile_options(tfaas-lean-tests PRIVATE -O1)
 
 function(compile_folder_with folder)
-  set_property(SOURCE ${TFAAS_UNITS}/enclave/${folder}.cc PROPERTY COMPILE_OPTIONS ${ARGN})
+  set(unit ${TFAAS_UNITS}/enclave/${folder})
+  set_property(SOURCE ${unit}.cc ${unit}.v8.cc ${unit}.lean.cc PROPERTY COMPILE_OPTIONS ${ARGN})
 endfunction()
 
 compile_folder_with(accounting -isystem${TFAAS_JSON_DIR})
 compile_folder_with(api --embed-dir=${TFAAS_API_DIR})
+compile_folder_with(crypto/mbedtls -DMBEDTLS_DECLARE_PRIVATE_IDENTIFIERS)
 compile_folder_with(dcap --embed-dir=proto)
 compile_folder_with(jwt --embed-dir=proto)
-target_link_libraries(enclave PUBLIC absl::strings absl::time protobuf::libupb)
 compile_folder_with(egress --embed-dir=${ROOTS_DIR})
 # No other folder can include V8's headers. V8 is built without RTTI, so its subclasses must be too.
 compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)
@@ -35,5 +82,5 @@ foreach(name z brotlienc brotlidec)
   target_link_libraries(enclave PUBLIC ${LIB_${name}})
 endforeach()
 
-add_executable(tfaas-enclave main.cc)
-target_link_libraries(tfaas-enclave PRIVATE enclave)
+add_executable(tfaas-enclave)
+target_link_libraries(tfaas-enclave PRIVATE enclave-main enclave)

@@ -38,6 +38,7 @@ Task<Result<proto::RealmSecrets>> Arrival::apply(const proto::Start* start) {
   proto::Applicant terms;
   *terms.mutable_council() = *council;
   terms.set_tenants(start->tenants());
+  terms.set_engine(seal_.engine());
   // With approvals and only then, the realm that arrives is in a new epoch.
   if (start->approvals().empty() == (start->arrival() == proto::ARRIVAL_UPGRADE)) {
     co_return bad_input("an upgrade needs approvals, and a join takes none.");

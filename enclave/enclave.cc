@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "enclave/crypto/symmetric.h"
-#include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
 #include "enclave/platform/cores.h"
 
@@ -31,8 +30,8 @@ Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engin
     : link_(link),
       platform_(platform),
       engine_(engine),
-      network_(connections_, clock_, egress_route),
-      scheduler_(engine, network_, *this, clock_, count_cores(), capacity) {}
+      egress_route_(egress_route),
+      scheduler_(engine, edge_->network(), *this, clock_, count_cores(), capacity) {}
 
 void Enclave::drain() {
   if (!link_.drain(*this)) exit_with_reason(link_, "the host broke the ring's protocol");
@@ -40,10 +39,7 @@ void Enclave::drain() {
 
 void Enclave::flush() {
   connections_.advance();
-  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
-    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
-    connections_.advance();
-  }
+  while (edge_->advance()) connections_.advance();
   link_.flush();
 }
 
@@ -78,7 +74,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
   if (message.has_opened()) {
     Connection* dialled = connections_.find(message.opened().connection());
     if (dialled != nullptr) dialled->on_opened();
-    if (dialled == nullptr) server_->accept(message.opened().connection());
+    if (dialled == nullptr) edge_->accept(message.opened().connection());
   } else if (message.has_closed()) {
     if (Connection* found = connections_.find(message.closed().connection()))
       found->on_closed(message.closed().reason());
@@ -101,7 +97,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
-  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
+  edge_->supervise(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
@@ -118,7 +114,7 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
+  return std::min({connections_.next_alarm(), edge_->next_alarm(), retirement_->next_alarm(),
                    registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm()});
 }
 
@@ -133,7 +129,7 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
+                         .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());
@@ -145,13 +141,10 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_->describe_realm();
   usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
 
-  const auto tls_key = crypto::SigningKey::generate();
-  TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
-  add_authority_links(tls.get(), realm);
   RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
                                std::bind_front(&UsageReporter::read, usage_.get())};
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
-                                     std::move(realm_requests), jwts_);
+  server_ = std::make_unique<Server>(*attester_, *registry_, scheduler_, clock_, std::move(realm_requests), edge_->jwts());
+  edge_->serve(realm, *server_);
 
   proto::EnclaveMessage message;
   message.mutable_ready();

@@ -7,12 +7,10 @@
 #include "boundary/link.h"
 #include "enclave/accounting/usage_reporter.h"
 #include "enclave/arrival.h"
-#include "enclave/channel/server.h"
+#include "enclave/channel/edge.h"
 #include "enclave/collateral_intake.h"
-#include "enclave/egress/connection_pool.h"
 #include "enclave/identity/giver.h"
 #include "enclave/identity/handover_rule.h"
-#include "enclave/jwt/verifier.h"
 #include "enclave/retirement.h"
 #include "enclave/scheduler/thread_pool.h"
 
@@ -48,12 +46,11 @@ class Enclave : public Frontend, private HostLink, private boundary::Receiver {
   engine::Engine& engine_;
   Clock clock_;
   HostStore store_{*this};
-  RealmSeal seal_{platform_, runtime_of(platform_.quote("")).measurement};
+  RealmSeal seal_{platform_, runtime_of(platform_.quote("")).measurement, engine_.name()};
   Arrival arrival_{platform_, seal_, *this, store_, clock_};
   Connections connections_{*this, [this] { return clock_.now(); }};
-  OutboundNetwork network_;
-  jwt::KeySets key_sets_{network_};
-  jwt::Verifier jwts_{key_sets_, clock_, [this] { return records_->yield(); }};
+  EgressRoute egress_route_;
+  std::unique_ptr<Edge> edge_ = open_edge(connections_, clock_, egress_route_, [this] { return records_->yield(); });
   Scheduler scheduler_;
   std::unique_ptr<proto::Start> start_;
 

@@ -1,9 +1,9 @@
 #include <absl/log/globals.h>
-#include <openssl/crypto.h>
 
 #include <cstdlib>
 #include <iostream>
 
+#include "enclave/crypto/symmetric.h"
 #include "enclave/enclave.h"
 #include "enclave/platform/crash_note.h"
 #include "enclave/platform/doorbell.h"
@@ -18,7 +18,7 @@ void ignore_machine_settings() {
   setenv("TZ", "UTC", 1);
   setenv("LC_ALL", "en_US", 1);
   // NOLINTEND(concurrency-mt-unsafe)
-  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+  tfaas::crypto::start_library();
 }
 
 [[noreturn]] void run(std::span<char*> arguments) {

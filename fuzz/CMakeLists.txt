@@ -55,10 +55,11 @@ list(TRANSFORM for_calls REPLACE ".+" "enclave/accounting/\\0.cc")
 
 tfaas_sanitized(tfaas-fuzz "-fsanitize=address,undefined,fuzzer;-fno-sanitize=vptr,function;-fno-sanitize-recover=all"
   fuzz/targets/*.cc fuzz/harness/*.cc boundary/link.cc boundary/ring.cc
-  enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/http/*.cc enclave/identity/*.cc
+  enclave/base/*.cc enclave/channel/*.cc enclave/crypto/*.cc enclave/crypto/openssl/*.cc enclave/http/*.cc
+  enclave/https/authority.cc enclave/identity/*.cc
   enclave/domains/*.cc enclave/logs/*.cc enclave/registry/*.cc enclave/scheduler/*.cc enclave/storage/*.cc
   ${for_calls} enclave/accounting/notary.cc enclave/accounting/receipt_shelf.cc enclave/envelope/*.cc enclave/replay/*.cc
-  enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc
+  enclave/dcap/chains.cc enclave/dcap/pck.cc enclave/dcap/periods.cc enclave/dcap/quote.cc enclave/dcap/openssl/*.cc
   enclave/egress/destination.cc enclave/egress/http1_client.cc enclave/platform/crash_note.cc)
 target_sources(tfaas-fuzz PRIVATE
   ${TFAAS_LLHTTP_DIR}/src/api.c ${TFAAS_LLHTTP_DIR}/src/http.c ${TFAAS_LLHTTP_DIR}/src/llhttp.c)
@@ -66,7 +67,8 @@ target_link_libraries(tfaas-fuzz PRIVATE ${LIBNGHTTP2})
 
 tfaas_sanitized(tfaas-races -fsanitize=thread
   fuzz/races/*_test.cc boundary/link.cc boundary/ring.cc boundary/link_test.cc
-  ${for_calls} enclave/base/*.cc enclave/crypto/symmetric.cc enclave/http/message.cc enclave/scheduler/*.cc
+  ${for_calls} enclave/base/*.cc enclave/crypto/constructions.cc enclave/crypto/openssl/symmetric.cc
+  enclave/crypto/openssl/sha256_stream.cc enclave/http/message.cc enclave/scheduler/*.cc
   enclave/platform/clock.cc enclave/platform/crash_note.cc)
 target_link_libraries(tfaas-races PRIVATE GTest::gtest_main)
 

@@ -1,12 +1,10 @@
 #include "enclave/accounting/notary.h"
 
-#include <openssl/bn.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "enclave/accounting/receipt.h"
-#include "enclave/dcap/periods.h"
+#include "enclave/base/calendar.h"
 
 namespace tfaas {
 namespace {
@@ -20,25 +18,17 @@ constexpr size_t kStatementBytes = 2 * kKiB;
 // One length for all, so that it gives nothing away.
 constexpr size_t kSealedBytes = 256;
 
-std::string base64_of(ByteView bytes) {
-  // OpenSSL ends it with a zero.
-  std::string text((4 * ((bytes.size() + 2) / 3)) + 1, '\0');
-  text.resize(
-      static_cast<size_t>(EVP_EncodeBlock(writable_data(text), unsigned_data(bytes), static_cast<int>(bytes.size()))));
-  return text;
-}
-
 // Anyone can turn (r, s) into (r, -s). Only the lower counts, so that a receipt has one signature.
 Bytes with_low_s(Bytes signature) {
-  using Number = crypto::Owned<BIGNUM, BN_free>;
-  const Bytes order = *from_hex("ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551");
-  const int size = static_cast<int>(order.size());
-  unsigned char* s_bytes = writable_data(signature) + size;
-  const Number s(crypto::must(BN_bin2bn(s_bytes, size, nullptr)));
-  const Number negated(crypto::must(BN_bin2bn(unsigned_data(order), size, nullptr)));
-  crypto::must(BN_sub(negated.get(), negated.get(), s.get()) == 1);
-  if (BN_cmp(negated.get(), s.get()) < 0) crypto::must(BN_bn2binpad(negated.get(), s_bytes, size) == size);
-  return signature;
+  Bytes negated = *from_hex("ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551");  // The curve's order.
+  const Bytes s = signature.substr(negated.size());
+  int borrow = 0;
+  for (size_t i = negated.size(); i-- > 0;) {
+    const int difference = unsigned_data(negated)[i] - unsigned_data(s)[i] - borrow;
+    borrow = difference < 0 ? 1 : 0;
+    negated[i] = static_cast<char>(difference);
+  }
+  return signature.replace(s.size(), s.size(), std::min(s, negated));
 }
 
 Json salted_hash(const CallFacts& facts, ByteView role, const std::optional<Digest>& digest) {
@@ -89,7 +79,7 @@ std::string seal_details(const CallFacts& facts, const Resources& used) {
       {"bytesOut",
        used.bytes_out}}.dump();
   details.resize(kSealedBytes, ' ');
-  return base64_of(crypto::encrypt(facts.salt, "tfaas/1 receipt details", details));
+  return crypto::to_base64(crypto::encrypt(facts.salt, "tfaas/1 receipt details", details));
 }
 
 }  // namespace
@@ -124,13 +114,13 @@ void Notary::issue(Receipt& receipt, const Call& call, const std::string& nonce)
   Json json = json_of_call(facts);
   json["version"] = 1;
   json["nonce"] = nonce;
-  json["time"] = dcap::format_time(to_unix_ms(now) / 1000);
+  json["time"] = format_time(to_unix_ms(now) / 1000);
   json["request"] = salted_hash(facts, "request", Digest{.sha256 = crypto::sha256(facts.request_line)});
   json["resources"] = json_of_resources(call.bill.used());
   json["sealed"] = seal_details(facts, call.bill.used());
   json["hops"] = json_of_hops(*receipt.trail());
   json["hopCount"] = receipt.trail()->count;
-  json["evidence"] = base64_of(attester_.evidence().SerializeAsString());
+  json["evidence"] = crypto::to_base64(attester_.evidence().SerializeAsString());
   const Bytes signature = with_low_s(attester_.sign(crypto::transcript({"tfaas/1 receipt", json.dump()})));
   json["signature"] = to_hex(signature);
   json["salt"] = to_hex(facts.salt);

@@ -1,14 +1,11 @@
-// HPKE (RFC 9180) in base mode, with P-256, HKDF-SHA256 and AES-256-GCM. OpenSSL does all of it.
+// HPKE (RFC 9180) in base mode, with P-256, HKDF-SHA256 and AES-256-GCM.
 #pragma once
 
-#include <openssl/evp.h>
-#include <openssl/hpke.h>
-
+#include <memory>
 #include <optional>
 #include <utility>
 
 #include "enclave/base/bytes.h"
-#include "enclave/crypto/openssl.h"
 
 namespace tfaas::crypto {
 
@@ -20,18 +17,18 @@ struct HpkeMessage {
 // Nothing if `public_key` is no key. It does not show who the sender is.
 std::optional<HpkeMessage> hpke_seal(ByteView public_key, ByteView info, ByteView plaintext);
 
-using HpkeContext = Owned<OSSL_HPKE_CTX, OSSL_HPKE_CTX_free>;
-
 // The messages of one sender, which open only in the order in which they were sealed.
 class HpkeReceiver {
  public:
-  explicit HpkeReceiver(HpkeContext context) : context_(std::move(context)) {}
+  struct Native;
+
+  explicit HpkeReceiver(std::shared_ptr<Native> context) : context_(std::move(context)) {}
 
   std::optional<Bytes> open(ByteView associated_data, ByteView ciphertext);
   [[nodiscard]] Bytes export_secret(ByteView label, size_t size_bytes) const;
 
  private:
-  HpkeContext context_;
+  std::shared_ptr<Native> context_;
 };
 
 class HpkeRecipient {
@@ -42,10 +39,15 @@ class HpkeRecipient {
   [[nodiscard]] const Bytes& public_key() const { return public_key_; }
   // Nothing if `encapsulated_key` is no key.
   [[nodiscard]] std::optional<HpkeReceiver> accept(ByteView info, ByteView encapsulated_key) const;
-  [[nodiscard]] std::optional<Bytes> open(ByteView info, const HpkeMessage& message) const;
+  [[nodiscard]] std::optional<Bytes> open(ByteView info, const HpkeMessage& message) const {
+    std::optional<HpkeReceiver> receiver = accept(info, message.encapsulated_key);
+    return receiver ? receiver->open({}, message.ciphertext) : std::nullopt;
+  }
 
  private:
-  Owned<EVP_PKEY, EVP_PKEY_free> key_;
+  struct Native;
+
+  std::shared_ptr<Native> key_;
   Bytes public_key_;
 };
 

@@ -46,7 +46,7 @@ class Endorser {
     Result<Certificate> signer = verify_signer(item, chain);
     if (!signer) return signer.failure();
     if (Result<> fit = check_signs_data(*signer); !fit) return fit;
-    if (common_name_of(*signer).find(kTcbSignerName) == ByteView::npos) {
+    if (signer->common_name.find(kTcbSignerName) == Bytes::npos) {
       return flaw(signer->item + " is not for TCB signing");
     }
     if (!crypto::verify_signature(signer->public_key, json, signature)) return flaw(item + "'s signature is wrong");

@@ -7,7 +7,6 @@
 
 namespace tfaas::dcap {
 
-inline constexpr const char* kSgxOid = "1.2.840.113741.1.13.1";
 // Sixteen of the CPU's, then that of the provisioning certification enclave (PCE).
 inline constexpr size_t kPlatformSvnCount = 17;
 

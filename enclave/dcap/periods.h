@@ -1,13 +1,11 @@
 // Times are in seconds since 1970.
 #pragma once
 
-#include <openssl/types.h>
-
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 
+#include "enclave/base/calendar.h"
 #include "enclave/base/result.h"
 
 namespace tfaas::dcap {
@@ -20,10 +18,5 @@ struct Period {
 };
 
 Result<> check_periods(std::span<const Period> periods, int64_t now_s);
-
-// ISO 8601, both.
-std::string format_time(int64_t time_s);
-std::optional<int64_t> parse_time(const std::string& text);
-std::optional<int64_t> parse_time(const ASN1_TIME* time);
 
 }  // namespace tfaas::dcap

@@ -33,8 +33,6 @@ Result<VerifiedQuote> verify_quote(ByteView bytes, const proto::Collateral& coll
   Result<Quote> quote = parse_quote(bytes);
   if (!quote) return quote.failure();
   Result<Endorsements> endorsements = verify_endorsements(quote->pck_chain, collateral, root);
-  // Bad certificates leave errors in this thread's queue, which would be blamed on some TLS connection.
-  ERR_clear_error();
   if (!endorsements) return endorsements.failure();
   if (const Result<> current = check_periods(endorsements->periods, now_s); !current) return current.failure();
   if (const Result<> genuine = check_signatures(*quote, endorsements->pck_key); !genuine) return genuine.failure();

@@ -19,6 +19,12 @@ struct Credentials {
   [[nodiscard]] bool present_on(SSL* ssl) const;
 };
 
+// A provider's name, ready to be served.
+struct Site {
+  std::string function_id;
+  Credentials credentials;
+};
+
 bool is_for_key(const crypto::Certificate& certificate, const PrivateKey& key);
 
 }  // namespace tfaas

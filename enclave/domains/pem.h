@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "enclave/base/result.h"
-#include "enclave/crypto/certificate.h"
+#include "enclave/crypto/openssl/certificate.h"
 
 namespace tfaas {
 

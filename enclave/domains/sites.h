@@ -5,16 +5,11 @@
 #include <memory>
 #include <optional>
 
-#include "enclave/domains/credentials.h"
+#include "enclave/base/bytes.h"
 
 namespace tfaas {
 
-// A provider's name, ready to be served.
-struct Site {
-  std::string function_id;
-  Credentials credentials;
-};
-
+struct Site;
 using SiteRef = std::shared_ptr<const Site>;
 
 // The sites that were used last. It also remembers, as null, that a name has none.

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "enclave/channel/tls.h"
+#include "enclave/https/tls.h"
 #include "enclave/egress/destination.h"
 #include "enclave/platform/clock.h"
 

@@ -18,7 +18,6 @@ class OutboundNetwork : public Network {
       : connections_(connections), clock_(clock), route_(route) {}
 
   std::unique_ptr<Egress> open_egress(FunctionRef function) override;
-  [[nodiscard]] bool is_mocked() const { return route_ == EgressRoute::kInsecureMock; }
 
  private:
   Connections& connections_;

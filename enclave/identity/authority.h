@@ -1,15 +1,12 @@
 // The realm's certificate authority, for callers that do not attest. Its names are fixed when the realm
 // is made, and are in its name constraints, so that trusting it never means trusting it for anyone else's.
+// enclave/https/ has it. A lean realm has none, as all of its callers attest.
 #pragma once
-
-#include <openssl/ssl.h>
 
 #include <string>
 #include <vector>
 
 #include "enclave/base/result.h"
-#include "enclave/crypto/certificate.h"
-#include "enclave/platform/clock.h"
 #include "tfaas/stored.pb.h"
 
 namespace tfaas {
@@ -19,9 +16,5 @@ Result<> found_authority(proto::RealmSecrets& realm, const std::vector<std::stri
 // Gives a new epoch an authority of its own, whose key no earlier runtime has. The earlier authority certifies it, so
 // that callers who hold an earlier CA file are still served. False if `earlier` is malformed.
 bool succeed_authority(proto::RealmSecrets& realm, const proto::RealmSecrets& earlier);
-// Has a server send those certificates after its own.
-void add_authority_links(SSL_CTX* server, const proto::RealmSecrets& realm);
-
-crypto::Certificate issue_server_certificate(const proto::RealmSecrets& realm, const crypto::SigningKey& key, Time now);
 
 }  // namespace tfaas

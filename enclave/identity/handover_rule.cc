@@ -38,6 +38,11 @@ Result<Runtime> check_platform(const Platform& own, ByteView quote, const proto:
 Result<Approvals> check_terms(const proto::Claims& giver, ByteView giver_measurement, const proto::Applicant& receiver,
                               ByteView receiver_measurement) {
   if (giver.format_version() != 1 || receiver.format_version() != 1) return unauthorized("its format is not known");
+  // Not even a council can waive this: the lean engine's small trusted base would be a lie.
+  if (engine_named(giver.engine()) != engine_named(receiver.engine())) {
+    return unauthorized("the realm is on the " + engine_named(giver.engine()) +
+                        " engine, and two engines never share a realm. Start the new node with that --engine");
+  }
   if (!is_same_council(giver.council(), receiver.council())) {
     return unauthorized("the realm's council is not the one that the new node was told. The realm has " +
                         describe_council(giver.council()));

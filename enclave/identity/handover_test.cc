@@ -117,6 +117,23 @@ TEST_F(HandoverTest, CountsOnlyAnotherCpuInTheSameEpochAsAPeer) {
 
 TEST_F(HandoverTest, RefusesAnUnapprovedRuntime) { expect_both_refuse(successor, terms(), "and has that of 0"); }
 
+TEST_F(HandoverTest, RefusesAnotherEngineEvenIfTheCouncilApproves) {
+  proto::Applicant lean = terms(council.approve(step('a', 'b')));
+  ASSERT_TRUE(hand_over(successor, lean));
+  lean.set_engine("lean");
+  expect_both_refuse(successor, lean, "two engines never share a realm");
+
+  const auto give_from_lean = [&](const proto::Applicant& terms) {
+    const Bytes application = Applicant(successor, terms).application();
+    return give_realm(giver, Attester(giver, realm, "lean"), realm, application, clock.now());
+  };
+  EXPECT_TRUE(give_from_lean(lean));
+  for (const char* engine : {"v8", ""}) {
+    lean.set_engine(engine);
+    EXPECT_TRUE(is_refused(give_from_lean(lean), "two engines never share a realm"));
+  }
+}
+
 TEST_F(HandoverTest, RefusesADebugEnclave) {
   peer.is_debug = true;
   expect_shunned(peer, "debug enclave");

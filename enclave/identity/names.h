@@ -20,6 +20,9 @@ inline bool is_owner(std::string_view provider, std::string_view function_id) {
   return !provider.empty() && provider_of(function_id) == provider;
 }
 
+// The engine that a message names. Those from before there were two name none.
+inline std::string engine_named(const std::string& field) { return field.empty() ? "v8" : field; }
+
 // Whom a realm is for, in words. `tenants` is as in Claims.
 std::string describe_tenants(const std::string& tenants);
 

@@ -1,6 +1,7 @@
 #include "enclave/identity/realm_seal.h"
 
 #include "enclave/crypto/symmetric.h"
+#include "enclave/identity/names.h"
 
 namespace tfaas {
 namespace {
@@ -8,7 +9,9 @@ namespace {
 constexpr uint32_t kFormatVersion = 1;
 
 // A CPU's key is for one runtime anyway. This gives an emulated one the same behaviour.
-Bytes sealing_context(const proto::SealedRealm& sealed) { return "tfaas/1 sealed realm" + sealed.measurement(); }
+Bytes sealing_context(const proto::SealedRealm& sealed) {
+  return sealed.engine() + "tfaas/1 sealed realm" + sealed.measurement();
+}
 
 Failure cannot_unseal(const std::string& cause) {
   return {proto::ERROR_CODE_INTEGRITY, "cannot unseal realm.sealed: " + cause + "."};
@@ -21,6 +24,7 @@ Task<Result<>> RealmSeal::save(const proto::RealmSecrets& realm, HostStore& stor
   proto::SealedRealm sealed;
   sealed.set_format_version(kFormatVersion);
   sealed.set_key_request(key.request);
+  if (engine_ != engine_named("")) sealed.set_engine(engine_);
   if (!platform_.is_for_development() || !realm.council().keys().empty()) sealed.set_measurement(measurement_);
   sealed.set_ciphertext(crypto::encrypt(key.secret, sealing_context(sealed), realm.SerializeAsString()));
   return store.save_sealed_realm(sealed.SerializeAsString());
@@ -30,6 +34,10 @@ Result<proto::RealmSecrets> RealmSeal::open(ByteView stored) const {
   proto::SealedRealm sealed;
   proto::RealmSecrets realm;
   if (sealed.ParseFromString(stored) && sealed.format_version() == kFormatVersion) {
+    if (engine_named(sealed.engine()) != engine_) {
+      return cannot_unseal("it was not sealed by the " + engine_ +
+                           " engine, and two engines never share a realm. Give each a data folder of its own");
+    }
     if (!sealed.measurement().empty() && sealed.measurement() != measurement_) {
       return cannot_unseal("it was sealed by runtime " + to_hex(sealed.measurement().substr(0, crypto::kHashBytes)) +
                            ", and this is " + to_hex(measurement_) +

@@ -9,8 +9,11 @@ namespace tfaas {
 
 class RealmSeal {
  public:
-  // `measurement` is this enclave's.
-  RealmSeal(const Platform& platform, Bytes measurement) : platform_(platform), measurement_(std::move(measurement)) {}
+  // `measurement` and `engine` are this enclave's.
+  RealmSeal(const Platform& platform, Bytes measurement, std::string_view engine = "v8")
+      : platform_(platform), measurement_(std::move(measurement)), engine_(engine) {}
+
+  [[nodiscard]] const std::string& engine() const { return engine_; }
 
   Task<Result<>> save(const proto::RealmSecrets& realm, HostStore& store) const;
   // `stored` is any bytes.
@@ -21,6 +24,7 @@ class RealmSeal {
  private:
   const Platform& platform_;
   Bytes measurement_;
+  std::string engine_;
 };
 
 }  // namespace tfaas

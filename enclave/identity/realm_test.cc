@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <openssl/x509_vfy.h>
 
-#include "enclave/identity/authority.h"
+#include "enclave/https/server_certificate.h"
 #include "enclave/identity/test_node.h"
 #include "enclave/platform/fake_sgx_cpu.h"
 #include "enclave/storage/memory_host.h"
@@ -41,6 +41,23 @@ TEST(RealmTest, OpensAgainOnlyWithItsSealingKey) {
   EXPECT_EQ(outcome_of(open(host, "another key")), "INTEGRITY");
   EXPECT_EQ(host.sealed_realm, sealed);
   EXPECT_EQ(open(host)->master_secret(), first->master_secret());
+}
+
+TEST(RealmTest, OpensOnlyOnTheEngineThatSealedIt) {
+  const TestPlatform platform(TestRoot(), 'a');
+  for (const auto& [own, other] : {std::pair("v8", "lean"), std::pair("lean", "v8")}) {
+    MemoryHost host;
+    const proto::Start start;
+    const RealmSeal seal(platform, platform.measurement, own);
+    ASSERT_TRUE(host.finish(open_realm(&start, &seal, &host.store)));
+    proto::SealedRealm sealed;
+    ASSERT_TRUE(sealed.ParseFromString(host.sealed_realm.value_or("")));
+    EXPECT_TRUE(seal.open(sealed.SerializeAsString()));
+    const RealmSeal other_seal(platform, platform.measurement, other);
+    EXPECT_EQ(outcome_of(other_seal.open(sealed.SerializeAsString())), "INTEGRITY");
+    sealed.set_engine(std::string_view(other) == "v8" ? "" : other);
+    EXPECT_EQ(outcome_of(other_seal.open(sealed.SerializeAsString())), "INTEGRITY");
+  }
 }
 
 TEST(RealmTest, WithACouncilOpensOnlyOnTheRuntimeThatSealedIt) {

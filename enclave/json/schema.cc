@@ -4,12 +4,14 @@
 #include <upb/json/decode.h>
 #include <upb/wire/encode.h>
 
-#include "enclave/crypto/openssl.h"
+#include <stdexcept>
+
+#include "enclave/base/owned.h"
 
 namespace tfaas {
 namespace {
 
-using Arena = crypto::Owned<upb_Arena, upb_Arena_Free>;
+using Arena = Owned<upb_Arena, upb_Arena_Free>;
 
 }  // namespace
 

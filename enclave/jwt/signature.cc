@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <array>
 
-#include "enclave/crypto/signing_key.h"
+#include "enclave/crypto/openssl/openssl.h"
 #include "enclave/jwt/json.h"
 
 namespace tfaas::jwt {

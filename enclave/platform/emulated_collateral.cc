@@ -11,26 +11,12 @@ namespace {
 constexpr size_t kFmspcBytes = 6;
 constexpr size_t kPceIdBytes = 2;
 
-Bytes der_sequence(ByteView content) {
-  const int content_bytes = static_cast<int>(content.size());
-  Bytes der(ASN1_object_size(1, content_bytes, V_ASN1_SEQUENCE) - content_bytes, '\0');
-  unsigned char* cursor = writable_data(der);
-  ASN1_put_object(&cursor, 1, content_bytes, V_ASN1_SEQUENCE, V_ASN1_UNIVERSAL);
-  return der.append(content);
-}
-
-// `text` is in the syntax of OpenSSL's ASN1_generate_nconf.
-Bytes der_value(const std::string& text) {
-  const crypto::Owned<ASN1_TYPE, ASN1_TYPE_free> value(crypto::must(ASN1_generate_nconf(text.c_str(), nullptr)));
-  return crypto::der_of<i2d_ASN1_TYPE>(value.get());
-}
-
 Bytes sgx_field(const std::string& suffix, ByteView value) {
-  return der_sequence(der_value("OID:" + (dcap::kSgxOid + suffix)).append(value));
+  return der::sequence(der::oid(dcap::kSgxOid + suffix).append(value));
 }
 
 std::string hex_zeros(size_t size_bytes) { return to_hex(Bytes(size_bytes, '\0')); }
-Bytes der_zeros(size_t size_bytes) { return der_value("FORMAT:HEX,OCTETSTRING:" + hex_zeros(size_bytes)); }
+Bytes der_zeros(size_t size_bytes) { return der::write(der::kOctetString, Bytes(size_bytes, '\0')); }
 
 std::string json_list(const std::vector<std::string>& values) {
   std::string list;
@@ -38,7 +24,7 @@ std::string json_list(const std::vector<std::string>& values) {
   return "[" + list + "]";
 }
 
-std::string json_time(int64_t time_s) { return boundary::json_string(dcap::format_time(time_s)); }
+std::string json_time(int64_t time_s) { return boundary::json_string(format_time(time_s)); }
 
 // A document with one level.
 std::string json_document(const EmulatedJudgement& judgement, const std::string& fields, const std::string& tcb,
@@ -56,14 +42,14 @@ std::string json_document(const EmulatedJudgement& judgement, const std::string&
 Bytes emulated_mrsigner() { return crypto::sha256("tfaas emulated signer"); }
 
 Bytes emulated_sgx_extension(ByteView platform_id) {
-  const Bytes zero = der_value("INTEGER:0");
+  const Bytes zero = der::integer("");
   Bytes tcb;
   for (size_t i = 1; i <= dcap::kPlatformSvnCount; ++i) tcb += sgx_field(".2." + std::to_string(i), zero);
   tcb += sgx_field(".2.18", der_zeros(16));
   // The platform's id, its TCB, its PCE's id, its FMSPC, and its type of SGX.
-  return der_sequence(sgx_field(".1", der_value("FORMAT:HEX,OCTETSTRING:" + to_hex(platform_id))) +
-                      sgx_field(".2", der_sequence(tcb)) + sgx_field(".3", der_zeros(kPceIdBytes)) +
-                      sgx_field(".4", der_zeros(kFmspcBytes)) + sgx_field(".5", der_value("ENUMERATED:0")));
+  return der::sequence(sgx_field(".1", der::write(der::kOctetString, platform_id)) +
+                      sgx_field(".2", der::sequence(tcb)) + sgx_field(".3", der_zeros(kPceIdBytes)) +
+                      sgx_field(".4", der_zeros(kFmspcBytes)) + sgx_field(".5", der::write(der::kEnumerated, Bytes(1, '\0'))));
 }
 
 std::string emulated_tcb_info(const EmulatedJudgement& judgement) {

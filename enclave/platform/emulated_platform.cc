@@ -7,7 +7,6 @@
 #include "enclave/crypto/symmetric.h"
 #include "enclave/platform/emulated_quote.h"
 #include "enclave/platform/seccomp.h"
-#include "tfaas/stored.pb.h"
 
 namespace tfaas {
 namespace {
@@ -34,14 +33,10 @@ class EmulatedPlatform : public Platform {
  public:
   EmulatedPlatform(const std::filesystem::path& data_dir, bool is_under_gramine)
       : is_under_gramine_(is_under_gramine),
-        secrets_(load_or_make_secrets(data_dir / "emulated-platform.key")),
+        secrets_(open_emulated_cpu(data_dir)),
         quoter_(secrets_.seed(), secrets_.root_certificate(), secrets_.cpu_seed()),
         measurement_(crypto::sha256(boundary::read_file("/proc/self/exe").value_or(""))) {
     collateral_ = quoter_.collateral();
-    // For the client of the user who started this host, which takes a development root from nowhere else.
-    const std::filesystem::path root = data_dir / "development-root.pem";
-    if (boundary::read_file(root) != secrets_.root_certificate())
-      boundary::replace_file(root, secrets_.root_certificate());
   }
 
   [[nodiscard]] std::string_view mode() const override { return is_under_gramine_ ? "gramine" : "emulated"; }
@@ -65,6 +60,15 @@ class EmulatedPlatform : public Platform {
 };
 
 }  // namespace
+
+proto::EmulatedPlatform open_emulated_cpu(const std::filesystem::path& data_dir) {
+  proto::EmulatedPlatform secrets = load_or_make_secrets(data_dir / "emulated-platform.key");
+    // For the client of the user who started this host, which takes a development root from nowhere else.
+    const std::filesystem::path root = data_dir / "development-root.pem";
+    if (boundary::read_file(root) != secrets.root_certificate())
+      boundary::replace_file(root, secrets.root_certificate());
+  return secrets;
+}
 
 std::unique_ptr<Platform> open_emulated_platform(const std::filesystem::path& data_dir, bool is_under_gramine) {
   return std::make_unique<EmulatedPlatform>(data_dir, is_under_gramine);

@@ -7,7 +7,7 @@
 namespace tfaas {
 namespace {
 
-using crypto::Certificate;
+using crypto::Party;
 using crypto::SigningKey;
 
 Bytes little_endian(size_t value, size_t size_bytes) {
@@ -38,65 +38,46 @@ Bytes report_body(const EmulatedEnclave& enclave) {
   return body;
 }
 
-SigningKey root_key(ByteView seed) { return SigningKey::derive(seed, "tfaas/1 development root"); }
-
-Certificate issue(const std::string& role, const SigningKey& key, const std::string& constraints, X509* issuer,
-                  const SigningKey& issuer_key, std::vector<std::pair<std::string, Bytes>> encoded_extensions = {}) {
-  const bool is_ca = constraints.starts_with("CA:TRUE");
-  return crypto::issue_certificate(
-      {.common_name = "tfaas development " + role + " (not hardware)",
-       .key = key,
-       .not_before_s = kReleaseUnixS,
-       .extensions = {{NID_basic_constraints, "critical," + constraints},
-                      {NID_key_usage, is_ca ? "critical,keyCertSign,cRLSign" : "critical,digitalSignature"}},
-       .encoded_extensions = std::move(encoded_extensions)},
-      issuer, issuer_key);
+Party make_party(const std::string& role, ByteView seed, ByteView label) {
+  return {"tfaas development " + role + " (not hardware)", SigningKey::derive(seed, label)};
 }
 
-Bytes issue_crl(X509* issuer, const SigningKey& key, const EmulatedJudgement& judgement, X509* revoked = nullptr) {
-  using crypto::must;
-  using Date = crypto::Owned<ASN1_TIME, ASN1_TIME_free>;
-  const Date issued(must(ASN1_TIME_set(nullptr, judgement.issued_s)));
-  const Date expires(must(ASN1_TIME_set(nullptr, judgement.expires_s)));
-  const crypto::Owned<X509_CRL, X509_CRL_free> crl(must(X509_CRL_new()));
-  must(X509_CRL_set_version(crl.get(), X509_CRL_VERSION_2) == 1);
-  must(X509_CRL_set_issuer_name(crl.get(), X509_get_subject_name(issuer)) == 1);
-  must(X509_CRL_set1_lastUpdate(crl.get(), issued.get()) == 1);
-  must(X509_CRL_set1_nextUpdate(crl.get(), expires.get()) == 1);
-  if (revoked != nullptr) {
-    X509_REVOKED* entry = must(X509_REVOKED_new());
-    must(X509_CRL_add0_revoked(crl.get(), entry) == 1);
-    must(X509_REVOKED_set_serialNumber(entry, X509_get_serialNumber(revoked)) == 1);
-    must(X509_REVOKED_set_revocationDate(entry, issued.get()) == 1);
-  }
-  must(X509_CRL_sign(crl.get(), key.get(), EVP_sha256()) > 0);
-  return crypto::der_of<i2d_X509_CRL>(crl.get());
+Party make_root(ByteView seed) { return make_party("root", seed, "tfaas/1 development root"); }
+
+// PEM. With a `path_length`, it is an authority's.
+std::string issue(const Party& subject, const Party& issuer, std::optional<char> path_length, ByteView extension = {}) {
+  constexpr ByteView kSignsCertificatesAndCrls = "\x01\x06";
+  constexpr ByteView kSignsData = "\x07\x80";
+  const Bytes constraints = path_length ? der::write(der::kBoolean, "\xff") + der::integer(Bytes(1, *path_length)) : "";
+  const Bytes usage = der::write(der::kBitString, path_length ? kSignsCertificatesAndCrls : kSignsData);
+  const Bytes extensions = crypto::write_extension("2.5.29.19", der::sequence(constraints), true) +
+                           crypto::write_extension("2.5.29.15", usage, true).append(extension);
+  return crypto::certificate_to_pem(crypto::write_certificate(subject, issuer, kReleaseUnixS, extensions));
 }
 
 }  // namespace
 
 std::string make_development_root(ByteView seed) {
-  const SigningKey key = root_key(seed);
-  return crypto::to_pem(issue("root", key, "CA:TRUE,pathlen:1", nullptr, key));
+  const Party root = make_root(seed);
+  return issue(root, root, 1);
 }
 
 bool is_development_root(ByteView seed, const std::string& root_pem) {
-  const Certificate root = crypto::from_pem(root_pem);
-  return root && crypto::attempt(X509_verify(root.get(), root_key(seed).get()) == 1);
+  const std::vector<Bytes> certificates = dcap::pem_certificates(root_pem);
+  return !certificates.empty() && crypto::is_signed_by(certificates.front(), make_root(seed).key.public_key());
 }
 
 EmulatedQuoter::EmulatedQuoter(ByteView seed, std::string root_pem, ByteView cpu)
     : root_pem_(std::move(root_pem)),
-      root_{root_key(seed), crypto::from_pem(root_pem_)},
-      pck_ca_{SigningKey::derive(seed, "tfaas/1 development PCK CA")},
-      pck_{SigningKey::derive(seed, "tfaas/1 development PCK")},
-      tcb_signer_{SigningKey::derive(seed, "tfaas/1 development TCB signer")} {
-  pck_ca_.certificate = issue("PCK CA", pck_ca_.key, "CA:TRUE,pathlen:0", root_.certificate.get(), root_.key);
-  pck_.certificate =
-      issue("PCK", pck_.key, "CA:FALSE", pck_ca_.certificate.get(), pck_ca_.key,
-            {{dcap::kSgxOid,
-              emulated_sgx_extension(crypto::derive(seed, crypto::transcript({"tfaas/1 emulated CPU", cpu}), 16))}});
-  tcb_signer_.certificate = issue("SGX TCB Signing", tcb_signer_.key, "CA:FALSE", root_.certificate.get(), root_.key);
+      root_(make_root(seed)),
+      pck_ca_(make_party("PCK CA", seed, "tfaas/1 development PCK CA")),
+      pck_(make_party("PCK", seed, "tfaas/1 development PCK")),
+      tcb_signer_(make_party("SGX TCB Signing", seed, "tfaas/1 development TCB signer")) {
+  const Bytes platform_id = crypto::derive(seed, crypto::transcript({"tfaas/1 emulated CPU", cpu}), 16);
+  const Bytes extension = crypto::write_extension(dcap::kSgxOid, emulated_sgx_extension(platform_id), false);
+  pck_ca_chain_ = issue(pck_ca_, root_, 0) + root_pem_;
+  pck_chain_ = issue(pck_, pck_ca_, std::nullopt, extension) + pck_ca_chain_;
+  tcb_signer_chain_ = issue(tcb_signer_, root_, std::nullopt) + root_pem_;
 }
 
 Bytes EmulatedQuoter::quote(const EmulatedEnclave& enclave) const {
@@ -106,7 +87,7 @@ Bytes EmulatedQuoter::quote(const EmulatedEnclave& enclave) const {
   const Bytes authentication = crypto::random_bytes(32);
   const Bytes qe_report = report_body({.measurement = crypto::sha256("tfaas emulated quoting enclave"),
                                        .report_data = crypto::sha256(attestation_point + authentication)});
-  const std::string chain = crypto::to_pem(pck_.certificate) + crypto::to_pem(pck_ca_.certificate) + root_pem_ + '\0';
+  const std::string chain = pck_chain_ + '\0';
 
   const Bytes signed_part = quote_header() + report_body(enclave);
   const Bytes proof = attestation_key.sign(signed_part) + attestation_point + qe_report + pck_.key.sign(qe_report) +
@@ -117,23 +98,21 @@ Bytes EmulatedQuoter::quote(const EmulatedEnclave& enclave) const {
 
 proto::Collateral EmulatedQuoter::collateral(const EmulatedJudgement& judgement) const {
   proto::Collateral collateral;
-  collateral.set_root_ca_crl(issue_crl(root_.certificate.get(), root_.key, judgement));
-  X509* revoked = judgement.is_pck_revoked ? pck_.certificate.get() : nullptr;
-  collateral.set_pck_crl(issue_crl(pck_ca_.certificate.get(), pck_ca_.key, judgement, revoked));
-  collateral.set_pck_crl_issuer_chain(crypto::to_pem(pck_ca_.certificate) + root_pem_);
-
-  const std::string signer_chain = crypto::to_pem(tcb_signer_.certificate) + root_pem_;
+  const Party* revoked = judgement.is_pck_revoked ? &pck_ : nullptr;
+  collateral.set_root_ca_crl(crypto::write_crl(root_, judgement.issued_s, judgement.expires_s, nullptr));
+  collateral.set_pck_crl(crypto::write_crl(pck_ca_, judgement.issued_s, judgement.expires_s, revoked));
+  collateral.set_pck_crl_issuer_chain(pck_ca_chain_);
   collateral.set_tcb_info(emulated_tcb_info(judgement));
   collateral.set_tcb_info_signature(tcb_signer_.key.sign(collateral.tcb_info()));
-  collateral.set_tcb_info_issuer_chain(signer_chain);
+  collateral.set_tcb_info_issuer_chain(tcb_signer_chain_);
   collateral.set_qe_identity(emulated_qe_identity(judgement));
   collateral.set_qe_identity_signature(tcb_signer_.key.sign(collateral.qe_identity()));
-  collateral.set_qe_identity_issuer_chain(signer_chain);
+  collateral.set_qe_identity_issuer_chain(tcb_signer_chain_);
   return collateral;
 }
 
 std::string EmulatedQuoter::root() const {
-  return to_hex(crypto::sha256(crypto::der_of<i2d_X509>(root_.certificate.get())));
+  return to_hex(crypto::sha256(dcap::pem_certificates(root_pem_).at(0)));
 }
 
 }  // namespace tfaas

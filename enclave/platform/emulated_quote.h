@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "enclave/base/bytes.h"
-#include "enclave/crypto/certificate.h"
+#include "enclave/crypto/plain_certificate.h"
 #include "enclave/dcap/floor.h"
 #include "enclave/platform/clock.h"
 #include "tfaas/attestation.pb.h"
@@ -49,16 +49,15 @@ class EmulatedQuoter {
   [[nodiscard]] std::string root() const;
 
  private:
-  struct Holder {
-    crypto::SigningKey key;
-    crypto::Certificate certificate;
-  };
-
   std::string root_pem_;
-  Holder root_;
-  Holder pck_ca_;
-  Holder pck_;
-  Holder tcb_signer_;
+  crypto::Party root_;
+  crypto::Party pck_ca_;
+  crypto::Party pck_;
+  crypto::Party tcb_signer_;
+  // PEM, each up to the root.
+  std::string pck_ca_chain_;
+  std::string pck_chain_;
+  std::string tcb_signer_chain_;
 };
 
 }  // namespace tfaas

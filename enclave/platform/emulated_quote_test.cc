@@ -1,6 +1,7 @@
 #include "enclave/platform/emulated_quote.h"
 
 #include <gtest/gtest.h>
+#include <openssl/err.h>
 
 #include "enclave/dcap/verifier.h"
 #include "enclave/platform/platform.h"

@@ -7,7 +7,7 @@
 
 #include "enclave/base/limits.h"
 #include "enclave/platform/emulated_platform.h"
-#include "enclave/platform/sgx_platform.h"
+#include "enclave/platform/gramine_attestation.h"
 
 namespace tfaas {
 
@@ -35,7 +35,7 @@ boundary::Mapping Launch::map_rings() const {
 }
 
 std::unique_ptr<Platform> Launch::open_platform() const {
-  if (mode == Mode::kSgx) return open_sgx_platform("/dev/attestation", egetkey);
+  if (mode == Mode::kSgx) return open_gramine_sgx_platform("/dev/attestation", egetkey);
   return open_emulated_platform(data_dir, mode == Mode::kGramine);
 }
 

@@ -1,9 +1,8 @@
-// SGX hardware, under Gramine. It reads no file of the host's, and has no development behaviour to switch on.
-//
-// Randomness needs nothing here: OpenSSL seeds itself with getrandom(), which Gramine answers from RDRAND.
+// SGX hardware, under Gramine or on Intel's SDK. It reads no file of the host's, and has no development behaviour to
+// switch on.
 #pragma once
 
-#include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "enclave/platform/platform.h"
@@ -11,7 +10,10 @@
 
 namespace tfaas {
 
-// `device` is Gramine's /dev/attestation. Throws if this is no production enclave, or the machine gives no quotes.
-std::unique_ptr<Platform> open_sgx_platform(const std::filesystem::path& device, GetKey get_key);
+// Takes 64 bytes. What it gives has been through the host. Throws std::runtime_error with the cause.
+using GetQuote = std::function<Bytes(ByteView report_data)>;
+
+// `own` must come straight from the CPU. Throws if this is no production enclave, or the machine gives no quotes.
+std::unique_ptr<Platform> open_sgx_platform(const SgxReport& own, GetKey get_key, GetQuote get_quote);
 
 }  // namespace tfaas

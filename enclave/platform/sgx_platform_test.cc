@@ -1,4 +1,4 @@
-#include "enclave/platform/sgx_platform.h"
+#include "enclave/platform/gramine_attestation.h"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -64,7 +64,7 @@ class SgxPlatformTest : public testing::Test {
 
   void expect_refusal(const std::string& cause) const {
     try {
-      open_sgx_platform(device_, cpu_.get_key());
+      open_gramine_sgx_platform(device_, cpu_.get_key());
       ADD_FAILURE() << "it opened, in spite of: " << cause;
     } catch (const std::runtime_error& error) {
       EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
@@ -82,7 +82,7 @@ class SgxPlatformTest : public testing::Test {
 };
 
 TEST_F(SgxPlatformTest, QuotesWhatItIsGivenEachTime) {
-  const auto platform = open_sgx_platform(device_, cpu_.get_key());
+  const auto platform = open_gramine_sgx_platform(device_, cpu_.get_key());
   for (const Bytes& data : {Bytes(64, 'a'), Bytes(64, 'b')}) {
     const Bytes quote = platform->quote(data);
     EXPECT_EQ(dcap::parse_quote(quote)->report.report_data, data);
@@ -91,13 +91,13 @@ TEST_F(SgxPlatformTest, QuotesWhatItIsGivenEachTime) {
 
 TEST_F(SgxPlatformTest, SealsAtTheVersionInItsOwnReport) {
   cpu_.report.cpu_svn[15] = 9;
-  const Sealer::Key key = open_sgx_platform(device_, cpu_.get_key())->sealer().new_sealing_key();
+  const Sealer::Key key = open_gramine_sgx_platform(device_, cpu_.get_key())->sealer().new_sealing_key();
   EXPECT_EQ(*cpu_.sealer().find_sealing_key(key.request), key.secret);
   EXPECT_FALSE(cpu_.sealer().is_sealing_key_outdated(key.request));
 }
 
 TEST_F(SgxPlatformTest, TakesNoCollateralUnderADevelopmentRoot) {
-  const auto platform = open_sgx_platform(device_, cpu_.get_key());
+  const auto platform = open_gramine_sgx_platform(device_, cpu_.get_key());
   EXPECT_FALSE(platform->is_for_development());
   EXPECT_FALSE(platform->renew_collateral(platform->quote("data"), quoter_.collateral(), kReleaseUnixS + 1));
   EXPECT_FALSE(platform->collateral());

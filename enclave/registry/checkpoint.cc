@@ -1,7 +1,5 @@
 #include "enclave/registry/checkpoint.h"
 
-#include <openssl/crypto.h>
-
 #include "enclave/crypto/symmetric.h"
 
 namespace tfaas {
@@ -24,8 +22,7 @@ proto::Checkpoint make_checkpoint(ByteView key, const Tree::Version& version) {
 
 Result<Tree::Version> open_checkpoint(ByteView key, const proto::Checkpoint& checkpoint) {
   Tree::Version version{checkpoint.sequence(), checkpoint.head_sha256()};
-  const Bytes mac = mac_of(key, version);
-  if (checkpoint.mac().size() != mac.size() || CRYPTO_memcmp(checkpoint.mac().data(), mac.data(), mac.size()) != 0) {
+  if (!crypto::is_same_mac(checkpoint.mac(), mac_of(key, version))) {
     return bad_input("This realm did not make that checkpoint: it is damaged, or another realm's. Discard it.");
   }
   return version;

@@ -1,5 +1,6 @@
 #include <openssl/pem.h>
 
+#include "enclave/domains/credentials.h"
 #include "enclave/registry/test_realm.h"
 
 namespace tfaas {
@@ -37,7 +38,7 @@ class DomainsTest : public TestRealm {
     const crypto::Owned<X509_REQ, X509_REQ_free> parsed(PEM_read_bio_X509_REQ(text.get(), nullptr, nullptr, nullptr));
     const crypto::Certificate certificate = crypto::issue_certificate({name, ann.key, 0}, nullptr, ann.key);
     X509_set_pubkey(certificate.get(), X509_REQ_get0_pubkey(parsed.get()));
-    X509_sign(certificate.get(), ann.key.get(), EVP_sha256());
+    X509_sign(certificate.get(), crypto::pkey_of(ann.key), EVP_sha256());
     proto::AddDomain request;
     request.set_hostname(name);
     request.set_function_name("site");

@@ -69,6 +69,7 @@ export function nativeProject(toolchain: Toolchain): Project {
     CMAKE_CXX_FLAGS: flags,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
+    TFAAS_MBEDTLS_DIR: toolchain.mbedtls,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
     "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
   };

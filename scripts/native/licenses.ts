@@ -8,7 +8,7 @@ const publicDomain = new Set(["libsqlite"]);
 
 /** The licence files of the code that ships, keyed by `<package>/<file>`. */
 export function licensesOf(
-  { prefix, llhttp, json }: Toolchain,
+  { prefix, llhttp, json, mbedtls }: Toolchain,
   libraries: string[],
   npmPackages: string[],
 ): Map<string, string> {
@@ -18,7 +18,10 @@ export function licensesOf(
     if (!file) throw new Error(`found no licence in ${folder}.`);
     licenses.set(join("npm", folder.replace(/.*node_modules\//, ""), file), join(folder, file));
   }
-  const compiledIn = packagesOf(json, [join(json, "include/nlohmann/json.hpp")]);
+  const compiledIn = [
+    ...packagesOf(json, [join(json, "include/nlohmann/json.hpp")]),
+    ...packagesOf(mbedtls, [join(mbedtls, "lib/libmbedtls.a")]),
+  ];
   for (const { name, extracted_package_dir } of [...packagesOf(prefix, libraries), ...compiledIn]) {
     if (publicDomain.has(name)) continue;
     const folders = ["info/licenses", "share/licenses"].map((folder) => join(extracted_package_dir, folder));

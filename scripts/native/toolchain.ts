@@ -14,6 +14,8 @@ export interface Toolchain {
   brotliHeaders: string;
   /** The prefix of nlohmann/json, which is headers alone. */
   json: string;
+  /** The prefix of Mbed TLS, which only the lean enclave links. */
+  mbedtls: string;
   /** The environment in which to run its programs. */
   env: NodeJS.ProcessEnv;
 }
@@ -36,13 +38,14 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, adaHeaders, brotliHeaders, json] = await Promise.all([
+  const [llhttp, adaHeaders, brotliHeaders, json, mbedtls] = await Promise.all([
     installLlhttp(),
     installAdaHeaders(),
     installBrotliHeaders(),
     installToolchain("json"),
+    installToolchain("mbedtls"),
   ]);
-  return { prefix, llhttp, adaHeaders, brotliHeaders, json, env };
+  return { prefix, llhttp, adaHeaders, brotliHeaders, json, mbedtls, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

@@ -3,7 +3,8 @@
 #include <iostream>
 
 #include "boundary/json.h"
-#include "enclave/dcap/periods.h"
+#include "enclave/base/calendar.h"
+#include "enclave/crypto/symmetric.h"
 #include "enclave/dcap/verifier.h"
 
 namespace {
@@ -16,7 +17,7 @@ void print(const tfaas::dcap::VerifiedQuote& verified) {
   std::cout << R"({"mrenclave":")" << to_hex(report.mrenclave) << R"(","mrsigner":")" << to_hex(report.mrsigner)
             << R"(","isvProdId":)" << report.isv_prod_id << R"(,"isvSvn":)" << report.isv_svn << R"(,"reportData":")"
             << to_hex(report.report_data) << R"(","tcbStatus":)" << json_string(tcb.status) << R"(,"tcbDate":")"
-            << tfaas::dcap::format_time(tcb.date_s) << R"(","tcbEvaluationDataNumber":)" << tcb.evaluation_data_number
+            << tfaas::format_time(tcb.date_s) << R"(","tcbEvaluationDataNumber":)" << tcb.evaluation_data_number
             << R"(,"advisoryIds":[)";
   const char* separator = "";
   for (const std::string& id : tcb.advisory_ids) std::cout << std::exchange(separator, ",") << json_string(id);
@@ -26,6 +27,7 @@ void print(const tfaas::dcap::VerifiedQuote& verified) {
 }  // namespace
 
 int main() {
+  tfaas::crypto::start_library();
   std::ios::sync_with_stdio(false);
   std::string root;
   int64_t now_s = 0;

@@ -4,7 +4,7 @@
 
 #include <openssl/evp.h>
 
-#include "enclave/crypto/openssl.h"
+#include "enclave/crypto/openssl/openssl.h"
 #include "enclave/ops/op.h"
 
 namespace tfaas::ops {

@@ -1,4 +1,4 @@
-#include "enclave/channel/tls.h"
+#include "enclave/https/tls.h"
 
 #include <utility>
 
@@ -31,7 +31,7 @@ TlsContext make_server_context(const crypto::Certificate& certificate, const cry
   SSL_CTX_set_mode(context, SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_alpn_select_cb(context, select_protocol, nullptr);
   must(SSL_CTX_use_certificate(context, certificate.get()) == 1);
-  must(SSL_CTX_use_PrivateKey(context, key.get()) == 1);
+  must(SSL_CTX_use_PrivateKey(context, crypto::pkey_of(key)) == 1);
   return owned;
 }
 

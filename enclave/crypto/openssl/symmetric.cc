@@ -8,18 +8,12 @@
 
 #include <array>
 
-#include "enclave/crypto/openssl.h"
+#include "enclave/crypto/openssl/openssl.h"
 
 namespace tfaas::crypto {
 namespace {
 
-constexpr size_t kSaltBytes = 24;
-
 using Cipher = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
-
-Bytes message_key_and_nonce(ByteView key, ByteView salt) {
-  return derive(key, transcript({"tfaas/1 message key", salt}), kKeyBytes + kGcmNonceBytes);
-}
 
 // Runs AES-256-GCM over `input`, up to but not including the tag.
 Cipher run_cipher(bool encrypts, ByteView key_and_nonce, ByteView context, ByteView input, unsigned char* output) {
@@ -38,6 +32,8 @@ OSSL_PARAM bytes_parameter(const char* name, ByteView value) {
 }
 
 }  // namespace
+
+void start_library() { OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr); }
 
 Bytes random_bytes(size_t count) {
   Bytes bytes(count, '\0');
@@ -58,6 +54,10 @@ Bytes hmac_sha256(ByteView key, ByteView data) {
   return mac;
 }
 
+bool is_same_mac(ByteView left, ByteView right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
 Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) {
   const Owned<EVP_KDF, EVP_KDF_free> hkdf(must(EVP_KDF_fetch(nullptr, "HKDF", nullptr)));
   const Owned<EVP_KDF_CTX, EVP_KDF_CTX_free> context(must(EVP_KDF_CTX_new(hkdf.get())));
@@ -71,15 +71,6 @@ Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) 
   return key;
 }
 
-Bytes transcript(std::initializer_list<ByteView> fields) {
-  Bytes joined;
-  for (const ByteView field : fields) {
-    append_u32_be(joined, field.size());
-    joined += field;
-  }
-  return joined;
-}
-
 void append_aes_gcm(Bytes& out, ByteView key_and_nonce, ByteView context, ByteView plaintext) {
   const size_t start = out.size();
   out.resize(start + plaintext.size() + kTagBytes);
@@ -91,23 +82,24 @@ void append_aes_gcm(Bytes& out, ByteView key_and_nonce, ByteView context, ByteVi
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_GET_TAG, kTagBytes, tag) == 1);
 }
 
-Bytes encrypt(ByteView key, ByteView context, ByteView plaintext) {
-  Bytes sealed = random_bytes(kSaltBytes);
-  append_aes_gcm(sealed, message_key_and_nonce(key, sealed), context, plaintext);
-  return sealed;
-}
-
-std::optional<Bytes> decrypt(ByteView key, ByteView context, ByteView ciphertext) {
-  if (ciphertext.size() < kSaltBytes + kTagBytes) return std::nullopt;
-  const ByteView body = ciphertext.substr(kSaltBytes, ciphertext.size() - kSaltBytes - kTagBytes);
-  Bytes tag(ciphertext.substr(kSaltBytes + body.size()));
+std::optional<Bytes> open_aes_gcm(ByteView key_and_nonce, ByteView context, ByteView ciphertext_and_tag) {
+  if (ciphertext_and_tag.size() < kTagBytes) return std::nullopt;
+  const ByteView body = ciphertext_and_tag.substr(0, ciphertext_and_tag.size() - kTagBytes);
+  Bytes tag(ciphertext_and_tag.substr(body.size()));
   Bytes plaintext(body.size(), '\0');
-  const Cipher cipher = run_cipher(false, message_key_and_nonce(key, ciphertext.substr(0, kSaltBytes)), context, body,
-                                   writable_data(plaintext));
+  const Cipher cipher = run_cipher(false, key_and_nonce, context, body, writable_data(plaintext));
   must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
   int length = 0;
   if (!attempt(EVP_CipherFinal_ex(cipher.get(), writable_data(tag), &length) == 1)) return std::nullopt;
   return plaintext;
+}
+
+std::string to_base64(ByteView bytes) {
+  // OpenSSL ends it with a zero.
+  std::string text((4 * ((bytes.size() + 2) / 3)) + 1, '\0');
+  text.resize(
+      static_cast<size_t>(EVP_EncodeBlock(writable_data(text), unsigned_data(bytes), static_cast<int>(bytes.size()))));
+  return text;
 }
 
 }  // namespace tfaas::crypto

@@ -4,6 +4,7 @@
 #include <openssl/ec.h>
 #include <openssl/param_build.h>
 
+#include "enclave/crypto/openssl/openssl.h"
 #include "enclave/crypto/symmetric.h"
 
 namespace tfaas::crypto {
@@ -63,8 +64,8 @@ SigningKey SigningKey::derive(ByteView secret, ByteView label) {
   key.public_key_.resize(kPointBytes);
   must(EC_POINT_point2oct(curve.get(), point.get(), POINT_CONVERSION_UNCOMPRESSED, writable_data(key.public_key_),
                           kPointBytes, scratch.get()) == kPointBytes);
-  key.key_ = import_key(key.public_key_, scalar.get());
-  must(key.key_.get());
+  key.key_ = std::make_shared<Native>(import_key(key.public_key_, scalar.get()));
+  must(key.key_->get());
   return key;
 }
 
@@ -72,7 +73,7 @@ Bytes SigningKey::sign(ByteView message) const {
   const Digest digest(must(EVP_MD_CTX_new()));
   Bytes der(kMaxDerSignatureBytes, '\0');
   size_t der_bytes = der.size();
-  must(EVP_DigestSignInit(digest.get(), nullptr, EVP_sha256(), nullptr, key_.get()) == 1);
+  must(EVP_DigestSignInit(digest.get(), nullptr, EVP_sha256(), nullptr, key_->get()) == 1);
   must(EVP_DigestSign(digest.get(), writable_data(der), &der_bytes, unsigned_data(message), message.size()) == 1);
 
   const unsigned char* cursor = unsigned_data(der);

@@ -1,6 +1,8 @@
-#include "enclave/channel/caller_tls.h"
+#include "enclave/https/caller_tls.h"
 
 #include <utility>
+
+#include "enclave/domains/credentials.h"
 
 namespace tfaas {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "enclave/channel/tls.h"
+#include "enclave/https/tls.h"
 #include "enclave/http/origin.h"
 #include "enclave/registry/registry.h"
 

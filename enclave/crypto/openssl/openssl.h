@@ -1,24 +1,24 @@
 #pragma once
 
 #include <openssl/err.h>
+#include <openssl/evp.h>
 
-#include <memory>
 #include <source_location>
 #include <stdexcept>
 #include <string>
 
+#include "enclave/base/owned.h"
+#include "enclave/crypto/signing_key.h"
+
 namespace tfaas::crypto {
 
-template <auto free_function>
-struct Free {
-  template <typename T>
-  void operator()(T* object) const {
-    free_function(object);
-  }
-};
+using tfaas::Owned;
 
-template <typename T, auto free_function>
-using Owned = std::unique_ptr<T, Free<free_function>>;
+struct SigningKey::Native : Owned<EVP_PKEY, EVP_PKEY_free> {};
+
+inline EVP_PKEY* pkey_of(const SigningKey& key) { return key.native().get(); }
+// From r then s, on any curve, to the form that OpenSSL verifies.
+Bytes ecdsa_to_der(ByteView signature);
 
 // For calls that no input can make fail. If one does, nothing after it can be trusted.
 inline void must(bool succeeded, std::source_location where = std::source_location::current()) {

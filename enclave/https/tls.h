@@ -4,8 +4,8 @@
 #include <openssl/ssl.h>
 
 #include "enclave/channel/cipher.h"
-#include "enclave/crypto/certificate.h"
-#include "enclave/crypto/openssl.h"
+#include "enclave/crypto/openssl/certificate.h"
+#include "enclave/crypto/openssl/openssl.h"
 
 namespace tfaas {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "enclave/https/server_certificate.h"
 #include "enclave/identity/names.h"
 
 namespace tfaas {

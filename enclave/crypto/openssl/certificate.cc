@@ -1,4 +1,4 @@
-#include "enclave/crypto/certificate.h"
+#include "enclave/crypto/openssl/certificate.h"
 
 #include <openssl/pem.h>
 #include <openssl/x509v3.h>
@@ -32,15 +32,12 @@ Certificate issue_certificate(const CertificateRequest& request, X509* issuer, c
   must(X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) == 1);
   must(ASN1_TIME_set(X509_getm_notBefore(certificate), request.not_before_s));
   must(ASN1_TIME_set(X509_getm_notAfter(certificate), request.not_after_s));
-  must(X509_set_pubkey(certificate, request.key.get()) == 1);
+  must(X509_set_pubkey(certificate, pkey_of(request.key)) == 1);
 
   add_extension(certificate, issuer, SN_subject_key_identifier, "hash");
   add_extension(certificate, issuer, SN_authority_key_identifier, "keyid:always");
   for (const auto& [nid, value] : request.extensions) add_extension(certificate, issuer, OBJ_nid2sn(nid), value);
-  for (const auto& [oid, der] : request.encoded_extensions) {
-    add_extension(certificate, issuer, oid.c_str(), "DER:" + to_hex(der));
-  }
-  must(X509_sign(certificate, issuer_key.get(), EVP_sha256()) > 0);
+  must(X509_sign(certificate, pkey_of(issuer_key), EVP_sha256()) > 0);
   return owned;
 }
 

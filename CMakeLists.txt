@@ -6,6 +6,7 @@ set(TFAAS_LLHTTP_DIR "" CACHE PATH "llhttp's include/ and src/")
 set(TFAAS_ADA_DIR "" CACHE PATH "ada's headers")
 set(TFAAS_BROTLI_DIR "" CACHE PATH "Brotli's include/")
 set(TFAAS_JSON_DIR "" CACHE PATH "The include/ of nlohmann/json")
+set(TFAAS_QUICKJS_DIR ${CMAKE_SOURCE_DIR}/build/quickjs CACHE PATH "QuickJS's source, with our patch")
 set(TFAAS_API_DIR "" CACHE PATH "The scripts built from enclave/api/")
 
 set(CMAKE_CXX_STANDARD 20)

@@ -3,6 +3,7 @@ import { Argument, Option, type Command } from "commander";
 import type { HostStatus } from "../sdk/host/status.js";
 import { parsePccsUrl } from "../sdk/host/collateral/options.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
+import { parseEngine } from "../sdk/host/engine.js";
 import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
 import { printResult, table } from "./output.js";
@@ -39,6 +40,11 @@ export function modeOption(note: string): Option {
   return option.argParser((mode) => checkUsage(() => parseMode(mode)));
 }
 
+export function engineOption(note: string): Option {
+  const option = new Option("--engine <engine>", `v8, or lean for less code to trust (${note})`);
+  return option.argParser((engine) => checkUsage(() => parseEngine(engine)));
+}
+
 export function memoryOption(description: string): Option {
   return new Option("--memory-mb <MiB>", description).argParser(wholeNumber("--memory-mb", 256));
 }
@@ -55,15 +61,16 @@ export function tlsNameOption(): Option {
 }
 
 export function printStatus(command: Command, status: HostStatus): void {
-  const { address, mode, pids, realm, epoch, measurement, metrics, isStopping } = status;
+  const { address, mode, engine, pids, realm, epoch, measurement, metrics, isStopping } = status;
   const text = table([
     ["address", address],
     ["mode", mode],
+    ["engine", engine],
     ["realm", `${realm}, epoch ${epoch}`],
     ["measurement", `${measurement}`],
     ["processes", `host ${pids.host}, enclave ${pids.enclave}`],
     ...(metrics ? [["metrics", metrics]] : []),
     ...(isStopping ? [["state", "draining"]] : []),
   ]);
-  printResult(command, { address, mode, pids, realm, epoch, measurement, metrics, draining: isStopping }, text);
+  printResult(command, { address, mode, engine, pids, realm, epoch, measurement, metrics, draining: isStopping }, text);
 }

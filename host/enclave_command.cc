@@ -6,7 +6,8 @@ EnclaveCommand enclave_command(const Options& options, const State& state) {
   // Gramine takes all else from tfaas.manifest, and its launcher ends in an exec.
   const std::filesystem::path& gramine_dir = state.gramine_dir.empty() ? options.gramine_dir : state.gramine_dir;
   if (options.mode != "emulated") return {{options.gramine, "tfaas"}, gramine_dir};
-  const std::filesystem::path program = state.folder.runtime() / "bin" / "tfaas-enclave";
+  const char* name = options.engine == "lean" ? "tfaas-lean-enclave" : "tfaas-enclave";
+  const std::filesystem::path program = state.folder.runtime() / "bin" / name;
   if (options.fetch_mock) return {{program, options.mode, options.data_dir, "insecure-mock-fetch"}, options.data_dir};
   return {{program, options.mode, options.data_dir}, options.data_dir};
 }

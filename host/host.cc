@@ -56,6 +56,7 @@ void Host::run() {
 void Host::listen() {
   const Options& options = services_.options;
   status_.mode = options.mode;
+  status_.engine = options.engine;
   status_.address =
       listener_.emplace(services_.loop, *options.listen, "--listen", [this] { accept_waiting(); }).address();
   if (options.metrics) {

@@ -17,7 +17,7 @@ constexpr uint32_t kMinMemoryMb = 256;
 constexpr const char* kUsage =
     "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init new|join [--council KEY]... [--threshold K] "
     "[--tenant ID] | --backup FILE) [--metrics ADDR:PORT] "
-    "[--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
+    "[--engine v8|lean] [--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
     "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
     "[--fetcher WORD]... [--disposable yes] [--insecure-mock-fetch ADDR:PORT]; "
     "`tfaas host start` runs this for you";
@@ -95,6 +95,7 @@ Options parse_options(std::span<char*> arguments) {
                   .admitted_providers = given.take_all("--admit"),
                   .egress_policy = EgressPolicy(given.take_all("--allow-egress")),
                   .memory_mb = memory_mb ? parse_memory_mb(*memory_mb) : default_memory_mb(),
+                  .engine = given.take("--engine").value_or("v8"),
                   .mode = given.take("--mode").value_or("emulated"),
                   .gramine = given.take("--gramine").value_or(""),
                   .gramine_dir = given.take("--gramine-dir").value_or(""),
@@ -111,6 +112,7 @@ Options parse_options(std::span<char*> arguments) {
   if (!given.are_all_taken() || options.data_dir.empty() || tasks != 1) {
     throw std::invalid_argument(kUsage);
   }
+  if (options.engine != "v8" && options.engine != "lean") throw std::invalid_argument(kUsage);
   const bool has_gramine = !options.gramine.empty() && !options.gramine_dir.empty();
   if (has_gramine ? options.mode != "gramine" && options.mode != "sgx" : options.mode != "emulated") {
     throw std::invalid_argument(kUsage);

@@ -29,6 +29,7 @@ struct Options {
   std::vector<std::string> admitted_providers;
   EgressPolicy egress_policy{std::vector<std::string>()};
   uint32_t memory_mb = 0;
+  std::string engine = "v8";
   std::string mode = "emulated";
   // In the other modes: Gramine's launcher, and the folder that has the manifest.
   std::filesystem::path gramine;

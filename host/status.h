@@ -11,6 +11,7 @@ namespace tfaas::host {
 struct Status {
   std::string address;
   std::string mode;
+  std::string engine;
   std::string metrics;
   int enclave_pid = 0;
   proto::RealmInfo realm;

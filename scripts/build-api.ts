@@ -3,6 +3,7 @@ import { dirname, relative, resolve } from "node:path";
 import { readFileSync } from "node:fs";
 import { transform } from "@swc/core";
 import { build, type Plugin } from "esbuild";
+import { leanModules } from "./build/lean-api.js";
 import { listFiles, writeIfChanged } from "./lib/files.js";
 import { inRepo } from "./lib/paths.js";
 
@@ -11,6 +12,7 @@ const apiFolder = inRepo("enclave/api");
 /**
  * Builds the archive of modules that the enclave embeds: one for each file of enclave/api/, named like
  * "web/url", and one for each npm package that those import, named like "npm/events".
+ * The lean enclave gets an archive of its own.
  * Returns the folders of the packages whose code is in it.
  */
 export async function buildApi(): Promise<string[]> {
@@ -22,9 +24,16 @@ export async function buildApi(): Promise<string[]> {
   );
   const entries = [...packages].map((name) => ({ in: name, out: `npm/${name}` }));
   const embedded = await buildModules(entries, packageModules);
-  writeIfChanged(inRepo("build/api/modules.bin"), [...own.modules, ...embedded.modules].sort().join(""));
+  const modules = new Map([...own.modules, ...embedded.modules]);
+  writeArchive("modules.bin", [...modules].filter(([name]) => !name.startsWith("lean/")));
+  writeArchive("lean/modules.bin", leanModules(modules));
   const folders = embedded.inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
   return [...new Set(folders)].map((folder) => inRepo(folder));
+}
+
+function writeArchive(file: string, modules: [name: string, source: string][]): void {
+  const entries = modules.map(([name, source]) => `${name}\0${source}\0`);
+  writeIfChanged(inRepo("build/api", file), entries.sort().join(""));
 }
 
 async function buildModules(entryPoints: { in: string; out: string }[], plugin: Plugin) {
@@ -46,7 +55,7 @@ async function buildModules(entryPoints: { in: string; out: string }[], plugin: 
     legalComments: "none",
     logOverride: { "commonjs-variable-in-esm": "silent" },
   });
-  const modules = outputFiles.map(({ path, text }) => `${relative(outdir, path).replace(/\.js$/, "")}\0${text}\0`);
+  const modules = outputFiles.map(({ path, text }) => [relative(outdir, path).replace(/\.js$/, ""), text] as const);
   return { modules, inputs: Object.keys(metafile.inputs) };
 }
 

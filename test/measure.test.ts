@@ -9,6 +9,7 @@ it("prints the measurement that an emulated host attests to, and without Gramine
   const { value, stderr } = await host.sandbox.json(["measure"], { env: { PATH: "" } });
   expect(value).toEqual({
     emulated: host.client.attestation.measurement,
+    lean: shipped.lean,
     hardware: null,
     shipped,
     matchesShipped: true,
@@ -27,11 +28,13 @@ gramineSuite("measuring for hardware")("with Gramine", () => {
 
 const measured = (emulated: string, mrenclave?: string, build = "makers'"): Measurements => ({
   emulated,
+  lean: { emulated: "lean" },
   hardware: mrenclave ? { gramine: { version: "1.9", build }, sizes: [{ memoryMb: 1, threads: 1, mrenclave }] } : null,
 });
 
 it.each([
   ["not the one that this release shipped", measured("b"), measured("a", "m")],
+  ["lean enclave is not the one", { ...measured("a"), lean: { emulated: "other" } }, measured("a")],
   ["built without Gramine", measured("a", "m"), measured("a")],
   ["Gramine is not the build of 1.9", measured("a", "n", "own"), measured("a", "m")],
   ["a library in dist/native has changed", measured("a", "n"), measured("a", "m")],

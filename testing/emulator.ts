@@ -4,6 +4,7 @@ import type { Client } from "../sdk/client.js";
 import { TfaasError } from "../sdk/errors.js";
 import { connectToDisposable } from "../sdk/host/disposable-client.js";
 import { startDisposableHost } from "../sdk/host/disposable.js";
+import { parseEngine } from "../sdk/host/engine.js";
 import { checkOptionNames } from "../sdk/protocol/options.js";
 import { locateHandler } from "./handler-path.js";
 import { MockNetwork, type FetchMock } from "./mock-network.js";
@@ -19,7 +20,8 @@ import { testFunction, type TestFunction, type UntypedHandler } from "./test-fun
 export interface EmulatorOptions {
   /** Answers outbound requests, after the egress check. Without it they fail. None reaches the network. */
   fetch?: FetchMock | undefined;
-  engine?: "v8" | undefined;
+  /** By default "v8". */
+  engine?: "v8" | "lean" | undefined;
 }
 
 /**
@@ -63,7 +65,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   checkEmulatorOptions(options);
   const builder = new Builder();
   const network = new MockNetwork(options.fetch);
-  const host = network.listen().then((address) => startDisposableHost(["--insecure-mock-fetch", address]));
+  const host = network.listen().then((address) => startDisposableHost(["--insecure-mock-fetch", address], options.engine));
   const owners = new Owners(() => host.then(connectToDisposable));
   let stopping: Promise<void> | undefined;
   const stopHost = () =>
@@ -107,7 +109,7 @@ function checkEmulatorOptions(options: EmulatorOptions): void {
   if (fetch !== undefined && typeof fetch !== "function") {
     throw new TfaasError("BAD_INPUT", "fetch must be a function that takes a Request and gives a Response.");
   }
-  if (engine !== "v8") throw new TfaasError("BAD_INPUT", `There is no engine ${JSON.stringify(engine)}. Use "v8".`);
+  parseEngine(engine);
 }
 
 /** Waits for every step, even if one fails. */

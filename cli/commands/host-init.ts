@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import { NO_COUNCIL } from "../../sdk/host/terms.js";
-import { dataDirCommand, memoryOption, modeOption, tlsNameOption, type DataDirOptions } from "../local-host.js";
+import { dataDirCommand, engineOption, memoryOption, modeOption, tlsNameOption, type DataDirOptions } from "../local-host.js";
 import { printResult, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
 import { examples, UsageError } from "../usage.js";
@@ -16,6 +16,7 @@ export function addHostInit(host: Command): void {
     .description("make a realm, whose council and tenants are then fixed; starts no host")
     .option("--no-council", "instead of --council: nobody can ever move the realm to another runtime")
     .addOption(modeOption("default: sgx on a machine that has it, or else emulated"))
+    .addOption(engineOption("default: v8"))
     .addOption(memoryOption("the most that the enclave will need; in sgx mode, this picks its size"))
     .addOption(tlsNameOption())
     .addHelpText(
@@ -29,7 +30,7 @@ export function addHostInit(host: Command): void {
 }
 
 async function init(options: InitOptions, command: Command): Promise<void> {
-  const { dataDir, memoryMb, tlsName: tlsNames } = options;
+  const { dataDir, engine, memoryMb, tlsName: tlsNames } = options;
   const terms = termsOf(options);
   if (options.council === undefined) {
     throw new UsageError(
@@ -37,7 +38,7 @@ async function init(options: InitOptions, command: Command): Promise<void> {
     );
   }
   const { mode } = await whileWaiting("Making the realm", () =>
-    initRealm({ dataDir, mode: options.mode, memoryMb, tlsNames, ...terms }),
+    initRealm({ dataDir, mode: options.mode, engine, memoryMb, tlsNames, ...terms }),
   );
   const { council = NO_COUNCIL, tenant: tenants = "anyone" } = terms;
   const who = council.threshold > 0 ? `a council of ${council.threshold} of ${council.keys.length}` : "no council";

@@ -10,6 +10,7 @@ import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
 import {
   dataDirCommand,
+  engineOption,
   memoryOption,
   modeOption,
   pccsOption,
@@ -37,6 +38,7 @@ export function addHostStart(host: Command): void {
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
     .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
+    .addOption(engineOption("default: the data folder's, or else v8"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(tlsNameOption())
@@ -68,7 +70,7 @@ async function start(options: StartOptions, command: Command): Promise<void> {
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
-  const { join, dataDir, mode, memoryMb, pccs } = options;
+  const { join, dataDir, mode, engine, memoryMb, pccs } = options;
   const terms = termsOf(options);
   if (join === undefined) {
     if (!terms.council && !terms.tenant) return;
@@ -77,7 +79,7 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     );
   }
   const isNew = await whileWaiting("Joining the realm", () =>
-    joinRealm(join, { dataDir, mode, memoryMb, pccs, ...terms }),
+    joinRealm(join, { dataDir, mode, engine, memoryMb, pccs, ...terms }),
   );
   note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
 }
@@ -90,10 +92,10 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
+function checkRunningHost({ address, metrics, mode, engine }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isInMode = (options.mode ?? mode) === mode;
+  const isInMode = (options.mode ?? mode) === mode && (options.engine ?? engine) === engine;
   if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);

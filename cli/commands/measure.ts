@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { shipped } from "../../generated/release.js";
 import { TfaasError } from "../../sdk/errors.js";
-import { differenceFromShipped, measureEmulated, measureHardware, type Measurements } from "../../sdk/host/measure.js";
+import { differenceFromShipped, measureEmulated, measureHardware, measureLean, type Measurements } from "../../sdk/host/measure.js";
 import { note, printResult, table, warn, whileWaiting } from "../output.js";
 import { examples } from "../usage.js";
 
@@ -16,7 +16,7 @@ export function addMeasure(program: Command): void {
 async function measure(_options: unknown, command: Command): Promise<void> {
   const emulated = await ifPossible("Nothing is measured here.", measureEmulated);
   const hardware = emulated === null ? null : await ifPossible("No MRENCLAVE is computed here.", measureHardware);
-  const local = { emulated, hardware };
+  const local = { emulated, lean: emulated === null ? null : measureLean(), hardware };
   const difference = differenceFromShipped(local, shipped);
   if (difference !== undefined) warn(difference);
   else if (shipped.hardware === null) note("This release ships no MRENCLAVE, as it was built without Gramine.");
@@ -44,8 +44,9 @@ function describe(local: Measurements): string {
   return table([...new Map([...there, ...here])].map(([name, value]) => [name, value, verdict(name)]));
 }
 
-function byName({ emulated, hardware }: Measurements): Map<string, string> {
+function byName({ emulated, lean, hardware }: Measurements): Map<string, string> {
   const values = new Map(emulated === null ? [] : [["emulated", emulated]]);
+  if (lean) values.set("lean, emulated", lean.emulated);
   for (const { memoryMb, mrenclave } of hardware?.sizes ?? []) values.set(`sgx, ${memoryMb} MiB`, mrenclave);
   return hardware ? values.set(`Gramine ${hardware.gramine.version} build`, hardware.gramine.build) : values;
 }

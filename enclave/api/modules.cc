@@ -27,10 +27,14 @@ std::map<std::string_view, std::string_view> index_archive() {
 
 }  // namespace
 
-std::optional<std::string_view> find_api_module(std::string_view name) {
+const std::map<std::string_view, std::string_view>& api_modules() {
   static const auto modules = index_archive();
-  const auto found = modules.find(name);
-  return found == modules.end() ? std::nullopt : std::optional(found->second);
+  return modules;
+}
+
+std::optional<std::string_view> find_api_module(std::string_view name) {
+  const auto found = api_modules().find(name);
+  return found == api_modules().end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace tfaas

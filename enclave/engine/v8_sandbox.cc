@@ -127,8 +127,7 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   }
   const v8::Context::Scope in_context(context_.Get(isolate_));
   now_ms_ = event.now_ms;
-  effects_ = &effects;
-  effect_bytes_ = 0;
+  outbox_.open(effects);
   is_paused_ = false;
 
   v8::Local<v8::Value> data;
@@ -199,20 +198,7 @@ void V8Sandbox::run_until_idle() {
 }
 
 void V8Sandbox::emit(Effect effect) {
-  // Effects are held outside the heap, so a function could otherwise pile them up without limit.
-  effect_bytes_ += sizeof effect + effect.text.size() + effect.data.size();
-  if (effect_bytes_ > account_->limit_bytes() + kMaxValueBytes) return run_out_of_memory();
-  if (effect.kind != EffectKind::kLog) return effects_->push_back(std::move(effect));
-  const std::scoped_lock lock(logs_mutex_);
-  logs_.push_back(std::move(effect));
-  has_logs_ = true;
-}
-
-std::vector<Effect> V8Sandbox::take_logs() {
-  if (!has_logs_) return {};
-  const std::scoped_lock lock(logs_mutex_);
-  has_logs_ = false;
-  return std::exchange(logs_, {});
+  if (!outbox_.add(std::move(effect))) run_out_of_memory();
 }
 
 void V8Sandbox::interrupt() {

@@ -14,6 +14,7 @@
 #include "enclave/crypto/seeded_random.h"
 #include "enclave/engine/buffer_allocator.h"
 #include "enclave/engine/engine.h"
+#include "enclave/engine/outbox.h"
 #include "enclave/engine/resources.h"
 #include "enclave/engine/v8_platform.h"
 
@@ -35,7 +36,7 @@ class V8Sandbox : public Sandbox {
   size_t release() override;
   void interrupt() override;
   void supervise(bool is_paused) override;
-  std::vector<Effect> take_logs() override;
+  std::vector<Effect> take_logs() override { return outbox_.take_logs(); }
   [[nodiscard]] Health health() const override { return health_; }
   [[nodiscard]] size_t memory_bytes() const override { return account_->bytes(); }
 
@@ -88,11 +89,7 @@ class V8Sandbox : public Sandbox {
   Bytes seed_;
   std::map<std::string_view, uint64_t> seeded_runs_;  // In this call, by op.
   bool saw_rejection_ = false;
-  std::vector<Effect>* effects_ = nullptr;
-  size_t effect_bytes_ = 0;
-  std::mutex logs_mutex_;
-  std::vector<Effect> logs_;
-  std::atomic<bool> has_logs_ = false;
+  Outbox outbox_{account_->limit_bytes()};
 };
 
 }  // namespace tfaas::engine

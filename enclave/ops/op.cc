@@ -15,7 +15,7 @@ int64_t Arguments::integer(int index, int64_t min, int64_t max) const {
 }
 
 const Op* find_op(std::string_view name) {
-  for (const auto table : kTables) {
+  for (const auto table : op_tables()) {
     for (const Op& op : table()) {
       if (op.name == name) return &op;
     }

@@ -1,4 +1,3 @@
-// Every op that a function can reach.
 #pragma once
 
 #include <array>
@@ -21,9 +20,8 @@ std::span<const Op> key_part_ops();
 std::span<const Op> key_format_ops();
 std::span<const Op> key_use_ops();
 
-inline constexpr std::array kTables{
-    buffer_ops, compression_ops, url_ops,    url_pattern_ops, json_ops,       utf8_ops,
-    hash_ops,   kdf_ops,         cipher_ops, key_part_ops,    key_format_ops, key_use_ops,
-};
+using Table = std::span<const Op> (*)();
+// Each enclave defines this, and has only the ops that it lists.
+std::span<const Table> op_tables();
 
 }  // namespace tfaas::ops

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { TfaasError } from "../../sdk/errors.js";
-import { measuredGramineFiles, measureEmulated, measureHardware, type Measurements } from "../../sdk/host/measure.js";
+import { measuredGramineFiles, measureEmulated, measureHardware, measureLean, type Measurements } from "../../sdk/host/measure.js";
 import { listFiles, writeIfChanged } from "../lib/files.js";
 import { inRepo } from "../lib/paths.js";
 import { progress } from "../lib/processes.js";
@@ -12,19 +12,20 @@ const recipe = ["enclave-sizes", "gramine", "gramine-folder", "gramine-manifest"
 
 /** Writes generated/release.ts, which tells the SDK which enclave this package ships. */
 export async function generateRelease(): Promise<void> {
-  if (!existsSync(inRepo("dist/native/bin/tfaas-enclave"))) return write({ emulated: null, hardware: null });
-  const emulated = measureEmulated();
+  if (!existsSync(inRepo("dist/native/bin/tfaas-lean-enclave")))
+    return write({ emulated: null, lean: null, hardware: null });
+  const [emulated, lean] = [measureEmulated(), measureLean()];
   try {
     const sources = [__filename, ...recipe.map((name) => inRepo("sdk/host", `${name}.ts`))];
     const inputs = [...sources, ...listFiles(inRepo("dist/native")), ...measuredGramineFiles()];
     await unlessCurrent({ name: "release", inputs, outputs: () => [target] }, async () => {
       progress("measuring the enclave with Gramine");
-      write({ emulated, hardware: await measureHardware() });
+      write({ emulated, lean, hardware: await measureHardware() });
     });
   } catch (error) {
     if (!(error instanceof TfaasError)) throw error;
     progress(`this build ships no hardware measurement, and is complete otherwise. ${error.message}`);
-    write({ emulated, hardware: null });
+    write({ emulated, lean, hardware: null });
   }
 }
 

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { listFiles } from "../lib/files.js";
 import { packagesOf } from "./packages.js";
+import { quickJsFolder } from "./quickjs.js";
 import type { Toolchain } from "./toolchain.js";
 
 const publicDomain = new Set(["libsqlite"]);
@@ -12,7 +13,10 @@ export function licensesOf(
   libraries: string[],
   npmPackages: string[],
 ): Map<string, string> {
-  const licenses = new Map([["llhttp/LICENSE", join(llhttp, "LICENSE")]]);
+  const licenses = new Map([
+    ["llhttp/LICENSE", join(llhttp, "LICENSE")],
+    ["quickjs/LICENSE", join(quickJsFolder, "LICENSE")],
+  ]);
   for (const folder of npmPackages) {
     const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
     if (!file) throw new Error(`found no licence in ${folder}.`);

@@ -3,6 +3,7 @@ import { inCache, inRepo } from "../lib/paths.js";
 import { installToolchain } from "../toolchain/conda.js";
 import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
+import { installQuickJs } from "../toolchain/quickjs.js";
 
 const targetTriple = "x86_64-conda-linux-gnu";
 export const canBuildNative = process.platform === "linux" && process.arch === "x64";
@@ -10,6 +11,8 @@ export const canBuildNative = process.platform === "linux" && process.arch === "
 export interface Toolchain {
   prefix: string;
   llhttp: string;
+  /** QuickJS's source, as its makers have it. */
+  quickJs: string;
   adaHeaders: string;
   brotliHeaders: string;
   /** The prefix of nlohmann/json, which is headers alone. */
@@ -36,13 +39,14 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, adaHeaders, brotliHeaders, json] = await Promise.all([
+  const [llhttp, quickJs, adaHeaders, brotliHeaders, json] = await Promise.all([
     installLlhttp(),
+    installQuickJs(),
     installAdaHeaders(),
     installBrotliHeaders(),
     installToolchain("json"),
   ]);
-  return { prefix, llhttp, adaHeaders, brotliHeaders, json, env };
+  return { prefix, llhttp, quickJs, adaHeaders, brotliHeaders, json, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

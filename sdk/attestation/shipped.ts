@@ -3,5 +3,5 @@ import type { TrustPolicy } from "./policy.js";
 
 export const shippedMeasurements: TrustPolicy["shippedMeasurements"] = {
   hardware: shipped.hardware?.sizes.map(({ mrenclave }) => mrenclave) ?? [],
-  emulated: shipped.emulated === null ? [] : [shipped.emulated],
+  emulated: [shipped.emulated ?? [], shipped.lean?.emulated ?? []].flat(),
 };

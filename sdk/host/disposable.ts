@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { reasonOf, TfaasError } from "../errors.js";
+import type { Engine } from "./engine.js";
 import { launch, type HostProcess } from "./launch.js";
 import { requireNativePrograms } from "./programs.js";
 import { hostStatus } from "./status.js";
@@ -18,7 +19,7 @@ export interface DisposableHost {
 }
 
 /** It never keeps this process alive, and ends with it, even by SIGKILL. `args` are for `tfaas-host`. */
-export async function startDisposableHost(args: readonly string[]): Promise<DisposableHost> {
+export async function startDisposableHost(args: readonly string[], engine: Engine = "v8"): Promise<DisposableHost> {
   requireNativePrograms();
   const dataDir = makeFolder();
   // The host does this itself, unless it fails or is killed.
@@ -31,7 +32,7 @@ export async function startDisposableHost(args: readonly string[]): Promise<Disp
     removeData();
   };
   try {
-    launched = await launch(dataDir, ["--listen", "127.0.0.1:0", ...args], { mode: "emulated", isDisposable: true });
+    launched = await launch(dataDir, ["--listen", "127.0.0.1:0", ...args], { mode: "emulated", engine, isDisposable: true });
     const { address, measurement } = hostStatus(dataDir) ?? {};
     if (!launched || address === undefined || measurement === undefined) {
       throw new TfaasError("UNAVAILABLE", 'The emulated host ended as soon as it had started. Run "tfaas doctor".');

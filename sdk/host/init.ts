@@ -32,11 +32,11 @@ export function modeOfNewRealm(options: ModeOptions): Mode {
 
 /** Runs a host that only gives the folder its realm. */
 export async function fillFolder(args: string[], options: RealmOptions, how: LaunchOptions): Promise<void> {
-  const { mode, memoryMb, pccs, council } = options;
+  const { mode, engine, memoryMb, pccs, council } = options;
   const dataDir = prepareDataFolder(options.dataDir);
   const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
   if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
-  const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, memoryMb, pccs, ...how }).catch(
+  const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, engine, memoryMb, pccs, ...how }).catch(
     (error: unknown) => {
       if (!hasRealm(dataDir)) rmSync(keptRuntime(dataDir), { recursive: true, force: true });
       throw error;

@@ -15,14 +15,23 @@ export interface HardwareMeasurements {
   sizes: (EnclaveSize & { mrenclave: string })[];
 }
 
-/** Either is `null` where it cannot be taken: with no native programs, or with no Gramine. */
+export interface LeanMeasurements {
+  emulated: string;
+}
+
+/** Each is `null` where it cannot be taken: with no native programs, or with no Gramine. */
 export interface Measurements {
   emulated: string | null;
+  lean: LeanMeasurements | null;
   hardware: HardwareMeasurements | null;
 }
 
 export function measureEmulated(): string {
   return hashOf([nativeProgram("tfaas-enclave")]);
+}
+
+export function measureLean(): LeanMeasurements {
+  return { emulated: hashOf([nativeProgram("tfaas-lean-enclave")]) };
 }
 
 /** Throws, with what to install, unless Gramine is here. It needs no hardware, and takes some seconds. */
@@ -46,6 +55,9 @@ export function differenceFromShipped(local: Measurements, shipped: Measurements
   const nameIt = "name this machine's with --measurement";
   if (local.emulated !== null && local.emulated !== shipped.emulated) {
     return "The enclave is not the one that this release shipped. Install tfaas again.";
+  }
+  if (local.lean && local.lean.emulated !== shipped.lean?.emulated) {
+    return "The lean enclave is not the one that this release shipped. Install tfaas again.";
   }
   if (local.hardware === null) return undefined;
   if (shipped.hardware === null) {

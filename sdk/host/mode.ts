@@ -5,11 +5,13 @@ import { TfaasError } from "../errors.js";
 import { readVersioned, replaceFile } from "../home/files.js";
 import { fetcherArguments } from "./collateral/options.js";
 import { enclaveSizeFor, type EnclaveSize } from "./enclave-sizes.js";
+import { engineOfEnvironment, type Engine } from "./engine.js";
 import { prepareGramineFolder } from "./gramine-folder.js";
 import { findGramine } from "./gramine.js";
 import { hasRealm, runtimeOf, stateFolder } from "./state.js";
 
-const FORMAT_VERSION = 1;
+// Version 2 adds the engine. Only a lean folder has it, so that no older release starts V8 on one.
+const FORMAT_VERSIONS = { v8: 1, lean: 2 };
 export const MODES = ["emulated", "gramine", "sgx"] as const;
 
 export const SGX_DEVICE = "/dev/sgx_enclave";
@@ -19,6 +21,8 @@ export type Mode = (typeof MODES)[number];
 export interface ModeOptions {
   /** By default the folder's own; for a new folder `TFAAS_MODE`, or else "emulated". */
   mode?: Mode | undefined;
+  /** By default the folder's own; for a new folder `TFAAS_ENGINE`, or else "v8". */
+  engine?: Engine | undefined;
   /** The enclave's budget. By default half of the machine's memory, or under Gramine all of the enclave's size. */
   memoryMb?: number | undefined;
   /** Where to fetch collateral. By default Intel's service on hardware, and otherwise nowhere. */
@@ -27,7 +31,9 @@ export interface ModeOptions {
   attests?: boolean;
 }
 
-export type Placement = { mode: "emulated" } | { mode: "gramine" | "sgx"; size: EnclaveSize };
+export type Placement =
+  | { engine: Engine; mode: "emulated" }
+  | { engine: "v8"; mode: "gramine" | "sgx"; size: EnclaveSize };
 
 export function parseMode(text: string): Mode {
   const mode = MODES.find((mode) => mode === text);
@@ -52,9 +58,20 @@ export function choosePlacement(dataDir: string, options: ModeOptions): Placemen
         `emulation. Use --mode ${saved.mode}, or run "tfaas host init --mode ${mode}" in an empty data folder.`,
     );
   }
-  if (mode === "emulated") return { mode };
+  const engine = options.engine ?? saved?.engine ?? engineOfEnvironment() ?? "v8";
+  if (saved && saved.engine !== engine) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `The realm in ${dataDir} was made on the engine "${saved.engine}", and the two engines never share a realm. ` +
+        `Use --engine ${saved.engine}, or an empty data folder.`,
+    );
+  }
+  if (mode === "emulated") return { engine, mode };
+  if (engine === "lean") {
+    throw new TfaasError("BAD_INPUT", `The lean engine has no mode "${mode}". Use --mode emulated, or --engine v8.`);
+  }
   const size = enclaveSizeFor(options.memoryMb);
-  if (saved?.mode !== "sgx") return { mode, size };
+  if (saved?.mode !== "sgx") return { engine, mode, size };
   if (size.memoryMb <= saved.size.memoryMb) return saved;
   throw new TfaasError(
     "BAD_INPUT",
@@ -81,6 +98,7 @@ export async function modeArguments(dataDir: string, options: ModeOptions): Prom
   requireMachineFor(placement.mode);
   const memoryMb = options.memoryMb ?? (placement.mode === "emulated" ? undefined : placement.size.memoryMb);
   const args = memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)];
+  if (placement.engine !== "v8") args.push("--engine", placement.engine);
   if (placement.mode !== "emulated") {
     const { mode, size } = placement;
     const runtime = runtimeOf(stateFolder(dataDir));
@@ -104,11 +122,13 @@ export async function placeState(dataDir: string, state: string, memoryMb?: numb
 
 function readPlacement(dataDir: string): Placement {
   const path = join(stateFolder(dataDir), "mode.json");
-  if (!existsSync(path)) return { mode: "emulated" };
-  const { mode, sizeMb } = readVersioned(path, FORMAT_VERSION) ?? {};
-  if (mode === "emulated") return { mode };
+  if (!existsSync(path)) return { engine: "v8", mode: "emulated" };
+  const lean = readVersioned(path, FORMAT_VERSIONS.lean);
+  if (lean?.["engine"] === "lean" && lean["mode"] === "emulated") return { engine: "lean", mode: "emulated" };
+  const { mode, sizeMb } = readVersioned(path, FORMAT_VERSIONS.v8) ?? {};
+  if (mode === "emulated") return { engine: "v8", mode };
   if ((mode === "gramine" || mode === "sgx") && typeof sizeMb === "number")
-    return { mode, size: enclaveSizeFor(sizeMb) };
+    return { engine: "v8", mode, size: enclaveSizeFor(sizeMb) };
   throw new TfaasError("BAD_INPUT", `${path} is damaged, or from a newer tfaas. Restore it from a copy, or upgrade.`);
 }
 
@@ -120,5 +140,6 @@ function savePlacement(dataDir: string, placement: Placement): void {
 
 function writePlacement(state: string, placement: Placement): void {
   const sizeMb = placement.mode === "emulated" ? undefined : placement.size.memoryMb;
-  replaceFile(join(state, "mode.json"), JSON.stringify({ version: FORMAT_VERSION, mode: placement.mode, sizeMb }));
+  const { engine, mode } = placement;
+  replaceFile(join(state, "mode.json"), JSON.stringify({ version: FORMAT_VERSIONS[engine], engine, mode, sizeMb }));
 }

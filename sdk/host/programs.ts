@@ -4,7 +4,7 @@ import { packageRoot } from "../../shared/package-root.js";
 import { TfaasError } from "../errors.js";
 
 /** The path of a native program. Throws where it cannot run, or was not built. */
-export function nativeProgram(name: "tfaas-host" | "tfaas-enclave"): string {
+export function nativeProgram(name: "tfaas-host" | "tfaas-enclave" | "tfaas-lean-enclave"): string {
   if (process.platform !== "linux" || process.arch !== "x64") {
     throw new TfaasError(
       "UNAVAILABLE",

@@ -6,6 +6,7 @@ import { mayHoldFile, startTicksOf } from "./processes.js";
 export interface HostStatus {
   address: string;
   mode: string;
+  engine: string;
   pids: { host: number; enclave: number };
   startTicks: number;
   realm?: string;
@@ -35,5 +36,5 @@ export function hostStatus(dataDir: string): HostStatus | undefined {
   if (typeof host !== "number" || typeof enclave !== "number") return undefined;
   // The file outlives a host that was killed, and is copied along with a project's folder.
   const isLive = startTicksOf(host) === startTicks && mayHoldFile(host, join(dataDir, "host.lock"));
-  return isLive ? { ...published, address, mode, pids: { host, enclave }, startTicks } : undefined;
+  return isLive ? { engine: "v8", ...published, address, mode, pids: { host, enclave }, startTicks } : undefined;
 }

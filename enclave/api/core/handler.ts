@@ -3,9 +3,8 @@ import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
-import { completeWebAssembly } from "./globals.js";
+import { prepareForBundle } from "./engine.js";
 import { readEnvironment } from "./manifest.js";
-import { makeRepeatable } from "./repeatable.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -16,8 +15,7 @@ export interface Handler {
 }
 
 export async function loadHandler(): Promise<Handler> {
-  completeWebAssembly();
-  if (natives.isRecorded()) makeRepeatable();
+  prepareForBundle();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.

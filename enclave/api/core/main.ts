@@ -1,7 +1,7 @@
-// Runs once, before the snapshot is taken. Every isolate pays for all that this folder leaves on the heap.
+// Runs before V8's snapshot is taken, or as a lean instance starts. Each pays for all that this folder leaves on the heap.
 import { Call } from "./call.js";
+import { prepareEngine } from "./engine.js";
 import { exchanges } from "./exchange.js";
-import { installGlobals } from "./globals.js";
 import { EventKind } from "./protocol.js";
 import { failUnhandledRejections, trackRejection } from "./rejections.js";
 import { enterScope } from "./scope.js";
@@ -32,4 +32,4 @@ natives.onEvent = (kind, id, number, text, data) => {
 natives.onRejection = trackRejection;
 natives.afterRejections = failUnhandledRejections;
 
-installGlobals();
+prepareEngine();

@@ -33,7 +33,7 @@ export type Module = (natives: Natives, module: { exports: unknown }, exports: u
 export type Require = (name: string) => unknown;
 export type Bundle = (module: { exports: unknown }, exports: unknown, require: Require) => void;
 
-/** See enclave/engine/natives.cc. */
+/** See natives.cc in enclave/engine/ and in enclave/quickjs/. */
 export interface Natives {
   emit: (kind: EffectKind, id: number, number: number, text: string, data?: Data) => void;
   compileBundle: () => Bundle;
@@ -52,6 +52,8 @@ export interface Natives {
   onEvent: (kind: EventKind, id: number, number: number, text: string, data: Data) => void;
   onRejection: (promise: Promise<unknown>, isUnhandled: boolean, reason: unknown) => void;
   afterRejections: () => void;
+  /** The lean engine's. The message for reading a global that only V8 has. */
+  explainAbsence: (name: string) => string | undefined;
 }
 
 declare global {

@@ -1,6 +1,6 @@
 import type { Call } from "./call.js";
 
-/** What running code belongs to. V8 carries it across `await`, and timers carry it to their callbacks. */
+/** What running code belongs to. The engine carries it across `await`, and timers carry it to their callbacks. */
 export interface Scope {
   readonly call?: Call | undefined;
   /** Each AsyncLocalStorage's value. */

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { shipped } from "../../../generated/release.js";
 import { findGramine, GRAMINE_VERSION, type GramineMode } from "../gramine.js";
-import { differenceFromShipped, measureEmulated, measureHardware } from "../measure.js";
+import { differenceFromShipped, measureEmulated, measureHardware, measureLean } from "../measure.js";
 import { nativeProgram } from "../programs.js";
 import { findingOf, missing, ok, warning, type Finding, type Machine } from "./finding.js";
 
@@ -12,7 +12,7 @@ export function checkNode({ nodeVersion }: Machine): Finding {
 
 export function checkPrograms(): Finding {
   try {
-    for (const name of ["tfaas-host", "tfaas-enclave"] as const) {
+    for (const name of ["tfaas-host", "tfaas-enclave", "tfaas-lean-enclave"] as const) {
       // The loader then finds the libraries, and stops before the program's own code.
       const env = { LD_TRACE_LOADED_OBJECTS: "1" };
       const { error, status, stdout, stderr } = spawnSync(nativeProgram(name), {
@@ -44,11 +44,11 @@ export function checkGramine(mode: GramineMode): Finding {
 
 export async function checkMeasurement(): Promise<Finding> {
   try {
-    const emulated = measureEmulated();
+    const [emulated, lean] = [measureEmulated(), measureLean()];
     // Without Gramine, a changed enclave is still worth knowing of.
     const difference =
-      differenceFromShipped({ emulated, hardware: null }, shipped) ??
-      differenceFromShipped({ emulated, hardware: await measureHardware() }, shipped);
+      differenceFromShipped({ emulated, lean, hardware: null }, shipped) ??
+      differenceFromShipped({ emulated, lean, hardware: await measureHardware() }, shipped);
     return difference === undefined ? ok("as this release shipped it") : warning("not as shipped", difference);
   } catch (error) {
     return findingOf(error, "unknown");

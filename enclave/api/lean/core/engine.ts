@@ -1,0 +1,11 @@
+import { installGlobals } from "../../core/globals.js";
+import { explainAbsence } from "../absent.js";
+
+export function prepareEngine(): void {
+  installGlobals();
+  natives.explainAbsence = (name) => explainAbsence(name);
+}
+
+export function prepareForBundle(): undefined {
+  return undefined;
+}

@@ -1,0 +1,25 @@
+/** As in core/globals.ts, for those that the lean engine lacks. */
+export const v8Globals: Record<string, string[]> = {
+  "node/buffer/buffer": ["Buffer"],
+  "web/blob": ["Blob", "File"],
+  "web/compression": ["CompressionStream", "DecompressionStream"],
+  "web/encoding/streams": ["TextDecoderStream", "TextEncoderStream"],
+  "web/messaging/message-channel": ["MessageChannel", "MessagePort"],
+  "web/messaging/message-event": ["MessageEvent"],
+  "web/navigator": ["Navigator", "navigator"],
+  "web/structured-clone": ["structuredClone"],
+  "web/url/pattern": ["URLPattern"],
+  "web/url/search-params": ["URLSearchParams"],
+  "web/url/url": ["URL"],
+  "web/form-data": ["FormData"],
+  "web/http/fetch": ["fetch"],
+  "web/http/headers": ["Headers"],
+  "web/http/request": ["Request"],
+  "web/http/response": ["Response"],
+  "web/streams": [
+    ...["ReadableStream", "ReadableStreamDefaultReader", "ReadableStreamDefaultController"],
+    ...["ReadableStreamBYOBReader", "ReadableStreamBYOBRequest", "ReadableByteStreamController"],
+    ...["WritableStream", "WritableStreamDefaultWriter", "WritableStreamDefaultController"],
+    ...["TransformStream", "TransformStreamDefaultController", "ByteLengthQueuingStrategy", "CountQueuingStrategy"],
+  ],
+};

@@ -1,0 +1,15 @@
+# The lean enclave's engine. No other folder can include QuickJS's headers.
+set(quickjs_sources dtoa.c libregexp.c libunicode.c quickjs.c)
+list(TRANSFORM quickjs_sources PREPEND ${TFAAS_QUICKJS_DIR}/)
+add_library(quickjs STATIC ${quickjs_sources})
+target_include_directories(quickjs SYSTEM INTERFACE ${TFAAS_QUICKJS_DIR})
+# A sandbox is stopped by an exception, from anywhere. Atomics would need the system's threads and clock.
+target_compile_options(quickjs PRIVATE -std=gnu11 -w -fexceptions -funsigned-char -fwrapv
+  "SHELL:-include enclave/quickjs/port/prelude.h")
+target_compile_definitions(quickjs PRIVATE _GNU_SOURCE __STDC_NO_ATOMICS__=1)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(lean-engine OBJECT ../api/modules.cc ../ops/json.cc ../ops/op.cc ../ops/utf8.cc)
+tfaas_add_units(lean-engine "" ${sources})
+set_property(SOURCE ../api/modules.cc PROPERTY COMPILE_OPTIONS --embed-dir=${TFAAS_API_DIR}/lean)
+target_link_libraries(lean-engine PRIVATE quickjs enclave-messages utf8_range::utf8_validity)

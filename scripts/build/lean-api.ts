@@ -1,0 +1,23 @@
+// Which modules of enclave/api/ the lean enclave holds. Loading any other there throws an error that names it.
+const included = [
+  /^bootstrap$/,
+  /^core\/(?!repeatable$)/,
+  /^serve\/(caller|head-lines|hop|lambda|outgoing|plain-input|pump|tag|values)$/,
+  /^web\/(console|crypto|events|performance)\//,
+  /^web\/encoding\/(decoder|encoder|utf8-decoder)$/,
+  /^web\/(base64|buffer-source|dom-exception|quota-exceeded-error|report-error|utf8|v8-globals|webidl)$/,
+  /^(node\/util\/inspect|npm\/node-inspect-extracted)$/,
+  /^lean\//,
+];
+
+/** A file of enclave/api/lean/ takes the place of the one that has the same path outside it, if any. */
+export function leanModules(all: Map<string, string>): [name: string, source: string][] {
+  const chosen = new Map([...all].filter(([name]) => included.some((pattern) => pattern.test(name))));
+  for (const name of all.keys()) {
+    const replacement = all.get(`lean/${name}`);
+    if (replacement === undefined) continue;
+    chosen.set(name, replacement);
+    chosen.delete(`lean/${name}`);
+  }
+  return [...chosen];
+}

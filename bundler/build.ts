@@ -15,7 +15,7 @@ export async function build(file: string, options: BundleOptions, inputs: Set<st
     const exported = readExports(sources);
     const config = readConfig(exported.named.get("config"));
     const name = chooseName(options.name, config.name, file, sources.project);
-    const entryFooter = checkHandler(exported);
+    const { entryFooter = "", isFetchHandler = false } = checkHandler(exported);
     const nodeEnv = config.vars.get("NODE_ENV") ?? "production";
     const linked = await link(sources, { entryFooter, nodeEnv });
 
@@ -24,7 +24,8 @@ export async function build(file: string, options: BundleOptions, inputs: Set<st
     const settings = { ...config, name, public: options.public ?? config.public };
     const manifest = encodeManifest(settings, code, sourceMap, linked.packages);
     const warnings = linked.warnings.map(describeProblem);
-    return { name, hash: hashOf(manifest), manifest, code, sourceMap, warnings };
+    const needsV8For = [...(isFetchHandler ? ["a fetch handler"] : []), ...linked.nodeModules];
+    return { name, hash: hashOf(manifest), manifest, code, sourceMap, warnings, needsV8For };
   } catch (error) {
     throw error instanceof ProblemError ? buildFailed([error.problem]) : error;
   }

@@ -28,6 +28,8 @@ export interface Bundle {
   /** JSON, with paths relative to the project and no source text. */
   sourceMap: Uint8Array;
   warnings: string[];
+  /** What it is sure to use that the lean engine lacks, such as "node:zlib". Its hash does not cover this. */
+  needsV8For: string[];
 }
 
 /**

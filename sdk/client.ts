@@ -23,6 +23,7 @@ import { ReceiptCaller } from "./receipts/receipt-caller.js";
 import { fetchRecording, type Recording } from "./recording/recording.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { Secrets } from "./secrets.js";
+import { checkFitsLeanEngine } from "./lean-engine.js";
 import { SourceMaps } from "./source-maps.js";
 import {
   createToken,
@@ -239,6 +240,7 @@ export class Client {
    * const [score] = await client.deploy([await bundle("score.ts")]);
    */
   async deploy(bundles: readonly Bundle[]): Promise<Deployment[]> {
+    if (this.attestation.engine === "lean") bundles.forEach(checkFitsLeanEngine);
     const { functions, payload } = await signBundles(bundles, this.#key, this.attestation.realm);
     expectReply(await this.#link.send({ message: { case: "deploy", value: {} }, payload }), "done");
     return functions.map(({ id, hash }) => this.#deployment(id.name, hash));

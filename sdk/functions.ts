@@ -10,6 +10,7 @@ export interface Bundle {
   manifest: Uint8Array;
   code: Uint8Array;
   sourceMap: Uint8Array;
+  needsV8For?: readonly string[];
 }
 
 /**

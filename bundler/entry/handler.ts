@@ -15,8 +15,14 @@ interface Candidate extends Value {
   name: string;
 }
 
-/** Gives the code to add to the end of the handler's file: an export, if OpenWhisk's `main` has none. */
-export function checkHandler({ script, named, whole, open }: Exports): string {
+export interface CheckedHandler {
+  /** Code to add to the end of the handler's file: an export, if OpenWhisk's `main` has none. */
+  entryFooter?: string;
+  /** True only where that shows without running it. */
+  isFetchHandler?: boolean;
+}
+
+export function checkHandler({ script, named, whole, open }: Exports): CheckedHandler {
   const candidates: Candidate[] = whole ? [{ ...whole, name: "module.exports" }] : [];
   for (const name of HANDLER_EXPORTS) {
     const value = named.get(name);
@@ -28,7 +34,7 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
   if (handler) {
     const isCertain = ({ node }: Value) => isFunction(node) || keysOf(node).includes("fetch");
     const hidden = isCertain(handler) && others.find((each) => isCertain(each) && each.node !== handler.node);
-    if (!hidden) return "";
+    if (!hidden) return { isFetchHandler: !mayBeCallable(handler.node) && mustServeFetch(handler) };
     fail(
       `"${hidden.name}" would never be called, as "${handler.name}" is exported too`,
       "Export one handler from each file.",
@@ -38,7 +44,7 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
 
   const main = script.bindings.get("main");
   if (main && mayBeCallable(main) && !named.has("main")) {
-    return script.isModule ? "\nexport { main };" : "\n;module.exports.main = main;";
+    return { entryFooter: script.isModule ? "\nexport { main };" : "\n;module.exports.main = main;" };
   }
 
   // A plain object in `module.exports` only holds the exports.
@@ -47,7 +53,7 @@ export function checkHandler({ script, named, whole, open }: Exports): string {
     const hint = wrong.name === "default" ? `, nor an object with "fetch"` : "";
     fail(`the export "${wrong.name}" is not a function${hint}`, EXPORT_A_FUNCTION, wrong.script.placeOf(wrong.node));
   }
-  if (open || (!script.isModule && named.has("fetch"))) return "";
+  if (open || (!script.isModule && named.has("fetch"))) return {};
   refuseMixedExports(script);
   const found = [...named.keys()].filter((name) => name !== "__esModule").map((name) => `"${name}"`);
   fail(
@@ -72,6 +78,10 @@ function mayServeFetch({ name, node }: Candidate, named: Exports["named"]): bool
   if (name === "module.exports" && named.has("fetch")) return true;
   if (node.type === "NewExpression") return name === "default" || name === "module.exports";
   return keysOf(node).some((key) => name === "default" && (key === "fetch" || key === undefined));
+}
+
+function mustServeFetch({ name, node }: Candidate): boolean {
+  return name === "default" && (node.type === "NewExpression" || keysOf(node).includes("fetch"));
 }
 
 /** Undefined stands for a spread or a computed key. */

@@ -7,6 +7,7 @@ import { Sources } from "../source/sources.js";
 import { diagnose } from "./diagnostics.js";
 import { minify } from "./minify.js";
 import { Modules } from "./modules.js";
+import { nodeModulesAtStart } from "./node-modules.js";
 import { composeSourceMap } from "./source-map.js";
 import { OUTPUT_FILE, webpackConfig } from "./webpack-config.js";
 
@@ -21,6 +22,8 @@ export interface Linked {
   sourceMap: string;
   /** Those with code in the bundle, once for each of their files. */
   packages: Package[];
+  /** Those that it imports as it starts, such as "node:zlib". */
+  nodeModules: string[];
   warnings: Problem[];
 }
 
@@ -44,7 +47,8 @@ export async function link(sources: Sources, options: LinkOptions): Promise<Link
   const { code, map } = await minify(output.source.toString());
   const files = filesInBundle(compilation, modules);
   const sourceMap = composeSourceMap(map, JSON.stringify(output.map), files);
-  return { code, sourceMap, packages: [...files.values()].flatMap((file) => file.package ?? []), warnings };
+  const packages = [...files.values()].flatMap((file) => file.package ?? []);
+  return { code, sourceMap, packages, nodeModules: nodeModulesAtStart(compilation), warnings };
 }
 
 function compile(config: Configuration): Promise<Compilation> {

@@ -23,12 +23,10 @@ class Heap {
 
   // For memory that the runtime holds outside of its blocks, until it ends. All below throw Stop past the limit.
   void charge(size_t size_bytes);
-  void refund(size_t size_bytes);
   void require_room(size_t size_bytes) const;
   // Collects garbage if that is due. Only where JavaScript could run.
   void enforce_limit();
 
-  [[nodiscard]] size_t limit_bytes() const { return limit_bytes_; }
   [[nodiscard]] size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
 
  private:
@@ -38,6 +36,7 @@ class Heap {
     size_t size_bytes;
   };
 
+  void refund(size_t size_bytes);
   void* allocate(size_t size_bytes, bool is_zeroed);
   void* reallocate(void* data, size_t size_bytes);
   void release(void* data);

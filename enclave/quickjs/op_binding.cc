@@ -6,6 +6,8 @@
 namespace tfaas::quickjs {
 namespace {
 
+ops::Error no_handles() { return {"TypeError", "The lean engine has no handles"}; }
+
 class OpArguments : public ops::Arguments {
  public:
   OpArguments(JSContext* context, std::span<const JSValue> values) : context_(context), values_(values) {}
@@ -37,10 +39,8 @@ class OpArguments : public ops::Arguments {
   }
 
  protected:
-  [[nodiscard]] ops::Resource& any_resource(int index) const override {
-    if (ops::Resource* resource = sandbox_.find(at(index))) return *resource;
-    throw ops::Error{"TypeError", "Expected a handle"};
-  }
+  // No op of this engine's keeps state, so that all of a function's memory is in its heap.
+  [[nodiscard]] ops::Resource& any_resource(int) const override { throw no_handles(); }
 
  private:
   static void expect(bool is_right_type, const std::string& type) {
@@ -65,7 +65,7 @@ class OpArguments : public ops::Arguments {
   [[nodiscard]] JSValue convert(const std::u16string& text) const {
     return JS_NewStringUTF16(context_, reinterpret_cast<const uint16_t*>(text.data()), text.size());
   }
-  JSValue convert(std::unique_ptr<ops::Resource>& resource) const { return sandbox_.hold(std::move(resource)); }
+  static JSValue convert(std::unique_ptr<ops::Resource>&) { throw no_handles(); }
   JSValue convert(ops::List& list) const {
     std::vector<JSValue> items;
     for (ops::Value& item : list) items.push_back(to_js(std::move(item)));

@@ -7,12 +7,6 @@
 #include "enclave/quickjs/values.h"
 
 namespace tfaas::quickjs {
-namespace {
-
-// More than any that this engine's ops make.
-constexpr size_t kResourceBytes = kKiB;
-
-}  // namespace
 
 Sandbox::Sandbox(const ApiBytecode& api, FunctionRef function, size_t memory_limit_bytes,
                  std::atomic<size_t>& total_bytes)
@@ -35,28 +29,14 @@ void Sandbox::run(Work work) {
 }
 
 void Sandbox::open_runtime() {
-  resources_.clear();
   context_ = heap_.start_runtime();
   heap_.charge(bundle_bytecode_.size());
   JS_SetContextOpaque(context_, this);
-  define_handles();
   watch_rejections();
   hooks_.fill(JS_UNDEFINED);
   JSValue natives = make_natives(context_);
   JS_Call(context_, run_bytecode(context_, api_.at("bootstrap")), JS_UNDEFINED, 1, &natives);
   for (size_t i = 0; i < hooks_.size(); ++i) hooks_[i] = JS_GetPropertyStr(context_, natives, kHookNames[i]);
-}
-
-void Sandbox::define_handles() {
-  const auto on_collected = [](JSRuntime* runtime, JSValue handle) {
-    auto& self = *static_cast<Sandbox*>(JS_GetRuntimeOpaque(runtime));
-    self.heap_.refund(kResourceBytes * self.resources_.erase(self.find(handle)));
-  };
-  const JSClassDef definition{.class_name = "Handle", .finalizer = on_collected};
-  JSRuntime* runtime = JS_GetRuntime(context_);
-  JS_SetRuntimeOpaque(runtime, this);
-  handle_class_ = 0;
-  JS_NewClass(runtime, JS_NewClassID(runtime, &handle_class_), &definition);
 }
 
 // QuickJS reports from the middle of its work on a promise, where no JavaScript should run. So the hook waits its turn.
@@ -124,19 +104,6 @@ JSValue Sandbox::compile_bundle() {
     heap_.charge(bundle_bytecode_.size());
   }
   return JS_EvalFunction(context_, script);
-}
-
-JSValue Sandbox::hold(std::unique_ptr<ops::Resource> resource) {
-  heap_.charge(kResourceBytes);
-  const JSValue handle = JS_NewObjectClass(context_, handle_class_);
-  ops::Resource* key = resource.get();
-  resources_.emplace(key, std::move(resource));
-  JS_SetOpaque(handle, key);
-  return handle;
-}
-
-ops::Resource* Sandbox::find(JSValue handle) const {
-  return static_cast<ops::Resource*>(JS_GetOpaque(handle, handle_class_));
 }
 
 }  // namespace tfaas::quickjs

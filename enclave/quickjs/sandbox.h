@@ -2,12 +2,10 @@
 
 #include <array>
 #include <atomic>
-#include <memory>
-#include <unordered_map>
+#include <span>
 
 #include "enclave/engine/engine.h"
 #include "enclave/engine/outbox.h"
-#include "enclave/ops/op.h"
 #include "enclave/quickjs/brake.h"
 #include "enclave/quickjs/bytecode.h"
 #include "enclave/quickjs/heap.h"
@@ -37,9 +35,6 @@ class Sandbox : public engine::Sandbox {
   JSValue compile_bundle();
   // Gives `undefined` if the hook throws.
   JSValue call_hook(Hook hook, std::span<JSValue> arguments);
-  JSValue hold(std::unique_ptr<ops::Resource> resource);
-  // Null unless the value is a handle.
-  [[nodiscard]] ops::Resource* find(JSValue handle) const;
   [[nodiscard]] const Heap& heap() const { return heap_; }
   [[nodiscard]] bool is_interrupted() const { return brake_.is_stopped(); }
   [[nodiscard]] const ApiBytecode& api() const { return api_; }
@@ -50,7 +45,6 @@ class Sandbox : public engine::Sandbox {
   template <typename Work>
   void run(Work work);
   void open_runtime();
-  void define_handles();
   void watch_rejections();
   void run_until_idle();
 
@@ -67,8 +61,6 @@ class Sandbox : public engine::Sandbox {
   // These last as long as the runtime.
   JSContext* context_ = nullptr;
   std::array<JSValue, kHookNames.size()> hooks_{};
-  JSClassID handle_class_ = 0;
-  std::unordered_map<const void*, std::unique_ptr<ops::Resource>> resources_;
   bool saw_rejection_ = false;
 };
 

@@ -2,6 +2,7 @@
 import { DOMException } from "../dom-exception.js";
 import { isObject, toDomString } from "../webidl.js";
 import type { Bytes, ByteSource } from "./hash-ops.js";
+import { expectOffered } from "./offered.js";
 
 /** Each hash's name in OpenSSL. */
 export const HASHES = { "SHA-1": "sha1", "SHA-256": "sha256", "SHA-384": "sha384", "SHA-512": "sha512" } as const;
@@ -34,7 +35,10 @@ export function findName<Name extends string>(algorithm: unknown, names: Name[])
   const name = toDomString(given);
   // Only ASCII is folded: the Kelvin sign is no "K".
   const wanted = name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  return names.find((known) => known.toLowerCase() === wanted) ?? fail("NotSupportedError", `"${name}" is not offered`);
+  const found = names.find((known) => known.toLowerCase() === wanted);
+  if (found === undefined) fail("NotSupportedError", `"${name}" is not offered`);
+  expectOffered(found);
+  return found;
 }
 
 export function toHashName(algorithm: unknown): HashName {

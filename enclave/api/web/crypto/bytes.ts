@@ -4,7 +4,7 @@ export function concat(...parts: Uint8Array[]): Bytes {
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   let offset = 0;
   for (const part of parts) {
-    whole.set(part, offset);
+    if (part.length > 0) whole.set(part, offset); // An empty one may be detached.
     offset += part.length;
   }
   return whole;

@@ -1,8 +1,6 @@
-// ICU's converters differ from the Encoding standard in their tables and in how they recover from errors.
-// So all but UTF-8 goes to a library that follows it, which loads only then.
-import { TextDecoder as LegacyDecoder } from "@kayahr/text-encoding";
 import { expectBytes } from "../buffer-source.js";
 import { defineInterface, toDictionary, toDomString } from "../webidl.js";
+import { openLegacy } from "./legacy.js";
 import { Utf8Decoder } from "./utf8-decoder.js";
 
 export interface DecoderOptions {
@@ -12,7 +10,7 @@ export interface DecoderOptions {
 
 export class TextDecoder {
   readonly #options: Required<DecoderOptions>;
-  readonly #decoder: LegacyDecoder | Utf8Decoder;
+  readonly #decoder: ReturnType<typeof openLegacy>;
 
   constructor(label = "utf-8", options: DecoderOptions | null = null) {
     label = toDomString(label);
@@ -42,10 +40,3 @@ export class TextDecoder {
   }
 }
 defineInterface(TextDecoder);
-
-function openLegacy(label: string, options: Required<DecoderOptions>): LegacyDecoder | Utf8Decoder {
-  // The library would also trim spaces and fold letters that are not ASCII.
-  if (/[^\t\n\f\r -~]/.test(label)) throw new RangeError(`Encoding not supported: ${label}`);
-  const decoder = new LegacyDecoder(label, options);
-  return decoder.encoding === "utf-8" ? new Utf8Decoder(options) : decoder;
-}

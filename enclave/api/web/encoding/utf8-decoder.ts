@@ -1,4 +1,4 @@
-import { concatenate } from "../http/payload.js";
+import { concat } from "../crypto/bytes.js";
 import { decodeUtf8, encodeUtf8 } from "../utf8.js";
 
 /** Decodes natively, and holds back a character that a chunk cuts in two. */
@@ -10,7 +10,7 @@ export class Utf8Decoder {
   constructor(readonly options: { fatal: boolean; ignoreBOM: boolean }) {}
 
   decode(chunk: Uint8Array, { stream }: { stream: boolean }): string {
-    let bytes = this.#held ? concatenate([this.#held, chunk]) : chunk;
+    let bytes = this.#held ? concat(this.#held, chunk) : chunk;
     const heldLength = stream ? unfinishedLength(bytes) : 0;
     this.#held = heldLength > 0 ? bytes.slice(-heldLength) : undefined;
     if (heldLength > 0) bytes = bytes.subarray(0, -heldLength);

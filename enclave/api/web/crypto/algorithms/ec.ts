@@ -3,6 +3,7 @@ import { digest } from "../hash-ops.js";
 import { AsymmetricKey, CURVES } from "../keys/asymmetric-key.js";
 import { generateKey, makeEcKey } from "../keys/key-ops.js";
 import { signHashed, verifyHashed } from "../keys/signatures.js";
+import { expectOffered } from "../offered.js";
 import { hash, text, type Parameters } from "../parameters.js";
 import { agreeing, readKeyData, signing, type PairAlgorithm } from "./pairs.js";
 
@@ -52,6 +53,7 @@ export const ecdsa: PairAlgorithm = {
 };
 
 function curveOf({ namedCurve }: Parameters): string {
+  expectOffered(namedCurve);
   return (
     (JWK_ALGORITHMS.has(namedCurve) && CURVES.get(namedCurve)) ||
     fail("NotSupportedError", `The curve "${namedCurve}" is not offered`)

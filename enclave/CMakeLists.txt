@@ -16,8 +16,8 @@ string(APPEND v8_only "|https/|jwt/|ops/|registry/registry_domains")
 set(lean_only "crypto/mbedtls/|dcap/mbedtls/|lean/")
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
-# sgx-sdk/ is a project of its own.
-list(FILTER files EXCLUDE REGEX "^(main.cc|sgx-sdk/)")
+# These two folders have their own rules.
+list(FILTER files EXCLUDE REGEX "^(main.cc|quickjs/|sgx-sdk/)")
 foreach(file ${files})
   if(file MATCHES "^(${lean_only})")
     set(part lean)
@@ -48,10 +48,9 @@ target_link_libraries(tfaas-tests PRIVATE enclave)
 add_library(enclave-lean STATIC)
 tfaas_add_units(enclave-lean .lean ${lean})
 target_include_directories(enclave-lean SYSTEM PUBLIC ${TFAAS_MBEDTLS_DIR}/include)
-foreach(name mbedtls mbedx509 tfpsacrypto)
-  target_link_libraries(enclave-lean PUBLIC ${TFAAS_MBEDTLS_DIR}/lib/lib${name}.a)
-endforeach()
-target_link_libraries(enclave-lean PUBLIC enclave-core)
+set(mbedtls mbedtls mbedx509 tfpsacrypto)
+list(TRANSFORM mbedtls REPLACE ".+" "${TFAAS_MBEDTLS_DIR}/lib/lib\\0.a")
+target_link_libraries(enclave-lean PUBLIC enclave-core ${mbedtls})
 
 # The tests of enclave/crypto/ run on both libraries.
 add_executable(tfaas-lean-tests EXCLUDE_FROM_ALL)
@@ -84,3 +83,15 @@ endforeach()
 
 add_executable(tfaas-enclave)
 target_link_libraries(tfaas-enclave PRIVATE enclave-main enclave)
+
+add_subdirectory(quickjs)
+add_executable(tfaas-lean-enclave)
+target_link_libraries(tfaas-lean-enclave PRIVATE enclave-main lean-engine enclave-lean)
+
+# What sgx-sdk/ links again, to Intel's runtime in place of glibc.
+set(archives quickjs enclave-lean boundary enclave-messages boundary-messages protobuf::libupb)
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+file(GENERATE OUTPUT ${CMAKE_BINARY_DIR}/lean-enclave.cmake CONTENT "set(lean_engine \"$<TARGET_OBJECTS:lean-engine>\")
+set(lean_archives \"${archives};${mbedtls}\")
+set(lean_includes \"${TFAAS_MBEDTLS_DIR}/include\")
+")

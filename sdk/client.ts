@@ -9,6 +9,8 @@ import { sealCall, type SealedCall } from "./envelope/queue.js";
 import { TfaasError } from "./errors.js";
 import type { Bundle, Deployment, FunctionDescription, ListedFunction } from "./functions.js";
 import { createKey, listKeys, revokeKey, type KeyOptions, type ListedKey } from "./keys.js";
+import type { KvOperations } from "./kv-types.js";
+import { acceptStateRollback, openKv } from "./kv.js";
 import type { FunctionPins } from "./lock/format.js";
 import type { LogEntry, LogOptions } from "./log-entry.js";
 import { LogReader } from "./logs.js";
@@ -23,6 +25,7 @@ import { ReceiptCaller } from "./receipts/receipt-caller.js";
 import { fetchRecording, type Recording } from "./recording/recording.js";
 import type { AnyHandler, CallOptions, FetchOptions, RemoteFunction } from "./remote-function.js";
 import { Secrets } from "./secrets.js";
+import { checkFitsLeanEngine } from "./lean-engine.js";
 import { SourceMaps } from "./source-maps.js";
 import {
   createToken,
@@ -239,6 +242,7 @@ export class Client {
    * const [score] = await client.deploy([await bundle("score.ts")]);
    */
   async deploy(bundles: readonly Bundle[]): Promise<Deployment[]> {
+    if (this.attestation.engine === "lean") bundles.forEach(checkFitsLeanEngine);
     const { functions, payload } = await signBundles(bundles, this.#key, this.attestation.realm);
     expectReply(await this.#link.send({ message: { case: "deploy", value: {} }, payload }), "done");
     return functions.map(({ id, hash }) => this.#deployment(id.name, hash));
@@ -323,13 +327,29 @@ export class Client {
     return fetchRecording(this.#link, this.#ownName(nameOrId, "read its record"));
   }
 
+  /**
+   * The state of one of your functions, as `ctx.kv` has it, but without transactions. It refuses each request if
+   * `kvScope: "hash"` seals that state to its code.
+   *
+   * @example
+   * await client.kv("score").set("threshold", 30_000);
+   */
+  kv(nameOrId: string): KvOperations {
+    return openKv(this.#link, this.#ownName(nameOrId, "reach its state"));
+  }
+
+  /** @internal For `lock --accept-rollback`. See AcceptStateRollback in proto/tfaas/channel.proto. */
+  acceptStateRollback(): Promise<void> {
+    return acceptStateRollback(this.#link);
+  }
+
   /** @internal For `replay`, in an emulator. See Call.is_steered in proto/tfaas/channel.proto. */
   steer(nameOrId: string, events: AsyncIterable<Uint8Array>): AsyncGenerator<unknown, void> {
     return callForValues(() => this.#caller(nameOrId, { hash: "any" }), events, {}, { isSteered: true });
   }
 
   /**
-   * Deletes one of your functions, with its versions, its logs and its record.
+   * Deletes one of your functions, with its versions, its state, its logs and its record.
    *
    * @example
    * await client.delete("score");

@@ -9,6 +9,7 @@ export const cppFolders = [
   "boundary",
   "host",
   "enclave",
+  "loader",
   "fuzz",
   "bench/native",
   "test/hostile-host",

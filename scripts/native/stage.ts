@@ -11,7 +11,7 @@ import { neutralizePrefix } from "./prefix.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
 /** Fills dist/native/ with programs and all that they load, so that the folder runs from anywhere. */
-export async function stage(toolchain: Toolchain, names: string[], npmPackages: string[]): Promise<void> {
+export async function stage(toolchain: Toolchain, names: string[], npmPackages: string[], furtherFiles = new Map<string, Buffer>()): Promise<void> {
   const programs = names.map((name) => join(nativeBuildFolder, "bin", name));
   const libraries = await neededLibraries(toolchain, programs);
   const staged = new Set<string>();
@@ -26,6 +26,10 @@ export async function stage(toolchain: Toolchain, names: string[], npmPackages: 
     const target = inRepo("dist/native/licenses", name);
     writeIfChanged(target, readFileSync(source));
     staged.add(target);
+  }
+  for (const [path, bytes] of furtherFiles) {
+    writeIfChanged(inRepo("dist/native", path), bytes, path.startsWith("licenses/") ? 0o644 : 0o755);
+    staged.add(inRepo("dist/native", path));
   }
   removeAllExcept(listFiles(inRepo("dist/native")), staged);
 }

@@ -1,11 +1,11 @@
 // Loads the function's bundle, and finds its handler.
 import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
+import { KvNamespace } from "../state/namespace.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
-import { completeWebAssembly } from "./globals.js";
+import { prepareForBundle } from "./engine.js";
 import { readEnvironment } from "./manifest.js";
-import { makeRepeatable } from "./repeatable.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -16,8 +16,7 @@ export interface Handler {
 }
 
 export async function loadHandler(): Promise<Handler> {
-  completeWebAssembly();
-  if (natives.isRecorded()) makeRepeatable();
+  prepareForBundle();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.
@@ -37,7 +36,8 @@ function adapt(exports: unknown): Handler {
 }
 
 function adaptApp(app: { fetch: Exported }): Handler {
-  const env = readEnvironment();
+  const env: Record<string, unknown> = readEnvironment();
+  for (const name of natives.readKvNamespaces()) env[name] = new KvNamespace(name);
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

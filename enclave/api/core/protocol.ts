@@ -26,6 +26,7 @@ export enum EffectKind {
   Log,
   Invoke,
   Tag,
+  State,
 }
 
 export type Data = string | Uint8Array;
@@ -33,13 +34,14 @@ export type Module = (natives: Natives, module: { exports: unknown }, exports: u
 export type Require = (name: string) => unknown;
 export type Bundle = (module: { exports: unknown }, exports: unknown, require: Require) => void;
 
-/** See enclave/engine/natives.cc. */
+/** See natives.cc in enclave/engine/ and in enclave/quickjs/. */
 export interface Natives {
   emit: (kind: EffectKind, id: number, number: number, text: string, data?: Data) => void;
   compileBundle: () => Bundle;
   compileModule: (name: string) => Module;
   findOp: (name: string) => unknown;
   isRecorded: () => boolean;
+  readKvNamespaces: () => string[];
   readManifest: () => [name: string, memoryMb: number, timeoutMs: number, ...vars: [string, string][]];
   readSecrets: () => [name: string, value: string][];
   getContinuationPreservedEmbedderData: () => unknown;
@@ -52,6 +54,8 @@ export interface Natives {
   onEvent: (kind: EventKind, id: number, number: number, text: string, data: Data) => void;
   onRejection: (promise: Promise<unknown>, isUnhandled: boolean, reason: unknown) => void;
   afterRejections: () => void;
+  /** The lean engine's. The message for reading a global that only V8 has. */
+  explainAbsence: (name: string) => string | undefined;
 }
 
 declare global {

@@ -8,24 +8,10 @@
 
 #include <array>
 
-#include "enclave/crypto/openssl/openssl.h"
+#include "enclave/crypto/openssl/gcm.h"
 
 namespace tfaas::crypto {
 namespace {
-
-using Cipher = Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free>;
-
-// Runs AES-256-GCM over `input`, up to but not including the tag.
-Cipher run_cipher(bool encrypts, ByteView key_and_nonce, ByteView context, ByteView input, unsigned char* output) {
-  const unsigned char* message_key = unsigned_data(key_and_nonce);
-  Cipher cipher(must(EVP_CIPHER_CTX_new()));
-  int length = 0;
-  must(EVP_CipherInit_ex(cipher.get(), EVP_aes_256_gcm(), nullptr, message_key, message_key + kKeyBytes,
-                         encrypts ? 1 : 0) == 1);
-  must(EVP_CipherUpdate(cipher.get(), nullptr, &length, unsigned_data(context), static_cast<int>(context.size())) == 1);
-  must(EVP_CipherUpdate(cipher.get(), output, &length, unsigned_data(input), static_cast<int>(input.size())) == 1);
-  return cipher;
-}
 
 OSSL_PARAM bytes_parameter(const char* name, ByteView value) {
   return OSSL_PARAM_construct_octet_string(name, const_cast<char*>(value.data()), value.size());
@@ -72,26 +58,11 @@ Bytes derive(ByteView secret, ByteView label, size_t size_bytes, ByteView salt) 
 }
 
 void append_aes_gcm(Bytes& out, ByteView key_and_nonce, ByteView context, ByteView plaintext) {
-  const size_t start = out.size();
-  out.resize(start + plaintext.size() + kTagBytes);
-  unsigned char* body = writable_data(out) + start;
-  unsigned char* tag = body + plaintext.size();
-  const Cipher cipher = run_cipher(true, key_and_nonce, context, plaintext, body);
-  int length = 0;
-  must(EVP_CipherFinal_ex(cipher.get(), tag, &length) == 1);
-  must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_GET_TAG, kTagBytes, tag) == 1);
+  Gcm().append_sealed(out, key_and_nonce, context, plaintext);
 }
 
 std::optional<Bytes> open_aes_gcm(ByteView key_and_nonce, ByteView context, ByteView ciphertext_and_tag) {
-  if (ciphertext_and_tag.size() < kTagBytes) return std::nullopt;
-  const ByteView body = ciphertext_and_tag.substr(0, ciphertext_and_tag.size() - kTagBytes);
-  Bytes tag(ciphertext_and_tag.substr(body.size()));
-  Bytes plaintext(body.size(), '\0');
-  const Cipher cipher = run_cipher(false, key_and_nonce, context, body, writable_data(plaintext));
-  must(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()) == 1);
-  int length = 0;
-  if (!attempt(EVP_CipherFinal_ex(cipher.get(), writable_data(tag), &length) == 1)) return std::nullopt;
-  return plaintext;
+  return Gcm().open(key_and_nonce, context, ciphertext_and_tag);
 }
 
 std::string to_base64(ByteView bytes) {

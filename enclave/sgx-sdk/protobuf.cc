@@ -1,0 +1,4 @@
+// conda-forge's header declares this, where the makers' defines it.
+#include <google/protobuf/io/coded_stream.h>
+
+bool google::protobuf::io::CodedOutputStream::IsDefaultSerializationDeterministic() { return false; }

@@ -36,7 +36,7 @@ export function domainOption(description: string): Option {
 }
 
 export function modeOption(note: string): Option {
-  const option = new Option("--mode <mode>", `emulated, gramine or sgx (${note})`);
+  const option = new Option("--mode <mode>", `emulated, gramine, simulation or sgx (${note})`);
   return option.argParser((mode) => checkUsage(() => parseMode(mode)));
 }
 

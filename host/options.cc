@@ -113,10 +113,10 @@ Options parse_options(std::span<char*> arguments) {
     throw std::invalid_argument(kUsage);
   }
   if (options.engine != "v8" && options.engine != "lean") throw std::invalid_argument(kUsage);
-  const bool has_gramine = !options.gramine.empty() && !options.gramine_dir.empty();
+  const bool has_gramine = !options.gramine.empty();
   const bool is_on_sdk = options.engine == "lean" && (options.mode == "simulation" || options.mode == "sgx");
   const bool is_on_gramine = options.engine == "v8" && (options.mode == "gramine" || options.mode == "sgx");
-  if (has_gramine ? !is_on_gramine : !is_on_sdk && options.mode != "emulated") {
+  if (has_gramine ? !is_on_gramine || options.gramine_dir.empty() : !is_on_sdk && options.mode != "emulated") {
     throw std::invalid_argument(kUsage);
   }
   options.data_dir = std::filesystem::absolute(options.data_dir);

@@ -24,7 +24,7 @@ void find_function(const char* name, Function& function) {
 
 }  // namespace
 
-std::string start_quoting(std::span<char*>) {
+std::string start_quoting(const std::filesystem::path&) {
   find_function("sgx_qe_get_target_info", get_target_info);
   find_function("sgx_qe_get_quote_size", get_quote_size);
   find_function("sgx_qe_get_quote", get_quote_of);

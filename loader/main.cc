@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <iostream>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 
@@ -16,9 +17,12 @@
 
 namespace {
 
-sgx_enclave_id_t load(const char* file) {
+// The one that has this program's name.
+sgx_enclave_id_t load_enclave() {
+  const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string file = self.parent_path().parent_path() / "lib" / (self.filename().string() + ".signed.so");
   sgx_enclave_id_t enclave = 0;
-  const sgx_status_t status = sgx_create_enclave(file, 0, nullptr, nullptr, &enclave, nullptr);
+  const sgx_status_t status = sgx_create_enclave(file.c_str(), 0, nullptr, nullptr, &enclave, nullptr);
   if (status == SGX_SUCCESS) return enclave;
   std::ostringstream message;
   message << "cannot load " << file << ": the SDK's status is 0x" << std::hex << status << ". Run `tfaas doctor`";
@@ -27,13 +31,14 @@ sgx_enclave_id_t load(const char* file) {
 
 [[noreturn]] void run(std::span<char*> arguments) {
   using namespace tfaas;
-  if (arguments.empty()) throw std::invalid_argument("tfaas-host starts this program: see `tfaas host start --help`");
+  if (arguments.size() != 2)
+    throw std::invalid_argument("usage: MODE DATA_DIR. tfaas-host starts this program: see `tfaas host start --help`");
   // A simulated enclave's core file would hold plaintext.
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
   const boundary::Mapping rings = boundary::map_shared_memory(boundary::kSharedMemoryFd);
-  const std::string collateral = loader::start_quoting(arguments.subspan(1));
-  const sgx_enclave_id_t enclave = load(arguments[0]);
+  const std::string collateral = loader::start_quoting(arguments[1]);
+  const sgx_enclave_id_t enclave = load_enclave();
   loader::serve_threads_of(enclave);
   loader::exit_after_return(run_enclave(enclave, rings.get(), count_cores(), collateral.data(), collateral.size()));
 }

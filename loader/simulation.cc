@@ -1,6 +1,5 @@
 // Plays the quoting enclave, under the data folder's development root. The SDK simulates no DCAP quote.
 #include <optional>
-#include <stdexcept>
 
 #include "enclave/crypto/symmetric.h"
 #include "enclave/platform/emulated_platform.h"
@@ -20,10 +19,9 @@ Bytes bytes_of(const Field& field) {
 
 }  // namespace
 
-std::string start_quoting(std::span<char*> arguments) {
-  if (arguments.size() != 1) throw std::invalid_argument("usage: tfaas-lean-simulation ENCLAVE_FILE DATA_DIR");
+std::string start_quoting(const std::filesystem::path& data_dir) {
   crypto::start_library();
-  const proto::EmulatedPlatform cpu = open_emulated_cpu(arguments[0]);
+  const proto::EmulatedPlatform cpu = open_emulated_cpu(data_dir);
   return quoter.emplace(cpu.seed(), cpu.root_certificate(), cpu.cpu_seed()).collateral().SerializeAsString();
 }
 

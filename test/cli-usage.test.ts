@@ -32,7 +32,7 @@ it.each([
   ["lock --accept-realm yes", "not a realm's id"],
   ["list --host http://127.0.0.1:1", "not a host"],
   ["deploy a.ts b.ts --name one", "--name names one function"],
-  ["host start --mode tdx", "Use one of: emulated, gramine, sgx"],
+  ["host start --mode tdx", "Use one of: emulated, gramine, simulation, sgx"],
   ["host start --listen 8443", "numeric address and a port"],
   ["host start --listen 0.0.0.0:0", "--mode emulated"],
   ["host start --memory-mb 255", "whole number from 256"],

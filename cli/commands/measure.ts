@@ -46,7 +46,9 @@ function describe(local: Measurements): string {
 
 function byName({ emulated, lean, hardware }: Measurements): Map<string, string> {
   const values = new Map(emulated === null ? [] : [["emulated", emulated]]);
-  if (lean) values.set("lean, emulated", lean.emulated);
+  for (const mode of ["emulated", "simulation", "sgx"] as const) {
+    if (lean?.[mode]) values.set(`lean, ${mode}`, lean[mode]);
+  }
   for (const { memoryMb, mrenclave } of hardware?.sizes ?? []) values.set(`sgx, ${memoryMb} MiB`, mrenclave);
   return hardware ? values.set(`Gramine ${hardware.gramine.version} build`, hardware.gramine.build) : values;
 }

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { TfaasError } from "../errors.js";
 import { prepareDataFolder } from "./data-folder.js";
+import { engineOfEnvironment } from "./engine.js";
 import { launch, type LaunchOptions } from "./launch.js";
 import { modeOfEnvironment, requireMachineFor, SGX_DEVICE, type Mode, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
@@ -26,7 +27,7 @@ export function modeOfNewRealm(options: ModeOptions): Mode {
   // A realm can never move to hardware later.
   const mode = options.mode ?? modeOfEnvironment() ?? (existsSync(SGX_DEVICE) ? "sgx" : "emulated");
   requireNativePrograms();
-  requireMachineFor(mode);
+  requireMachineFor(mode, options.engine ?? engineOfEnvironment());
   return mode;
 }
 
@@ -34,7 +35,7 @@ export function modeOfNewRealm(options: ModeOptions): Mode {
 export async function fillFolder(args: string[], options: RealmOptions, how: LaunchOptions): Promise<void> {
   const { mode, engine, memoryMb, pccs, council } = options;
   const dataDir = prepareDataFolder(options.dataDir);
-  const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
+  const isBoundToRuntime = mode === "sgx" || mode === "simulation" || Boolean(council?.keys.length);
   if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
   const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, engine, memoryMb, pccs, ...how }).catch(
     (error: unknown) => {

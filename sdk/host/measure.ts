@@ -2,12 +2,15 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { TfaasError } from "../errors.js";
 import { ENCLAVE_SIZES, type EnclaveSize } from "./enclave-sizes.js";
 import { measureEnclave } from "./gramine-folder.js";
 import { GLIBC_FILES } from "./gramine-manifest.js";
 import { findGramine, GRAMINE_VERSION } from "./gramine.js";
+import { measureLeanEnclave } from "./lean-programs.js";
 import { nativeProgram } from "./programs.js";
+import { installedRuntime } from "./state.js";
 
 export interface HardwareMeasurements {
   /** Two packages of one version measure differently. `build` is a hash of the files of Gramine's that count. */
@@ -17,6 +20,9 @@ export interface HardwareMeasurements {
 
 export interface LeanMeasurements {
   emulated: string;
+  /** MRENCLAVE. Each is `null` unless the package was built on Intel's SDK, for that mode. */
+  simulation: string | null;
+  sgx: string | null;
 }
 
 /** Each is `null` where it cannot be taken: with no native programs, or with no Gramine. */
@@ -31,7 +37,11 @@ export function measureEmulated(): string {
 }
 
 export function measureLean(): LeanMeasurements {
-  return { emulated: hashOf([nativeProgram("tfaas-lean-enclave")]) };
+  return {
+    emulated: hashOf([nativeProgram("tfaas-lean-enclave")]),
+    simulation: measureLeanEnclave(installedRuntime(), "simulation"),
+    sgx: measureLeanEnclave(installedRuntime(), "sgx"),
+  };
 }
 
 /** Throws, with what to install, unless Gramine is here. It needs no hardware, and takes some seconds. */
@@ -56,7 +66,7 @@ export function differenceFromShipped(local: Measurements, shipped: Measurements
   if (local.emulated !== null && local.emulated !== shipped.emulated) {
     return "The enclave is not the one that this release shipped. Install tfaas again.";
   }
-  if (local.lean && local.lean.emulated !== shipped.lean?.emulated) {
+  if (local.lean && !isDeepStrictEqual(local.lean, shipped.lean)) {
     return "The lean enclave is not the one that this release shipped. Install tfaas again.";
   }
   if (local.hardware === null) return undefined;

@@ -8,11 +8,12 @@ import { enclaveSizeFor, type EnclaveSize } from "./enclave-sizes.js";
 import { engineOfEnvironment, type Engine } from "./engine.js";
 import { prepareGramineFolder } from "./gramine-folder.js";
 import { findGramine } from "./gramine.js";
-import { hasRealm, runtimeOf, stateFolder } from "./state.js";
+import { requireLeanEnclave } from "./lean-programs.js";
+import { hasRealm, installedRuntime, runtimeOf, stateFolder } from "./state.js";
 
 // Version 2 adds the engine. Only a lean folder has it, so that no older release starts V8 on one.
 const FORMAT_VERSIONS = { v8: 1, lean: 2 };
-export const MODES = ["emulated", "gramine", "sgx"] as const;
+export const MODES = ["emulated", "gramine", "simulation", "sgx"] as const;
 
 export const SGX_DEVICE = "/dev/sgx_enclave";
 
@@ -32,7 +33,8 @@ export interface ModeOptions {
 }
 
 export type Placement =
-  | { engine: Engine; mode: "emulated" }
+  | { engine: "v8"; mode: "emulated" }
+  | { engine: "lean"; mode: Exclude<Mode, "gramine"> }
   | { engine: "v8"; mode: "gramine" | "sgx"; size: EnclaveSize };
 
 export function parseMode(text: string): Mode {
@@ -66,12 +68,18 @@ export function choosePlacement(dataDir: string, options: ModeOptions): Placemen
         `Use --engine ${saved.engine}, or an empty data folder.`,
     );
   }
-  if (mode === "emulated") return { engine, mode };
-  if (engine === "lean") {
-    throw new TfaasError("BAD_INPUT", `The lean engine has no mode "${mode}". Use --mode emulated, or --engine v8.`);
+  if (saved && (saved.mode === "simulation") !== (mode === "simulation")) {
+    throw new TfaasError(
+      "BAD_INPUT",
+      `The realm in ${dataDir} was made in the mode "${saved.mode}", which has other sealing keys than "${mode}". ` +
+        `Use --mode ${saved.mode}, or an empty data folder.`,
+    );
   }
+  if (engine === "lean" && mode !== "gramine") return { engine, mode };
+  if (engine === "lean" || mode === "simulation") throw noSuchMode(engine, mode);
+  if (mode === "emulated") return { engine, mode };
   const size = enclaveSizeFor(options.memoryMb);
-  if (saved?.mode !== "sgx") return { engine, mode, size };
+  if (saved?.mode !== "sgx" || saved.engine !== "v8") return { engine, mode, size };
   if (size.memoryMb <= saved.size.memoryMb) return saved;
   throw new TfaasError(
     "BAD_INPUT",
@@ -80,8 +88,14 @@ export function choosePlacement(dataDir: string, options: ModeOptions): Placemen
   );
 }
 
-/** Throws unless this machine has what the mode needs. */
-export function requireMachineFor(mode: Mode): void {
+function noSuchMode(engine: Engine, mode: Mode): TfaasError {
+  const nextStep = `Use --mode emulated, or --engine ${engine === "lean" ? "v8" : "lean"}.`;
+  return new TfaasError("BAD_INPUT", `The ${engine} engine has no mode "${mode}". ${nextStep}`);
+}
+
+/** Throws unless this machine, and the runtime that this folder would use, have what the mode needs. */
+export function requireMachineFor(mode: Mode, engine: Engine = "v8", dataDir?: string): void {
+  if (mode === (engine === "lean" ? "gramine" : "simulation")) throw noSuchMode(engine, mode);
   if (mode === "sgx" && !existsSync(SGX_DEVICE)) {
     throw new TfaasError(
       "UNAVAILABLE",
@@ -89,17 +103,19 @@ export function requireMachineFor(mode: Mode): void {
         `The modes "emulated" and "gramine" need no hardware, and hide nothing from the operator.`,
     );
   }
-  if (mode !== "emulated") findGramine(mode);
+  if (mode === "emulated") return;
+  if (mode === "gramine" || (mode === "sgx" && engine === "v8")) findGramine(mode);
+  else requireLeanEnclave(dataDir === undefined ? installedRuntime() : runtimeOf(stateFolder(dataDir)), mode);
 }
 
 /** Prepares the folder for its mode, and gives the arguments that tell `tfaas-host`. */
 export async function modeArguments(dataDir: string, options: ModeOptions): Promise<string[]> {
   const placement = choosePlacement(dataDir, options);
-  requireMachineFor(placement.mode);
-  const memoryMb = options.memoryMb ?? (placement.mode === "emulated" ? undefined : placement.size.memoryMb);
+  requireMachineFor(placement.mode, placement.engine, dataDir);
+  const memoryMb = options.memoryMb ?? sizeMbOf(placement);
   const args = memoryMb === undefined ? [] : ["--memory-mb", String(memoryMb)];
-  if (placement.engine !== "v8") args.push("--engine", placement.engine);
-  if (placement.mode !== "emulated") {
+  if (placement.engine !== "v8") args.push("--engine", placement.engine, "--mode", placement.mode);
+  if ("size" in placement) {
     const { mode, size } = placement;
     const runtime = runtimeOf(stateFolder(dataDir));
     const folder = await prepareGramineFolder(join(dataDir, "gramine"), { mode, size, dataDir }, runtime);
@@ -113,18 +129,21 @@ export async function modeArguments(dataDir: string, options: ModeOptions): Prom
 /** Gives a new state the current one's mode, and its size unless there is a new budget. Gives Gramine's folder, if any. */
 export async function placeState(dataDir: string, state: string, memoryMb?: number): Promise<string | undefined> {
   const current = readPlacement(dataDir);
-  const isResized = current.mode !== "emulated" && memoryMb !== undefined;
+  const isResized = "size" in current && memoryMb !== undefined;
   const placement = isResized ? { ...current, size: enclaveSizeFor(memoryMb) } : current;
   writePlacement(state, placement);
-  if (placement.mode === "emulated") return undefined;
+  if (!("size" in placement)) return undefined;
   return prepareGramineFolder(join(dataDir, "gramine"), { ...placement, dataDir }, runtimeOf(state));
 }
+
+const sizeMbOf = (placement: Placement) => ("size" in placement ? placement.size.memoryMb : undefined);
 
 function readPlacement(dataDir: string): Placement {
   const path = join(stateFolder(dataDir), "mode.json");
   if (!existsSync(path)) return { engine: "v8", mode: "emulated" };
   const lean = readVersioned(path, FORMAT_VERSIONS.lean);
-  if (lean?.["engine"] === "lean" && lean["mode"] === "emulated") return { engine: "lean", mode: "emulated" };
+  const leanMode = lean?.["engine"] === "lean" ? MODES.find((mode) => mode === lean["mode"]) : undefined;
+  if (leanMode && leanMode !== "gramine") return { engine: "lean", mode: leanMode };
   const { mode, sizeMb } = readVersioned(path, FORMAT_VERSIONS.v8) ?? {};
   if (mode === "emulated") return { engine: "v8", mode };
   if ((mode === "gramine" || mode === "sgx") && typeof sizeMb === "number")
@@ -139,7 +158,7 @@ function savePlacement(dataDir: string, placement: Placement): void {
 }
 
 function writePlacement(state: string, placement: Placement): void {
-  const sizeMb = placement.mode === "emulated" ? undefined : placement.size.memoryMb;
+  const sizeMb = sizeMbOf(placement);
   const { engine, mode } = placement;
   replaceFile(join(state, "mode.json"), JSON.stringify({ version: FORMAT_VERSIONS[engine], engine, mode, sizeMb }));
 }

@@ -86,8 +86,8 @@ export function trustOwnHost(dataDir: string, { mode, pids, startTicks, measurem
 }
 
 function checkMode(options: StartOptions): void {
-  const { mode } = choosePlacement(options.dataDir, options);
-  requireMachineFor(mode);
+  const { mode, engine } = choosePlacement(options.dataDir, options);
+  requireMachineFor(mode, engine, options.dataDir);
   if (mode === "sgx" && !hasRealm(options.dataDir)) {
     throw new TfaasError(
       "BAD_INPUT",

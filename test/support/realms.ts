@@ -28,14 +28,14 @@ export async function makeTestCouncil() {
 export type TestCouncil = Awaited<ReturnType<typeof makeTestCouncil>>;
 
 /** Installs this package in `folder` as another release: its enclave has more bytes, and so another measurement. */
-export function installRelease(folder: string, name: string) {
+export function installRelease(folder: string, name: string, program = "tfaas-enclave") {
   mkdirSync(folder, { recursive: true });
   const isSmall = (path: string) => path !== join(installedRuntime(), "lib");
   cpSync(join(packageRoot, "dist"), join(folder, "dist"), { recursive: true, filter: isSmall });
   cpSync(join(packageRoot, "package.json"), join(folder, "package.json"));
   for (const path of ["node_modules", "dist/native/lib"]) symlinkSync(join(packageRoot, path), join(folder, path));
   const runtime = join(folder, "dist", "native");
-  const enclave = join(runtime, "bin", "tfaas-enclave");
+  const enclave = join(runtime, "bin", program);
   appendFileSync(enclave, name);
   const measurement = createHash("sha256").update(readFileSync(enclave)).digest("hex");
   return { runtime, measurement, command: join(folder, "dist", "cli", "main.js") };

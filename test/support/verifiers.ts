@@ -1,4 +1,4 @@
-// Puts the same quotes to the SDK's verifier and to the enclave's.
+// Puts the same quotes to the SDK's verifier and to the enclave's, on both of its libraries.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { EvidenceSchema, type Collateral } from "../../generated/tfaas/attestati
 import { parseCollateral } from "../../sdk/attestation/collateral.js";
 import { INTEL_ROOT } from "../../sdk/attestation/intel-root.js";
 import { TCB_STATUSES } from "../../sdk/attestation/tcb.js";
+import type { Engine } from "../../sdk/host/engine.js";
 import { verifyQuote, type QuoteCollateral, type VerifiedQuote } from "../../sdk/index.js";
 import { packageRoot } from "../../shared/package-root.js";
 
@@ -23,6 +24,8 @@ export type Verdict = Partial<Omit<VerifiedQuote, "debug">> & { refused?: string
 export async function agreedVerdict(specimen: Specimen): Promise<Verdict> {
   const verdict = await sdkVerdict(specimen);
   expect(await enclaveVerdict(specimen)).toEqual(verdict);
+  // Mbed TLS refuses some forgeries at an earlier step, and so in other words.
+  expect(await enclaveVerdict(specimen, "lean")).toEqual(verdict.refused ? { refused: expect.any(String) } : verdict);
   return verdict;
 }
 
@@ -32,6 +35,7 @@ export async function expectAllRefused(specimens: Map<string, Specimen>): Promis
   const accepted: string[] = [];
   for (const [name, specimen] of specimens) {
     if (!(await enclaveVerdict(specimen)).refused) accepted.push(`${name}, by the enclave`);
+    if (!(await enclaveVerdict(specimen, "lean")).refused) accepted.push(`${name}, by the lean enclave`);
     if (!(await sdkVerdict(specimen)).refused) accepted.push(`${name}, by the SDK`);
   }
   expect(accepted).toEqual([]);
@@ -49,19 +53,21 @@ async function sdkVerdict({ quote, collateral, at }: Specimen): Promise<Verdict>
   }
 }
 
-function startDriver() {
-  const program = join(packageRoot, "build/native/bin/tfaas-dcap-driver");
+const DRIVERS = { v8: "tfaas-dcap-driver", lean: "tfaas-lean-dcap-driver" };
+
+function startDriver(engine: Engine) {
+  const program = join(packageRoot, "build/native/bin", DRIVERS[engine]);
   if (!existsSync(program)) throw new Error(`${program} is missing. "npm test" builds it.`);
   const child = spawn(program, { stdio: ["pipe", "pipe", "inherit"] });
   return { input: child.stdin, lines: createInterface(child.stdout)[Symbol.asyncIterator]() };
 }
 
-let driver: ReturnType<typeof startDriver> | undefined;
-afterAll(() => void driver?.input.end());
+const drivers: Partial<Record<Engine, ReturnType<typeof startDriver>>> = {};
+afterAll(() => Object.values(drivers).forEach(({ input }) => input.end()));
 
-async function enclaveVerdict({ quote, collateral, at }: Specimen): Promise<Verdict> {
+async function enclaveVerdict({ quote, collateral, at }: Specimen, engine: Engine = "v8"): Promise<Verdict> {
   const evidence = toBinary(EvidenceSchema, create(EvidenceSchema, { quote, collateral: parseCollateral(collateral) }));
-  driver ??= startDriver();
+  const driver = (drivers[engine] ??= startDriver(engine));
   driver.input.write(`${INTEL_ROOT} ${Math.floor(at.getTime() / 1000)} ${hex(evidence)}\n`);
   const { done, value } = await driver.lines.next();
   if (done) throw new Error("The enclave's verifier crashed.");

@@ -19,10 +19,13 @@ export interface Diagnosis {
   collateral: { expiresAt: Date; daysLeft: number } | null;
 }
 
+// Simulation needs nothing of the machine, but a build with Intel's SDK.
+const DIAGNOSED = MODES.filter((mode) => mode !== "simulation");
+
 export async function diagnose(dataDir: string, machine = new Machine()): Promise<Diagnosis> {
   const cached = readCache(dataDir);
   const checks = [
-    ...forModes(MODES, { Node: checkNode(machine), "native programs": checkPrograms() }),
+    ...forModes(DIAGNOSED, { Node: checkNode(machine), "native programs": checkPrograms() }),
     ...forModes(["gramine"], { "gramine-direct": checkGramine("gramine") }),
     ...forModes(["sgx"], {
       SGX: hardware.checkSgx(machine),
@@ -44,7 +47,7 @@ export async function diagnose(dataDir: string, machine = new Machine()): Promis
     return { ready: lacking.length === 0, missing: lacking.map(({ name }) => name) };
   };
   return {
-    modes: Object.fromEntries(MODES.map((mode) => [mode, readinessFor(mode)])),
+    modes: Object.fromEntries(DIAGNOSED.map((mode) => [mode, readinessFor(mode)])),
     checks,
     collateral: cached ? { expiresAt: cached.expiresAt, daysLeft: daysLeftOn(cached) } : null,
   };

@@ -88,3 +88,11 @@ target_link_libraries(${name} PRIVATE -Wl,--start-group ${lean_archives} -Wl,--e
   -L${SGX_SDK}/lib64 sgx_urts${suffix} pthread dl)
 # The SDK's library was linked against this machine's glibc, which may be newer than the toolchain's.
 target_link_options(${name} PRIVATE -pie LINKER:--as-needed,--gc-sections,--allow-shlib-undefined)
+
+# For test/sgx-sdk.test.ts. It is not shipped.
+if(SGX_MODE STREQUAL SIM)
+  add_executable(tfaas-hostile-loader ${TFAAS_ROOT}/test/hostile-loader/main.cc ${TFAAS_ROOT}/loader/threads.cc lean_u.c)
+  target_link_libraries(tfaas-hostile-loader PRIVATE -L${SGX_SDK}/lib64 sgx_urts_sim pthread)
+  target_link_options(tfaas-hostile-loader PRIVATE LINKER:--allow-shlib-undefined)
+  add_dependencies(${name} tfaas-hostile-loader)
+endif()

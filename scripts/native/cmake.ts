@@ -13,6 +13,7 @@ export const cppFolders = [
   "fuzz",
   "bench/native",
   "test/hostile-host",
+  "test/hostile-loader",
   "test/dcap-driver",
 ];
 export const nativeBuildFolder = inRepo("build/native");

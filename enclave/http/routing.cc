@@ -4,6 +4,7 @@
 
 #include "enclave/accounting/notary.h"
 #include "enclave/crypto/symmetric.h"
+#include "enclave/domains/credentials.h"
 #include "enclave/envelope/envelopes.h"
 
 namespace tfaas {

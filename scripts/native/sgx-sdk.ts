@@ -30,11 +30,11 @@ export function sgxSdkOfEnvironment(env = process.env): SgxSdk | undefined {
   return { folder, mode };
 }
 
-export const sgxBuildFolder = ({ mode }: SgxSdk) => inRepo("build", `sgx-sdk-${mode.toLowerCase()}`);
+export const sgxBuildFolder = (mode: SgxSdk["mode"]) => inRepo("build", `sgx-sdk-${mode.toLowerCase()}`);
 
 /** Follows the main build. Gives the files to ship, keyed by their paths in dist/native/. */
 export async function buildOnSgxSdk(toolchain: Toolchain, sdk: SgxSdk): Promise<Map<string, Buffer>> {
-  const folder = sgxBuildFolder(sdk);
+  const folder = sgxBuildFolder(sdk.mode);
   const sources = await installProtobufSources();
   const { definitions: main } = nativeProject(toolchain);
   const flags = `${main["CMAKE_CXX_FLAGS"]} "-ffile-prefix-map=${sources}=sources" "-ffile-prefix-map=${sdk.folder}=sdk"`;

@@ -10,15 +10,21 @@ import { nativeBuildFolder } from "../native/cmake.js";
 import { neededLibraries } from "../native/libraries.js";
 import { packagesOf } from "../native/packages.js";
 import { gnuTool, setUpToolchain, type Toolchain } from "../native/toolchain.js";
+import { countLean, PAPER_LINES } from "../trusted-size/lean.js";
+import { totalOf } from "../trusted-size/lines.js";
+import { recountLinked } from "../trusted-size/linked.js";
 import { main as build } from "./build.js";
 
 type Row = (string | number)[];
 
 const SOURCE = /\.(cc?|h|ts|proto)$/;
 const NOT_SHIPPED = /(_test\.cc|\.test\.ts|\.d\.ts|\/(test_\w+|fake_\w+|memory_host)\.h|\/host\.proto)$/;
+const LEAN_ONLY = /\/(lean|mbedtls|quickjs|sgx-sdk)\//;
 
-/** Prints, as Markdown, the size of all that runs in the enclave, and of the client's verifier. */
-export async function main(): Promise<void> {
+/** Prints, as Markdown, the size of all that runs in each enclave, and of the client's verifier. */
+export async function main([option, ...sourceFolders]: string[]): Promise<void> {
+  if (option === "--recount" && sourceFolders.length === 4) return recountLinked(sourceFolders);
+  if (option !== undefined) throw new Error("usage: npm run trusted-size [-- --recount MBEDTLS PROTOBUF GCC SGX_SDK]");
   await build();
   const toolchain = await setUpToolchain();
   printTable(["our code", "files", "lines"], ownCode());
@@ -35,10 +41,15 @@ export async function main(): Promise<void> {
       sourceRow("nlohmann/json", listFiles(join(json, "include"))),
     ],
   );
+  const parts = await countLean(toolchain);
+  const all = totalOf(parts.map(([, count]) => count));
+  const rows = [...parts, ["all", all] as const].map(([name, { files, lines }]) => [name, files, lines]);
+  printTable(["the lean enclave", "files", "lines of code"], rows);
+  if (all.lines >= PAPER_LINES) throw new Error(`the lean enclave has outgrown ${PAPER_LINES} lines.`);
 }
 
 function ownCode(): Row[] {
-  const files = ["boundary", "enclave", "proto"].flatMap((folder) => listFiles(inRepo(folder))).filter(isShippedSource);
+  const files = ["boundary", "enclave", "proto"].flatMap((folder) => listFiles(inRepo(folder))).filter(isShippedSource).filter((file) => !LEAN_ONLY.test(relative(inRepo(), file)));
   const folderOf = (file: string) => /^(enclave\/)?[^/]+\//.exec(relative(inRepo(), file))?.[0] ?? "";
   const rows = [...new Set(files.map(folderOf))].sort().map((folder) =>
     sourceRow(

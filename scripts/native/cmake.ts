@@ -15,6 +15,7 @@ export const cppFolders = [
   "test/hostile-host",
   "test/hostile-loader",
   "test/dcap-driver",
+  "test/store-driver",
 ];
 export const nativeBuildFolder = inRepo("build/native");
 
@@ -69,6 +70,7 @@ export function nativeProject(toolchain: Toolchain): Project {
     CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
     CMAKE_C_FLAGS: flags,
     CMAKE_CXX_FLAGS: flags,
+    TFAAS_HIREDIS_DIR: toolchain.hiredis,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
     TFAAS_MBEDTLS_DIR: toolchain.mbedtls,

@@ -2,6 +2,7 @@ import { delimiter, join } from "node:path";
 import { inCache, inRepo } from "../lib/paths.js";
 import { installToolchain } from "../toolchain/conda.js";
 import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
+import { installHiredis } from "../toolchain/hiredis.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
 import { installQuickJs } from "../toolchain/quickjs.js";
 
@@ -13,6 +14,7 @@ export interface Toolchain {
   llhttp: string;
   /** QuickJS's source, as its makers have it. */
   quickJs: string;
+  hiredis: string;
   adaHeaders: string;
   brotliHeaders: string;
   /** The prefix of nlohmann/json, which is headers alone. */
@@ -41,15 +43,16 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, quickJs, adaHeaders, brotliHeaders, json, mbedtls] = await Promise.all([
+  const [llhttp, hiredis, quickJs, adaHeaders, brotliHeaders, json, mbedtls] = await Promise.all([
     installLlhttp(),
+    installHiredis(),
     installQuickJs(),
     installAdaHeaders(),
     installBrotliHeaders(),
     installToolchain("json"),
     installToolchain("mbedtls"),
   ]);
-  return { prefix, llhttp, quickJs, adaHeaders, brotliHeaders, json, mbedtls, env };
+  return { prefix, llhttp, hiredis, quickJs, adaHeaders, brotliHeaders, json, mbedtls, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

@@ -5,6 +5,7 @@ import type { Options, ScenarioName } from "./options.js";
 import { formatResult } from "./report.js";
 import { density } from "./scenarios/density.js";
 import { dev } from "./scenarios/dev.js";
+import { engines } from "./scenarios/engines.js";
 import { gramine } from "./scenarios/gramine.js";
 import { hops } from "./scenarios/hops.js";
 import { latency } from "./scenarios/latency.js";
@@ -29,6 +30,7 @@ const scenarios: Record<ScenarioName, Scenario> = {
   soak,
   recording,
   gramine,
+  engines,
   dev,
 };
 

@@ -12,6 +12,7 @@ export const scenarioNames = [
   "soak",
   "recording",
   "gramine",
+  "engines",
   "dev",
 ] as const;
 export type ScenarioName = (typeof scenarioNames)[number];

@@ -8,7 +8,7 @@ let emulator: Emulator;
 let signer: TestFunction<typeof signRelease>;
 
 beforeAll(async () => {
-  emulator = await startEmulator();
+  emulator = await startEmulator({ engine: "lean" });
   await emulator.client.secrets.generate("SIGNING_SEED");
   signer = await emulator.deploy<typeof signRelease>("./signer.ts");
 });
@@ -16,7 +16,8 @@ afterAll(() => emulator.stop());
 
 it("signs a release so that anyone can verify it, and logs that it did", async () => {
   const { statement, signature, publicKey } = await signer(RELEASE);
-  const isSigned = (text: string) => verify(null, Buffer.from(text), publicKey, Buffer.from(signature, "base64"));
+  const key = { key: publicKey, dsaEncoding: "ieee-p1363" } as const;
+  const isSigned = (text: string) => verify("sha256", Buffer.from(text), key, Buffer.from(signature, "base64"));
   expect(statement).toBe(`release app-1.2.0.tgz ${RELEASE.sha256}`);
   expect([isSigned(statement), isSigned(statement.replace("1.2.0", "6.6.6"))]).toEqual([true, false]);
   expect(await signer.logs()).toMatchObject([{ message: `signed "${statement}" for owner "first"` }]);

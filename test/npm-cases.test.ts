@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "../bundler/index.js";
+import { startEmulator, type Emulator } from "../testing/index.js";
 import { externalCases } from "./support/cases.js";
 import { useHost } from "./support/host.js";
 import { installPackages } from "./support/npm.js";
@@ -12,6 +13,8 @@ const names = existsSync(folder)
 
 suite("handlers that use popular npm packages", () => {
   const host = useHost();
+  let lean: Emulator | undefined;
+  afterAll(() => lean?.stop());
 
   beforeAll(async () => {
     cpSync(folder, host.sandbox.dir, { recursive: true, dereference: true });
@@ -23,11 +26,22 @@ suite("handlers that use popular npm packages", () => {
     return { status: response.status, body: await response.text() };
   }
 
-  it.each(names)("%s gives its expected output", async (name) => {
+  async function build(name: string) {
     const handler = readdirSync(join(folder, name)).find((file) => file.startsWith("handler.")) ?? "";
-    const { kind, input, output } = JSON.parse(readFileSync(join(folder, name, "case.json"), "utf8"));
+    const built = await bundle(join(host.sandbox.dir, name, handler), { name });
+    return { built, ...JSON.parse(readFileSync(join(folder, name, "case.json"), "utf8")) };
+  }
 
-    await host.client.deploy([await bundle(join(host.sandbox.dir, name, handler), { name })]);
+  it.each(["zod", "lodash", "decimal-js", "noble-curves"])("%s gives its expected output on the lean engine", async (name) => {
+    const { built, input, output } = await build(name);
+    const { client } = (lean ??= await startEmulator({ engine: "lean" }));
+    await client.deploy([built]);
+    expect(await client.call(name, input)).toEqual(output);
+  });
+
+  it.each(names)("%s gives its expected output", async (name) => {
+    const { built, kind, input, output } = await build(name);
+    await host.client.deploy([built]);
     expect(await (kind === "fetch" ? fetchFrom(name, input) : host.client.call(name, input))).toEqual(output);
     expect((await host.client.describe(name)).manifest.dependencies).not.toEqual([]);
   });

@@ -29,7 +29,7 @@ export class Sandbox {
   constructor() {
     mkdirSync(this.dir);
     for (const name of Object.keys(process.env)) {
-      if (name.startsWith("TFAAS_") && name !== "TFAAS_MODE") delete process.env[name];
+      if (name.startsWith("TFAAS_") && !/^TFAAS_(MODE|ENGINE)$/.test(name)) delete process.env[name];
     }
     // Jest sets it for its workers, when it has a terminal itself.
     delete process.env["FORCE_COLOR"];

@@ -4,6 +4,8 @@ import { explainAbsence } from "../absent.js";
 export function prepareEngine(): void {
   installGlobals();
   natives.explainAbsence = (name) => explainAbsence(name);
+  // They are for fetch handlers alone.
+  natives.readKvNamespaces = () => [];
 }
 
 export function prepareForBundle(): undefined {

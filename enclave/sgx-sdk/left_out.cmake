@@ -6,6 +6,8 @@ set(left_out
   "(open|read|close)dir" remove rename setbuf write __xstat __assert_fail
   # Mbed TLS: checking a host's name, and RSA's self-test.
   inet_pton rand
+  # QuickJS's own allocator, in whose place each sandbox has another.
+  malloc_usable_size
   # A std::thread that is not detached.
   pthread_join
   # Abseil. No message has a Cord, an arena or an extension, and protobuf logs only as it aborts.

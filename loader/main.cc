@@ -47,7 +47,7 @@ sgx_enclave_id_t load_enclave() {
 
 void ring_doorbell() { tfaas::ring_host_doorbell(); }
 int wait_for_doorbell() { return tfaas::wait_for_doorbell() ? 1 : 0; }
-void exit_process(int status) { std::_Exit(status); }
+void exit_process(int code) { std::_Exit(code); }
 
 int main(int argc, char** argv) {
   try {

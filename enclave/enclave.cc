@@ -142,7 +142,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
+                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
+                         .check_config = std::bind_front(&engine::Engine::check_config, &engine_)});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));

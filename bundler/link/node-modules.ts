@@ -3,8 +3,10 @@ import { compareText } from "../order.js";
 
 /** The modules of Node that static imports lead to from the handler's file. A `require` may never be reached. */
 export function nodeModulesAtStart({ entries, moduleGraph }: Compilation): string[] {
-  const roots = [...entries.values()].flatMap(({ dependencies }) => dependencies);
-  const reached = new Set<Module>(roots.flatMap((root) => moduleGraph.getResolvedModule(root) ?? []));
+  const targetsOf = ({ dependencies }: Pick<Module, "dependencies">) =>
+    dependencies.flatMap((dependency) => moduleGraph.getModule(dependency) ?? []);
+  // webpack's entry is a stub, which requires the handler's file.
+  const reached = new Set([...entries.values()].flatMap(targetsOf).flatMap(targetsOf));
   const names = new Set<string>();
   // The loop also visits what it adds.
   for (const module of reached) {

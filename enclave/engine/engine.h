@@ -49,6 +49,8 @@ class Engine {
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
+  // At a deploy. Fails if the config asks for what this engine's enclave lacks.
+  [[nodiscard]] virtual Result<> check_config(const proto::Manifest&) const { return Ok{}; }
   // Any thread may call these. None of the function's code runs before the first event.
   virtual std::unique_ptr<Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) = 0;
   // Of the whole enclave, and the part of that which sandboxes have left behind.

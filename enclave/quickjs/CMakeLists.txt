@@ -3,8 +3,9 @@ set(quickjs_sources dtoa.c libregexp.c libunicode.c quickjs.c)
 list(TRANSFORM quickjs_sources PREPEND ${TFAAS_QUICKJS_DIR}/)
 add_library(quickjs STATIC ${quickjs_sources})
 target_include_directories(quickjs SYSTEM INTERFACE ${TFAAS_QUICKJS_DIR})
-# A sandbox is stopped by an exception, from anywhere. Atomics would need the system's threads and clock.
-target_compile_options(quickjs PRIVATE -std=gnu11 -O2 -w -fexceptions -funsigned-char -fwrapv
+# A sandbox is stopped by an exception, from anywhere, and -pg is for the check of the stack in brake.cc.
+# Atomics would need the system's threads and clock.
+target_compile_options(quickjs PRIVATE -std=gnu11 -O2 -w -fexceptions -pg -mfentry -funsigned-char -fwrapv
   "SHELL:-include enclave/quickjs/port/prelude.h")
 target_compile_definitions(quickjs PRIVATE _GNU_SOURCE __STDC_NO_ATOMICS__=1)
 

@@ -3,6 +3,33 @@
 #include "enclave/platform/clock.h"
 #include "enclave/quickjs/port/hooks.h"
 
+extern "C" {
+__thread int tfaas_is_wanted = 0;
+[[gnu::used, gnu::tls_model("initial-exec")]] __thread uintptr_t tfaas_stack_floor = 0;
+
+[[noreturn, gnu::used, gnu::force_align_arg_pointer]] void tfaas_overflow() {
+  throw tfaas::quickjs::Stop{.is_out_of_memory = true};
+}
+}
+
+// QuickJS checks the stack in most of its recursions, but not in all: a long chain of iterator helpers would crash the
+// enclave. It is compiled with -mfentry, so each of its functions begins by calling this, which must keep its arguments.
+asm(R"(
+  .pushsection .text
+  .globl __fentry__
+  .hidden __fentry__
+  .type __fentry__, @function
+__fentry__:
+  .cfi_startproc
+  movq tfaas_stack_floor@gottpoff(%rip), %r11
+  cmpq %fs:(%r11), %rsp
+  jb tfaas_overflow
+  ret
+  .cfi_endproc
+  .size __fentry__, . - __fentry__
+  .popsection
+)");
+
 namespace tfaas::quickjs {
 namespace {
 
@@ -15,26 +42,26 @@ Brake::Fitted::Fitted(Brake& brake) : brake_(brake) {
   const std::scoped_lock lock(brake.mutex_);
   fitted_brake = &brake;
   brake.is_paused_ = false;
-  brake.tripwire_ = &tfaas_tripwire;
-  brake.stack_floor_ = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - kStackBytes;
-  brake.set_tripwire(brake.is_stopped_ ? UINTPTR_MAX : brake.stack_floor_);
+  brake.is_wanted_ = &tfaas_is_wanted;
+  tfaas_stack_floor = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - kStackBytes;
 }
 
 Brake::Fitted::~Fitted() {
   const std::scoped_lock lock(brake_.mutex_);
-  brake_.set_tripwire(0);
-  brake_.tripwire_ = nullptr;
+  brake_.set_wanted(false);
+  brake_.is_wanted_ = nullptr;
+  tfaas_stack_floor = 0;
   fitted_brake = nullptr;
 }
 
-void Brake::set_tripwire(uintptr_t address) {
-  if (tripwire_ != nullptr) __atomic_store_n(tripwire_, address, __ATOMIC_RELAXED);
+void Brake::set_wanted(bool is_wanted) {
+  if (is_wanted_ != nullptr) __atomic_store_n(is_wanted_, is_wanted ? 1 : 0, __ATOMIC_RELAXED);
 }
 
 void Brake::stop() {
   const std::scoped_lock lock(mutex_);
   is_stopped_ = true;
-  set_tripwire(UINTPTR_MAX);
+  set_wanted(true);
   resumed_.notify_one();
 }
 
@@ -42,21 +69,18 @@ void Brake::set_paused(bool is_paused) {
   if (is_paused == is_paused_) return;
   const std::scoped_lock lock(mutex_);
   is_paused_ = is_paused;
-  if (is_paused) set_tripwire(UINTPTR_MAX);
+  if (is_paused) set_wanted(true);
   resumed_.notify_one();
 }
 
 void Brake::attend() {
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stack_floor_) throw Stop{.is_out_of_memory = true};
   const ThreadCpuClock::Resting resting;
   std::unique_lock lock(mutex_);
   resumed_.wait(lock, [this] { return !is_paused_ || is_stopped_; });
   if (is_stopped_) throw Stop{};
-  set_tripwire(stack_floor_);
+  set_wanted(false);
 }
 
 }  // namespace tfaas::quickjs
-
-__thread uintptr_t tfaas_tripwire = 0;
 
 void tfaas_attend() { tfaas::quickjs::fitted_brake->attend(); }

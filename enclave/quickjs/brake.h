@@ -24,7 +24,7 @@ struct Stop {
 
 class Brake {
  public:
-  // While this lives, the brake acts on this thread.
+  // While this lives, the brake acts on this thread. Ask is_stopped() once it does.
   class Fitted {
    public:
     explicit Fitted(Brake& brake);
@@ -45,14 +45,13 @@ class Brake {
   void attend();
 
  private:
-  void set_tripwire(uintptr_t address);
+  void set_wanted(bool is_wanted);
 
   std::mutex mutex_;
   std::condition_variable resumed_;
   std::atomic<bool> is_stopped_ = false;
   std::atomic<bool> is_paused_ = false;
-  uintptr_t* tripwire_ = nullptr;  // The running thread's.
-  uintptr_t stack_floor_ = 0;
+  int* is_wanted_ = nullptr;  // The running thread's.
 };
 
 }  // namespace tfaas::quickjs

@@ -8,6 +8,19 @@ namespace {
 class Engine : public engine::Engine {
  public:
   [[nodiscard]] std::string_view name() const override { return "lean"; }
+  [[nodiscard]] Result<> check_config(const proto::Manifest& manifest) const override {
+    const std::array<std::pair<bool, std::string>, 5> keys{{{manifest.egress_size() > 0, "egress"},
+                                                            {manifest.ca_certs_size() > 0, "caCerts"},
+                                                            {manifest.has_jwt(), "jwt"},
+                                                            {manifest.kv_namespaces_size() > 0, "kv"},
+{manifest.record(), "record"}}};
+    for (const auto& [is_set, key] : keys) {
+      if (!is_set) continue;
+      return bad_input(manifest.name() + " sets \"" + key + "\" in its config, which the lean engine does not have. " +
+                       "Do without it, or use a host with the v8 engine. See docs/compatibility.md.");
+    }
+    return Ok{};
+  }
   std::unique_ptr<engine::Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) override {
     return std::make_unique<Sandbox>(api_, std::move(function), memory_limit_bytes, total_bytes_);
   }

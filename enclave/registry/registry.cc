@@ -224,6 +224,7 @@ Task<Result<>> Registry::deploy(std::string provider, proto::Bundles bundles) {
     auto function = open_bundle(bundle, provider, settings_.realm);
     if (!function) co_return function.failure();
     if (auto held = settings_.tenancy.check_function(*function); !held) co_return held;
+    if (auto fits = settings_.check_config(function->manifest); !fits) co_return fits;
     const Bytes source_map = std::move(*bundle.mutable_source_map());
     const auto [added, is_new] =
         entries.emplace(function->id, store_function(*function, source_map, clock_.now(), batch));

@@ -42,6 +42,8 @@ class Registry : private Anchors, private state::Directory {
     std::function<void(proto::Recording&)> sign_recording = [](proto::Recording&) {};
     // Only for an emulator that a test or a replay has started.
     bool allows_steering = false;
+    // Whether the engine can run such a function.
+    std::function<Result<>(const proto::Manifest&)> check_config = [](const proto::Manifest&) { return Ok{}; };
   };
 
   Registry(Records& records, Clock& clock, Settings settings);

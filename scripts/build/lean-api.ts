@@ -6,11 +6,13 @@ const included = [
   /^state\/(?!namespace$)/,
   /^web\/(console|events|performance)\//,
   /^web\/crypto\/(?!algorithms\/(rsa|curve25519)$)/,
+  /^web\/http\/convert$/,
   /^web\/encoding\/(decoder|encoder|utf8-decoder)$/,
   /^web\/(base64|buffer-source|dom-exception|quota-exceeded-error|report-error|utf8|v8-globals|webidl)$/,
   /^(node\/util\/inspect|npm\/node-inspect-extracted)$/,
   /^lean\//,
 ];
+const formatterName = "npm/node-inspect-extracted";
 
 /** A file of enclave/api/lean/ takes the place of the one that has the same path outside it, if any. */
 export function leanModules(all: Map<string, string>): [name: string, source: string][] {
@@ -21,5 +23,8 @@ export function leanModules(all: Map<string, string>): [name: string, source: st
     chosen.set(name, replacement);
     chosen.delete(`lean/${name}`);
   }
+  // It takes two of V8's globals for granted, and does well without either.
+  const formatter = chosen.get(formatterName)?.replace('["Atomics",', "[");
+  chosen.set(formatterName, `const URL = class {};${formatter}`);
   return [...chosen];
 }

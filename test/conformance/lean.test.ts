@@ -69,7 +69,7 @@ describe("a hostile function", () => {
     `"a".repeat(4e6).indexOf("a".repeat(2e6) + "b")`,
     `("a" + "\\u0301".repeat(1e6) + "\\u0323".repeat(1e6)).normalize()`,
     `const text = "a".repeat(2e7); new Array(1e6).fill(text + "b").includes(text + "c")`,
-    `/^(a*)(?:\\1|a)*b/.test("a".repeat(1e7))`,
+    `/^(a*)\\1*b/.test("a".repeat(1e6))`,
     "const big = 2n ** 500_000n - 1n; for (;;) String(big * big)",
     "const again = () => Promise.resolve().then(again); await again()",
   ])("is stopped inside a built-in: %s", async (body) => {
@@ -103,9 +103,13 @@ describe("a hostile function", () => {
     `${nested("[]", "new Proxy(it, {})")} Array.isArray(it); it.a`,
     `${nested("{}", "new Proxy(it, {})")} Object.keys(it)`,
     `${nested("function () {}", "Object.defineProperty(it.bind(), 'name', { value: '' })")} ({}) instanceof it; it()`,
-    `${nested("[1].values()", "it.map(String)")} it.next()`,
     `${nested("[1].values()", "(function* (inner) { yield* inner; })(it)")} it.next()`,
   ])("cannot overflow the enclave's stack: %s", async (body) => {
     expect(await run(`try { ${body} } catch (error) { return error.name; }`)).toMatch(/^(Range|Syntax)Error$/);
+  });
+
+  it("is stopped in a recursion that QuickJS does not check", async () => {
+    const body = `${nested("[1].values()", "it.map(String)")} try { it.next(); } catch {}`;
+    expect(await failureOf(run(body))).toMatchObject({ code: "MEMORY_LIMIT" });
   });
 });

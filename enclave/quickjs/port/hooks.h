@@ -9,8 +9,8 @@ extern "C" {
 
 struct JSContext;
 
-// QuickJS calls tfaas_attend() at the next turn of any loop whose frame lies below this address. See brake.h.
-extern __thread uintptr_t tfaas_tripwire __attribute__((tls_model("initial-exec")));
+// Once this is set, QuickJS calls tfaas_attend() at the next turn of any loop. See brake.h.
+extern __thread int tfaas_is_wanted __attribute__((tls_model("initial-exec")));
 void tfaas_attend(void) __attribute__((cold));
 
 // All that a function's `Date` knows.

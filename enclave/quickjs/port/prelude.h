@@ -20,8 +20,7 @@
 // or `normalize` can take years. No list of such places would stay complete, so every loop in it asks, and so does
 // every pass over memory. That costs one comparison each.
 static inline __attribute__((always_inline)) int tfaas_check(void) {
-  if (__builtin_expect((uintptr_t)__builtin_frame_address(0) < __atomic_load_n(&tfaas_tripwire, __ATOMIC_RELAXED), 0))
-    tfaas_attend();
+  if (__builtin_expect(__atomic_load_n(&tfaas_is_wanted, __ATOMIC_RELAXED), 0)) tfaas_attend();
   return 1;
 }
 

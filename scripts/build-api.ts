@@ -25,7 +25,10 @@ export async function buildApi(): Promise<string[]> {
   const entries = [...packages].map((name) => ({ in: name, out: `npm/${name}` }));
   const embedded = await buildModules(entries, packageModules);
   const modules = new Map([...own.modules, ...embedded.modules]);
-  writeArchive("modules.bin", [...modules].filter(([name]) => !name.startsWith("lean/")));
+  writeArchive(
+    "modules.bin",
+    [...modules].filter(([name]) => !name.startsWith("lean/")),
+  );
   writeArchive("lean/modules.bin", leanModules(modules));
   const folders = embedded.inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
   return [...new Set(folders)].map((folder) => inRepo(folder));

@@ -55,6 +55,10 @@ class Tenant {
     this.name = `${MARKER}-${index}`;
   }
 
+  get #canFetch(): boolean {
+    return this.client.attestation.engine === "v8";
+  }
+
   async deploy(): Promise<void> {
     const version = `${this.name} ${String(++this.#deployCount).padStart(6, "0")}`;
     // Some take several records in the store, and many in the ring.
@@ -62,13 +66,15 @@ class Tenant {
     const code = Buffer.from(Buffer.from(template.code).toString().replace("THE_VERSION", version) + padding);
     const codeSha256 = createHash("sha256").update(code).digest();
     const fields = { ...fromBinary(ManifestSchema, template.manifest), name: this.name, codeSha256 };
+    if (!this.#canFetch) fields.egress = [];
     this.#inDoubt.add(version);
     await this.client.deploy([{ ...template, code, manifest: toBinary(ManifestSchema, fields) }]);
     this.#inDoubt.delete(version);
     this.#acknowledged = version;
   }
 
-  async call(fetches = this.random.bool(0.1)): Promise<void> {
+  async call(mayFetch = this.random.bool(0.1)): Promise<void> {
+    const fetches = mayFetch && this.#canFetch;
     const text = `${MARKER} ${this.random.next()} ${"x".repeat(this.random.bool(0.05) ? 100_000 : 0)}`;
     const answer = (await this.client.call(this.name, { text, fetches }, { timeoutMs: 30_000 })) as { version: string };
     const version = this.#inDoubt.has(answer.version) ? answer.version : this.#acknowledged;
@@ -111,10 +117,13 @@ async function attack(host: HostileHost, tenants: Tenant[]): Promise<void> {
   expect(outstanding()).toEqual([]);
 }
 
-it.each(SEEDS)(
-  "gives a right answer, a clear error or a clean exit, and leaks nothing, under the host of seed %i",
-  async (seed) => {
-    const host = new HostileHost(`${sandbox.dataDir}-${seed}`, seed);
+// The two engines share nearly all that the host can reach, so the lean one gets a third as many seeds.
+const RUNS = SEEDS.flatMap((seed, index) => [["v8", seed] as const, ...(index % 3 ? [] : [["lean", seed] as const])]);
+
+it.each(RUNS)(
+  "gives a right answer, a clear error or a clean exit, and leaks nothing, on %s under the host of seed %i",
+  async (engine, seed) => {
+    const host = new HostileHost(`${sandbox.dataDir}-${engine}-${seed}`, seed, engine);
     let client: Client | undefined;
     let seen: Buffer;
     try {
@@ -143,7 +152,7 @@ it.each(SEEDS)(
     );
     expect(crashes).toEqual([]);
     expect(host.said("clock-reads").some((count) => Number(count) > 0)).toBe(true);
-    expect(seen.includes(UPSTREAM)).toBe(true);
+    expect(seen.includes(engine === "v8" ? UPSTREAM : client.attestation.realm)).toBe(true);
     expect([seen.includes(MARKER), seen.includes(MARKER, 0, "utf16le")]).toEqual([false, false]);
   },
   ATTACK_LIMIT_MS + 60_000,

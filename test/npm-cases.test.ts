@@ -32,12 +32,15 @@ suite("handlers that use popular npm packages", () => {
     return { built, ...JSON.parse(readFileSync(join(folder, name, "case.json"), "utf8")) };
   }
 
-  it.each(["zod", "lodash", "decimal-js", "noble-curves"])("%s gives its expected output on the lean engine", async (name) => {
-    const { built, input, output } = await build(name);
-    const { client } = (lean ??= await startEmulator({ engine: "lean" }));
-    await client.deploy([built]);
-    expect(await client.call(name, input)).toEqual(output);
-  });
+  it.each(["zod", "lodash", "decimal-js", "noble-curves"])(
+    "%s gives its expected output on the lean engine",
+    async (name) => {
+      const { built, input, output } = await build(name);
+      const { client } = (lean ??= await startEmulator({ engine: "lean" }));
+      await client.deploy([built]);
+      expect(await client.call(name, input)).toEqual(output);
+    },
+  );
 
   it.each(names)("%s gives its expected output", async (name) => {
     const { built, kind, input, output } = await build(name);

@@ -65,7 +65,9 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   checkEmulatorOptions(options);
   const builder = new Builder();
   const network = new MockNetwork(options.fetch);
-  const host = network.listen().then((address) => startDisposableHost(["--insecure-mock-fetch", address], options.engine));
+  const host = network
+    .listen()
+    .then((address) => startDisposableHost(["--insecure-mock-fetch", address], options.engine));
   const owners = new Owners(() => host.then(connectToDisposable));
   let stopping: Promise<void> | undefined;
   const stopHost = () =>

@@ -2,7 +2,14 @@ import type { Command } from "commander";
 import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import { NO_COUNCIL } from "../../sdk/host/terms.js";
-import { dataDirCommand, engineOption, memoryOption, modeOption, tlsNameOption, type DataDirOptions } from "../local-host.js";
+import {
+  dataDirCommand,
+  engineOption,
+  memoryOption,
+  modeOption,
+  tlsNameOption,
+  type DataDirOptions,
+} from "../local-host.js";
 import { printResult, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
 import { examples, UsageError } from "../usage.js";

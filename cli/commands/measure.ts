@@ -1,7 +1,13 @@
 import type { Command } from "commander";
 import { shipped } from "../../generated/release.js";
 import { TfaasError } from "../../sdk/errors.js";
-import { differenceFromShipped, measureEmulated, measureHardware, measureLean, type Measurements } from "../../sdk/host/measure.js";
+import {
+  differenceFromShipped,
+  measureEmulated,
+  measureHardware,
+  measureLean,
+  type Measurements,
+} from "../../sdk/host/measure.js";
 import { note, printResult, table, warn, whileWaiting } from "../output.js";
 import { examples } from "../usage.js";
 

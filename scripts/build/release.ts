@@ -1,6 +1,12 @@
 import { existsSync } from "node:fs";
 import { TfaasError } from "../../sdk/errors.js";
-import { measuredGramineFiles, measureEmulated, measureHardware, measureLean, type Measurements } from "../../sdk/host/measure.js";
+import {
+  measuredGramineFiles,
+  measureEmulated,
+  measureHardware,
+  measureLean,
+  type Measurements,
+} from "../../sdk/host/measure.js";
 import { listFiles, writeIfChanged } from "../lib/files.js";
 import { inRepo } from "../lib/paths.js";
 import { progress } from "../lib/processes.js";

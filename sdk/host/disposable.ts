@@ -32,7 +32,11 @@ export async function startDisposableHost(args: readonly string[], engine: Engin
     removeData();
   };
   try {
-    launched = await launch(dataDir, ["--listen", "127.0.0.1:0", ...args], { mode: "emulated", engine, isDisposable: true });
+    launched = await launch(dataDir, ["--listen", "127.0.0.1:0", ...args], {
+      mode: "emulated",
+      engine,
+      isDisposable: true,
+    });
     const { address, measurement } = hostStatus(dataDir) ?? {};
     if (!launched || address === undefined || measurement === undefined) {
       throw new TfaasError("UNAVAILABLE", 'The emulated host ended as soon as it had started. Run "tfaas doctor".');

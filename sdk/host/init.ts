@@ -36,12 +36,16 @@ export async function fillFolder(args: string[], options: RealmOptions, how: Lau
   const dataDir = prepareDataFolder(options.dataDir);
   const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
   if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
-  const launched = await launch(dataDir, [...args, ...termsArguments(options)], { mode, engine, memoryMb, pccs, ...how }).catch(
-    (error: unknown) => {
-      if (!hasRealm(dataDir)) rmSync(keptRuntime(dataDir), { recursive: true, force: true });
-      throw error;
-    },
-  );
+  const launched = await launch(dataDir, [...args, ...termsArguments(options)], {
+    mode,
+    engine,
+    memoryMb,
+    pccs,
+    ...how,
+  }).catch((error: unknown) => {
+    if (!hasRealm(dataDir)) rmSync(keptRuntime(dataDir), { recursive: true, force: true });
+    throw error;
+  });
   if (!launched) {
     throw new TfaasError(
       "UNAVAILABLE",

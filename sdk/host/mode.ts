@@ -32,8 +32,7 @@ export interface ModeOptions {
 }
 
 export type Placement =
-  | { engine: Engine; mode: "emulated" }
-  | { engine: "v8"; mode: "gramine" | "sgx"; size: EnclaveSize };
+  { engine: Engine; mode: "emulated" } | { engine: "v8"; mode: "gramine" | "sgx"; size: EnclaveSize };
 
 export function parseMode(text: string): Mode {
   const mode = MODES.find((mode) => mode === text);

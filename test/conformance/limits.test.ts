@@ -14,7 +14,11 @@ onEachEngine(sources, (host) => {
 
   it("ends a call that spins, however it catches", async () => {
     const built = await host.build("brief.js", evaluator({ cpuMs: 100 }));
-    const bodies = ["for (;;) try { for (;;); } catch {}", "for (;;) await null", `/(a+)+$/.test("a".repeat(99) + "b")`];
+    const bodies = [
+      "for (;;) try { for (;;); } catch {}",
+      "for (;;) await null",
+      `/(a+)+$/.test("a".repeat(99) + "b")`,
+    ];
     await host.client.deploy(bodies.map((_, index) => renamed(built, `brief-${index}`)));
     for (const [index, body] of bodies.entries()) {
       expect(await failureOf(host.client.call(`brief-${index}`, body))).toMatchObject({ code: "CPU_LIMIT" });
@@ -22,7 +26,9 @@ onEachEngine(sources, (host) => {
   });
 
   it("ends a call that waits for ever", async () => {
-    expect(await failureOf(host.client.call("hasty", "await new Promise(() => {})"))).toMatchObject({ code: "TIMEOUT" });
+    expect(await failureOf(host.client.call("hasty", "await new Promise(() => {})"))).toMatchObject({
+      code: "TIMEOUT",
+    });
   });
 
   it.each([

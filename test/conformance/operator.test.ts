@@ -22,7 +22,11 @@ onEachEngine({}, (host, engine) => {
 
     const files = readdirSync(host.sandbox.dataDir).filter((name) => /^(store\.|realm\.|host\.log)/.test(name));
     expect(files).toContain("store.sqlite");
-    const seen = [relay.sent(), relay.received(), ...files.map((name) => readFileSync(join(host.sandbox.dataDir, name)))];
+    const seen = [
+      relay.sent(),
+      relay.received(),
+      ...files.map((name) => readFileSync(join(host.sandbox.dataDir, name))),
+    ];
     expect(seen[0].length).toBeGreaterThan(1000);
     expect(seen.filter((bytes) => bytes.includes("-canary"))).toEqual([]);
   });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Engine } from "../../sdk/host/engine.js";
 import { nativeProgram } from "../../sdk/host/programs.js";
 import { packageRoot } from "../../shared/package-root.js";
 import { until } from "./until.js";
@@ -16,12 +17,13 @@ export class HostileHost {
   /** The enclave's too. */
   stderr = "";
 
-  constructor(dataDir: string, seed: number) {
+  constructor(dataDir: string, seed: number, engine: Engine = "v8") {
     this.#dataDir = dataDir;
     mkdirSync(dataDir);
     const program = join(packageRoot, "build", "native", "bin", "tfaas-hostile-host");
     if (!existsSync(program)) throw new Error(`${program} is missing. "npm test" builds it.`);
-    this.#child = spawn(program, [nativeProgram("tfaas-enclave"), dataDir, String(seed)], { cwd: dataDir });
+    const enclave = nativeProgram(engine === "lean" ? "tfaas-lean-enclave" : "tfaas-enclave");
+    this.#child = spawn(program, [enclave, dataDir, String(seed)], { cwd: dataDir });
     this.#closed = once(this.#child, "close");
     this.#child.stdin.on("error", () => undefined);
     this.#child.stderr.setEncoding("latin1").on("data", (text: string) => (this.stderr += text));

@@ -10,9 +10,11 @@ find_path(ROOTS_DIR cacert.pem PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES ssl NO_D
 add_library(llhttp STATIC ${TFAAS_LLHTTP_DIR}/src/api.c ${TFAAS_LLHTTP_DIR}/src/http.c ${TFAAS_LLHTTP_DIR}/src/llhttp.c)
 target_include_directories(llhttp SYSTEM PUBLIC ${TFAAS_LLHTTP_DIR}/include)
 
-# Two programs are made of this folder. All that neither of these two patterns names is compiled once, for both.
+# Two programs are made of this folder. All that is neither the V8 one's nor the lean one's is compiled once, for both.
 set(v8_only "api/|crypto/openssl/|dcap/openssl/|domains/(cred|domain_keys|pem)|egress/|engine/|envelope/|http/(http|routing)")
 string(APPEND v8_only "|https/|jwt/|ops/|registry/registry_domains")
+# Shared too, but in a unit of their own, so that an enclave on Intel's SDK links none of them.
+set(for_process "platform/(emulated_|gramine_|launch|seccomp)")
 set(lean_only "crypto/mbedtls/|dcap/mbedtls/|lean/")
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
@@ -23,6 +25,8 @@ foreach(file ${files})
     set(part lean)
   elseif(file MATCHES "^(${v8_only})")
     set(part v8)
+  elseif(file MATCHES "^${for_process}")
+    set(part process)
   else()
     set(part core)
   endif()
@@ -34,6 +38,7 @@ endforeach()
 
 add_library(enclave-core OBJECT)
 tfaas_add_units(enclave-core "" ${core})
+tfaas_add_units(enclave-core .process ${process})
 target_link_libraries(enclave-core PUBLIC boundary enclave-messages protobuf::libupb utf8_range::utf8_validity)
 add_library(enclave-main OBJECT main.cc)
 target_link_libraries(enclave-main PRIVATE enclave-core)
@@ -42,7 +47,7 @@ target_link_libraries(enclave-main PRIVATE enclave-core)
 add_library(enclave STATIC)
 tfaas_add_units(enclave .v8 ${v8})
 target_link_libraries(enclave PUBLIC enclave-core llhttp OpenSSL::SSL absl::strings ${LIBNGHTTP2} ${LIBNODE})
-tfaas_add_units(tfaas-tests _test ${core_tests} ${v8_tests})
+tfaas_add_units(tfaas-tests _test ${core_tests} ${process_tests} ${v8_tests})
 target_link_libraries(tfaas-tests PRIVATE enclave)
 
 add_library(enclave-lean STATIC)

@@ -176,7 +176,8 @@ proto::Start Supervisor::make_start() const {
   proto::Start start;
   if (const auto sealed = boundary::read_file(services_.state->folder.sealed_realm())) start.set_sealed_realm(*sealed);
   start.mutable_tls_names()->Assign(options.tls_names.begin(), options.tls_names.end());
-  if (!start.has_sealed_realm() && options.listen && !options.listen->is_wildcard()) {
+  // The lean engine has no certificate authority.
+  if (!start.has_sealed_realm() && options.engine != "lean" && options.listen && !options.listen->is_wildcard()) {
     start.add_tls_names(options.listen->ip());
   }
   *start.mutable_admission() = admission_;

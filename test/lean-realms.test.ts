@@ -63,16 +63,16 @@ describe("a lean realm", () => {
     return once(socket, "data")
       .then(
         () => "bytes",
-        (error) => error.code,
+        (error) => error.message,
       )
       .finally(() => socket.destroy());
   }
 
   it("speaks tfaas/1 over TLS 1.3, and nothing else", async () => {
     expect(await answerOver({ ALPNProtocols: ["tfaas/1"] })).toBe("bytes");
-    expect(await answerOver({ ALPNProtocols: ["h2", "http/1.1"] })).toMatch(/NO_APPLICATION_PROTOCOL/);
-    expect(await answerOver({})).toMatch(/NO_APPLICATION_PROTOCOL/);
-    expect(await answerOver({ ALPNProtocols: ["tfaas/1"], maxVersion: "TLSv1.2" })).toMatch(/^(ERR_SSL|E[A-Z]+$)/);
+    expect(await answerOver({ ALPNProtocols: ["h2", "http/1.1"] })).toMatch(/no application protocol/);
+    expect(await answerOver({})).toMatch(/no application protocol/);
+    expect(await answerOver({ ALPNProtocols: ["tfaas/1"], maxVersion: "TLSv1.2" })).toMatch(/alert|disconnected|ECONNRESET/);
   });
 
   it("takes no TLS name", async () => {

@@ -73,6 +73,9 @@ Bytes ask_for_quote(ByteView report_data) {
 
 }  // namespace
 
+// The trusted runtime calls this as it starts. Intel's cryptography is not linked, as Mbed TLS does it all.
+extern "C" sgx_status_t sgx_init_crypto_lib(uint64_t, uint32_t*) { return SGX_SUCCESS; }
+
 // For std::thread::hardware_concurrency().
 extern "C" int get_nprocs() { return static_cast<int>(cores); }
 

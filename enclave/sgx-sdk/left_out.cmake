@@ -1,6 +1,8 @@
 # Writes left_out.lds, which makes each of these names mean abort(). The libraries name them, and tfaas never reaches
 # them but on its way to a crash. Any other name that nothing defines fails the link.
 set(left_out
+  # How Abseil aborts.
+  _exit
   # Files and printing: Mbed TLS's key storage and self-tests, QuickJS's dumps, and failed assertions.
   "(__)?(f|v|vf)?printf(_chk)?" "f(open|close|error|gets|read|seek|tell|write|putc|puts|flush)" "put(c|s|char)" "std(out|err)"
   "(open|read|close)dir" remove rename setbuf write __xstat __assert_fail

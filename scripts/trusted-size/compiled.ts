@@ -21,7 +21,7 @@ export interface CompiledFile {
 /** Compiles each unit again, as far as assembly, whose line table names the files that its code came from. */
 export async function compiledFiles({ env }: Toolchain): Promise<CompiledFile[]> {
   const database = readFileSync(join(nativeBuildFolder, "compile_commands.json"), "utf8");
-  const units = (JSON.parse(database) as { command: string; output: string }[]).filter(({ output }) => LEAN_TARGETS.test(output));
+  const units = (JSON.parse(database) as { command: string; output: string }[]).filter(({ output }) => LEAN_TARGETS.test(output) && !output.endsWith(".process.cc.o"));
   progress(`reading the lean enclave's ${units.length} units`);
   const [kept, withCode] = [new Map<string, Set<number>>(), new Set<string>()];
   const scratch = mkdtempSync(join(tmpdir(), "tfaas-size-"));

@@ -85,7 +85,6 @@ it.each([
   ["{\n\n  memory: 64 }", /^f.ts:5: config has no key "memory"\n {2}Did you mean "memoryMb"/],
   ["{ toString: 1 }", /no key "toString"/],
   ["{ record: true, freshContext: false }", /config.record needs a fresh context/],
-  ["{ crons: [] }", /config.crons is not offered by this version/],
   ['{ kvScope: "code" }', /kvScope must be "name" or "hash"/],
   ['{ kv: ["A/B"] }', /cannot be a name in env/],
   ['{ kv: ["A"], vars: { A: "" } }', /A is in config.kv, and also a var or a secret/],

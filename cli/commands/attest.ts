@@ -86,6 +86,7 @@ function functionRows({ id, hash, manifest }: FunctionDescription, exits: string
     ["state", manifest.kvScope === "hash" ? "sealed to this code" : "shared with its provider and its other versions"],
     ["egress", list(manifest.egress)],
     ["calls", list(manifest.calls.map(({ id: callee, hash: pin }) => `${callee}@${pin ?? "any code"}`))],
+    ...(manifest.crons.length > 0 ? [["crons", manifest.crons.join("; ")]] : []),
     ["further roots", manifest.caCerts.length === 0 ? "none" : `${manifest.caCerts.length}, which --json shows`],
     ["packages", list(manifest.dependencies.map(({ name, version }) => `${name}@${version}`))],
     ["built by", `tfaas ${manifest.tfaasVersion}`],

@@ -87,7 +87,8 @@ find_package(protobuf CONFIG REQUIRED)
 target_link_libraries(${name} PRIVATE -Wl,--start-group ${lean_archives} -Wl,--end-group protobuf::libprotobuf-lite
   -L${SGX_SDK}/lib64 sgx_urts${suffix} pthread dl)
 # The SDK's library was linked against this machine's glibc, which may be newer than the toolchain's.
-target_link_options(${name} PRIVATE -pie LINKER:--as-needed,--gc-sections,--allow-shlib-undefined)
+target_link_options(${name} PRIVATE -pie LINKER:--as-needed,--gc-sections,--allow-shlib-undefined
+  "LINKER:-rpath,$ORIGIN/../lib")
 
 # For test/sgx-sdk.test.ts. It is not shipped.
 if(SGX_MODE STREQUAL SIM)

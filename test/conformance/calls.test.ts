@@ -69,6 +69,12 @@ onEachEngine(sources, (host, engine) => {
     expect([level, logged]).toEqual(["warn", expect.stringMatching(/^saw { a: \[ 1n ] } Error: logged\n.*ts:6:/)]);
   });
 
+  it("heads a stack with its error's name and message", async () => {
+    const body = `const errors = [new TypeError("made"), new Error(), new DOMException("web", "AbortError")];
+      return errors.map(({ stack }) => stack.split("\\n    at ")[0])`;
+    expect(await run(body)).toEqual(["TypeError: made", "Error", "AbortError: web"]);
+  });
+
   it("keeps each call's logs and unhandled rejections its own, across awaits and timers", async () => {
     const waiting = run(`await new Promise((resolve) => (globalThis.release = resolve));
       console.log("mine", ctx.requestId);

@@ -11,6 +11,8 @@ import { examples } from "../usage.js";
 
 type DeployOptions = BundleOptions & ConnectionOptions & LockingOptions;
 
+const NO_HTTPS = "This host serves no HTTPS callers. Call with `tfaas invoke`, or with the SDK.";
+
 export function addDeploy(program: Command): void {
   addBundleArguments(connectedCommand(program, "deploy"))
     .description("build functions and deploy them: all of them, or none")
@@ -32,14 +34,15 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
   if (isRemote && !options.locked) await recordInLock(client, target, result.functions);
   const lines = result.functions.map(({ name, id, hash, url }) => [
     styled("green", `Deployed ${name}`),
-    `\n  id    ${id}\n  hash  ${hash}\n  url   ${url}\n`,
+    `\n  id    ${id}\n  hash  ${hash}\n`,
+    result.ca === null ? "" : `  url   ${url}\n`,
   ]);
-  printResult(command, result, [lines, `The CA for HTTPS callers is in ${result.ca}`]);
+  printResult(command, result, [lines, result.ca === null ? NO_HTTPS : `The CA for HTTPS callers is in ${result.ca}`]);
 }
 
-async function deployBundles(client: Client, bundles: Built[]): Promise<{ functions: Deployment[]; ca: string }> {
+async function deployBundles(client: Client, bundles: Built[]): Promise<{ functions: Deployment[]; ca: string | null }> {
   // First, so that no failure is reported after the deploy has happened.
-  const ca = saveRealmCa(client.attestation);
+  const ca = client.attestation.caCertificate === "" ? null : saveRealmCa(client.attestation);
   const functions = await whileWaiting("Deploying", () => client.deploy(bundles));
   for (const { manifest } of bundles) {
     const warning = tenancyWarning(manifest, client.attestation.tenants);

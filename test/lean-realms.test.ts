@@ -94,7 +94,8 @@ describe("a lean realm", () => {
     await host.deploy({ "echo.ts": ECHO });
     expect(await upgradeTo(next.runtime, next.measurement)).toMatchObject({ epoch: 2 });
     expect(await host.client.call("echo", "kept")).toBe("kept");
-    expect(host.client.attestation).toMatchObject({ engine: "lean", measurement: next.measurement });
+    const { attestation } = await host.connect({ measurements: [next.measurement] });
+    expect(attestation).toMatchObject({ engine: "lean", measurement: next.measurement });
   });
 });
 

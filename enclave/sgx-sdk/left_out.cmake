@@ -13,7 +13,7 @@ set(left_out
   # A std::thread that is not detached.
   pthread_join
   # Abseil. No message has a Cord, an arena or an extension, and protobuf logs only as it aborts.
-  "_Z.*4absl.*(4Cord|cord_internal|5Mutex|container_internal|status_internal|str_format_internal|log_internal|ThrowStd).*")
+  "_Z.*4absl.*(4Cord|cord_internal|container_internal|status_internal|str_format_internal|log_internal|ThrowStd).*")
 
 execute_process(COMMAND ${NM} --undefined-only --just-symbols ${INPUTS} OUTPUT_VARIABLE names ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
 string(REPLACE "\n" ";" names "${names}")

@@ -35,16 +35,6 @@ constinit thread_local uint32_t own_number = 0;
 // glibc's initial value of each is all zeros.
 Word& word_in(void* object) { return *static_cast<Word*>(object); }
 
-void lock(Word& mutex) {
-  uint32_t state = kFree;
-  if (mutex.compare_exchange_strong(state, kHeld)) return;
-  while (mutex.exchange(kContended) != kFree) wait_while(mutex, kContended);
-}
-
-void unlock(Word& mutex) {
-  if (mutex.exchange(kFree) == kContended) wake(mutex, 1);
-}
-
 void wait_for_signal(Word& signals, Word& mutex, int64_t until_ns) {
   const uint32_t seen = signals;
   unlock(mutex);
@@ -74,6 +64,16 @@ void wake(const Word& word, uint32_t count) {
     wake_thread(number);
     --count;
   }
+}
+
+void lock(Word& mutex) {
+  uint32_t state = kFree;
+  if (mutex.compare_exchange_strong(state, kHeld)) return;
+  while (mutex.exchange(kContended) != kFree) wait_while(mutex, kContended);
+}
+
+void unlock(Word& mutex) {
+  if (mutex.exchange(kFree) == kContended) wake(mutex, 1);
 }
 
 extern "C" {

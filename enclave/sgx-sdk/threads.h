@@ -12,4 +12,8 @@ using Word = std::atomic<uint32_t>;
 void wait_while(const Word& word, uint32_t value, int64_t until_ns = INT64_MAX);
 void wake(const Word& word, uint32_t count);
 
+// A word of zero is a mutex that is free.
+void lock(Word& mutex);
+void unlock(Word& mutex);
+
 }  // namespace tfaas::sgx_sdk

@@ -75,11 +75,12 @@ describe("a lean realm", () => {
     expect(await answerOver({ ALPNProtocols: ["tfaas/1"], maxVersion: "TLSv1.2" })).toMatch(/alert|disconnected|ECONNRESET/);
   });
 
-  it("has no CA, no domain and no TLS name, and says so", async () => {
+  it("has no CA, domain, envelope or TLS name, and says so", async () => {
     const { sandbox } = host;
     expect((await sandbox.json(["deploy", sandbox.write("echo.ts", ECHO)])).value).toMatchObject({ ca: null });
     for (const args of [["attest", "--ca", "ca.pem"], ["domain", "add", "a.example", "echo"]])
       expect((await sandbox.json(args)).value.error.message).toContain("serves no HTTPS");
+    await expect((await host.connect()).seal("echo")).rejects.toThrow("serves no HTTPS");
     const dataDir = join(host.sandbox.root, "named");
     await expect(initRealm({ dataDir, mode, engine: "lean", tlsNames: ["faas.example"] })).rejects.toThrow("no HTTPS");
   });

@@ -37,7 +37,7 @@ export interface Attestation {
   readonly tcbStatus: TcbStatus | "Emulated";
   /** Intel's security advisories that bear on the platform. */
   readonly advisoryIds: readonly string[];
-  /** PEM. The root for HTTPS callers, which do not attest. */
+  /** PEM. The root for HTTPS callers, which do not attest. Empty on the lean engine, which serves none. */
   readonly caCertificate: string;
 }
 

@@ -49,6 +49,8 @@ export async function sealCall(
   input: unknown,
   nonce?: string,
 ): Promise<SealedCall> {
+  if (channel.attestation.engine === "lean")
+    throw new TfaasError("BAD_INPUT", "The lean engine serves no HTTPS, and so takes no envelope. Use client.call().");
   const content = contentOf(input);
   if (nonce !== undefined) content.fields.receiptNonce = parseNonce(nonce);
   const request = caller.toRequest(content);

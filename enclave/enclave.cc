@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "enclave/crypto/symmetric.h"
-#include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
 #include "enclave/platform/cores.h"
 #include "enclave/state/effects.h"
@@ -34,8 +33,8 @@ Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engin
     : link_(link),
       platform_(platform),
       engine_(engine),
-      network_(connections_, clock_, egress_route),
-      scheduler_(engine, network_, *this, clock_, count_cores(), capacity) {}
+      egress_route_(egress_route),
+      scheduler_(engine, edge_->network(), *this, clock_, count_cores(), capacity) {}
 
 void Enclave::drain() {
   if (!link_.drain(*this)) exit_with_reason(link_, "the host broke the ring's protocol");
@@ -45,10 +44,7 @@ void Enclave::flush() {
   // Only now, so that all that a batch of calls has asked of a state shares one trip to the store.
   if (server_) registry_->states().advance();
   connections_.advance();
-  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
-    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
-    connections_.advance();
-  }
+  while (edge_->advance()) connections_.advance();
   link_.flush();
 }
 
@@ -83,7 +79,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
   if (message.has_opened()) {
     Connection* dialled = connections_.find(message.opened().connection());
     if (dialled != nullptr) dialled->on_opened();
-    if (dialled == nullptr) server_->accept(message.opened().connection());
+    if (dialled == nullptr) edge_->accept(message.opened().connection());
   } else if (message.has_closed()) {
     if (Connection* found = connections_.find(message.closed().connection()))
       found->on_closed(message.closed().reason());
@@ -92,12 +88,15 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
       found->add_credit(message.credit().bytes());
   } else if (message.has_admission()) {
     registry_->admit(message.admission());
+    server_->gateway().admit_held();
     giver_->admit(message.admission());
   } else if (message.has_application()) {
     giver_->on_application(message.application());
   } else if (message.has_drain()) {
+    schedules_->stop();
     registry_->states().set_shared(true);
     retirement_->drain(clock_.now(), std::chrono::milliseconds(message.drain().grace_ms()));
+    server_->gateway().turn_held_away();
   } else if (message.has_predecessors_gone()) {
     registry_->states().set_shared(start_->is_store_shared() || retirement_->is_draining());
   } else if (message.has_get_stats()) {
@@ -109,15 +108,17 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
-  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
+  edge_->supervise(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
     connections_.drop_largest();
   if (scheduler_.is_worn()) retirement_->ask_for_successor();
+  registry_->supervise(now);
   registry_->logs().supervise(now);
   registry_->recordings().supervise(now);
-  retirement_->supervise(now);
+  schedules_->supervise(now);
+  retirement_->supervise(now, schedules_->is_busy());
   usage_->supervise(now);
   if (!retirement_->is_over() || scheduler_.has_calls() || !usage_->finish()) return;
   flush();
@@ -126,9 +127,9 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->logs().next_alarm(), registry_->recordings().next_alarm(), usage_->next_alarm(),
-                   registry_->states().next_alarm()});
+  return std::min({connections_.next_alarm(), edge_->next_alarm(), retirement_->next_alarm(),
+                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+                   usage_->next_alarm(), registry_->states().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
@@ -142,8 +143,9 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
-                         .check_config = std::bind_front(&engine::Engine::check_config, &engine_)});
+                         .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock,
+                         .check_config = std::bind_front(&engine::Engine::check_config, &engine_),
+ .is_store_shared = start.is_store_shared()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
@@ -156,15 +158,16 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);
   giver_->admit(start.admission());
   giver_->describe_realm();
-  usage_ = std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm);
+  usage_ =
+      std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm, start.is_store_shared());
 
-  const auto tls_key = crypto::SigningKey::generate();
-  TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
-  add_authority_links(tls.get(), realm);
   RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
                                std::bind_front(&UsageReporter::read, usage_.get())};
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
-                                     std::move(realm_requests), jwts_);
+  server_ = std::make_unique<Server>(*attester_, *registry_, scheduler_, clock_, std::move(realm_requests), edge_->jwts());
+  edge_->serve(realm, *server_);
+  schedules_ = std::make_unique<Schedules>(*records_, server_->gateway());
+  // A test or a replay must see only the runs that it asks for.
+  if (registry_->allows_steering()) schedules_->stop();
 
   proto::EnclaveMessage message;
   message.mutable_ready();

@@ -17,7 +17,7 @@ constexpr uint32_t kMinMemoryMb = 256;
 constexpr const char* kUsage =
     "usage: tfaas-host --data-dir DIR (--listen ADDR:PORT | --init new|join [--council KEY]... [--threshold K] "
     "[--tenant ID] | --backup FILE) [--metrics ADDR:PORT] "
-    "[--engine v8|lean] [--mode gramine|sgx --gramine PROGRAM --gramine-dir DIR] "
+    "[--engine v8|lean] [--mode gramine|simulation|sgx] [--gramine PROGRAM --gramine-dir DIR] "
     "[--memory-mb N] [--log-file FILE] [--tls-name NAME]... [--admit PROVIDER]... [--allow-egress CIDR]... "
     "[--fetcher WORD]... [--disposable yes] [--insecure-mock-fetch ADDR:PORT]; "
     "`tfaas host start` runs this for you";
@@ -113,8 +113,10 @@ Options parse_options(std::span<char*> arguments) {
     throw std::invalid_argument(kUsage);
   }
   if (options.engine != "v8" && options.engine != "lean") throw std::invalid_argument(kUsage);
-  const bool has_gramine = !options.gramine.empty() && !options.gramine_dir.empty();
-  if (has_gramine ? options.mode != "gramine" && options.mode != "sgx" : options.mode != "emulated") {
+  const bool has_gramine = !options.gramine.empty();
+  const bool is_on_sdk = options.engine == "lean" && (options.mode == "simulation" || options.mode == "sgx");
+  const bool is_on_gramine = options.engine == "v8" && (options.mode == "gramine" || options.mode == "sgx");
+  if (has_gramine ? !is_on_gramine || options.gramine_dir.empty() : !is_on_sdk && options.mode != "emulated") {
     throw std::invalid_argument(kUsage);
   }
   options.data_dir = std::filesystem::absolute(options.data_dir);

@@ -26,6 +26,7 @@ Supervisor::Supervisor(Services& services, proto::Admission admission, Events ev
 }
 
 void Supervisor::admit(proto::Admission admission) {
+  admission.set_is_store_moving(admission_.is_store_moving());
   admission_ = std::move(admission);
   for (const auto& run : runs_) {
     if (run->is_ready()) run->admit(admission_);
@@ -43,7 +44,7 @@ void Supervisor::move_to(const StateFolder& target) {
       std::filesystem::remove(target.order());
       throw std::runtime_error("the host is busy starting, stopping or moving. Try again.");
     }
-    move_.emplace(services_, target);
+    move_.emplace(services_, target, serving_->realm(), [this] { reconcile(); });
   } catch (const std::runtime_error& error) {
     Move::report_failure(services_, target, error.what());
     return target.remove();
@@ -52,26 +53,52 @@ void Supervisor::move_to(const StateFolder& target) {
   reconcile();
 }
 
+void Supervisor::follow_store() {
+  const std::shared_ptr<State> old = services_.state;
+  try {
+    services_.state = std::make_shared<State>(old->folder, old->location, old->store->successor());
+  } catch (const std::runtime_error& error) {
+    return services_.log.error(error.what());
+  }
+  services_.state->gramine_dir = old->gramine_dir;
+  services_.state->memory_mb = old->memory_mb;
+  services_.log.info("another node has restored the store");
+  reconcile();
+}
+
+// A run whose records have been replaced is never told that the move is over. It drains instead.
+void Supervisor::tell_of_moves() {
+  if (serving_ == nullptr || serving_->state() != services_.state) return;
+  const Store& store = *services_.state->store;
+  const bool is_moving = store.is_shared() && (move_ || store.is_moving());
+  if (is_moving == admission_.is_store_moving()) return;
+  admission_.set_is_store_moving(is_moving);
+  serving_->admit(admission_);
+}
+
 void Supervisor::on_application(const std::string& application) {
   if (starting_ == nullptr) return;
   if (move_) return serving_->pass_application(application);
   if (services_.options.joins) starting_->pass_handover(carry_by_command(application));
 }
 
-bool Supervisor::finish_move() {
-  if (!starting_->is_ready()) return false;
+void Supervisor::advance_move() {
+  if (move_->phase() == Move::Phase::kFilling && starting_ != nullptr && starting_->is_ready()) {
+    move_->finish(starting_->realm());
+  }
+  if (move_->phase() == Move::Phase::kFailed) return abandon_move(std::string(move_->failure()));
+  if (move_->phase() != Move::Phase::kFinished) return;
   try {
     move_->commit();
   } catch (const std::runtime_error& error) {
-    abandon_move(error.what());
-    return false;
+    Move::report_failure(services_, move_->target()->folder, error.what());
+    if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   }
   move_.reset();
-  return true;
 }
 
 void Supervisor::abandon_move(const std::string& reason) {
-  if (!move_) return;
+  if (!move_ || move_->phase() == Move::Phase::kFinishing || move_->phase() == Move::Phase::kFinished) return;
   Move::report_failure(services_, move_->target()->folder, reason);
   if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   move_.reset();
@@ -80,6 +107,7 @@ void Supervisor::abandon_move(const std::string& reason) {
 void Supervisor::drain() {
   is_draining_ = true;
   abandon_move("the host was stopped.");
+  move_.reset();
   start_timer_.stop();
   if (starting_ != nullptr) std::exchange(starting_, nullptr)->kill();
   if (serving_ != nullptr) std::exchange(serving_, nullptr)->drain(0);
@@ -97,9 +125,13 @@ void Supervisor::reconcile() {
     access = std::min(access, run->access_left_to_successors());
   }
   if (!runs_.empty()) runs_.front()->tell_predecessors_are_gone();
-  if (starting_ != nullptr && (!move_ || finish_move())) hand_over();
+  if (move_) advance_move();
+  if (starting_ != nullptr && !move_) hand_over();
+  tell_of_moves();
 
-  const bool needs_run = serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ || move_;
+  const bool needs_run = move_ ? move_->phase() == Move::Phase::kFilling
+                               : serving_ == nullptr || serving_->is_worn() || is_replacement_wanted_ ||
+                                     serving_->state() != services_.state;
   if (!needs_run || starting_ != nullptr || is_draining_ || std::exchange(is_start_due_, true)) return;
   start_timer_.start(start_delay_ms_);
 }
@@ -122,13 +154,14 @@ void Supervisor::hand_over() {
   start_delay_ms_ = 0;
   if (crash_note_ == crash_note_told_) crash_note_.clear();
   // It may have changed since Start.
+  admission_.set_is_store_moving(serving_->state()->store->is_moving());
   serving_->admit(admission_);
   events_.on_serving();
 }
 
 void Supervisor::start_run() {
   is_start_due_ = false;
-  if (is_draining_) return;
+  if (is_draining_ || (move_ && move_->phase() != Move::Phase::kFilling)) return;
   try {
     EnclaveRun::Events events{
         .on_change = [this] { reconcile(); },
@@ -156,20 +189,22 @@ proto::Start Supervisor::make_start() const {
   proto::Start start;
   if (const auto sealed = boundary::read_file(services_.state->folder.sealed_realm())) start.set_sealed_realm(*sealed);
   start.mutable_tls_names()->Assign(options.tls_names.begin(), options.tls_names.end());
-  if (!start.has_sealed_realm() && options.listen && !options.listen->is_wildcard()) {
+  // The lean engine has no certificate authority.
+  if (!start.has_sealed_realm() && options.engine != "lean" && options.listen && !options.listen->is_wildcard()) {
     start.add_tls_names(options.listen->ip());
   }
   *start.mutable_admission() = admission_;
   start.set_tenants(options.tenants);
-  const uint32_t moved_memory_mb = (move_ ? move_->target() : services_.state)->memory_mb;
-  start.set_memory_mb(moved_memory_mb != 0 ? moved_memory_mb : options.memory_mb);
+  const State& state = move_ ? *move_->target() : *services_.state;
+  start.set_memory_mb(state.memory_mb != 0 ? state.memory_mb : options.memory_mb);
+  start.set_is_store_shared(state.store->is_shared());
   services_.hold_backs.add_to(start);
   start.set_crash_note(crash_note_);
   start.set_has_predecessor(!runs_.empty());
   start.mutable_council_keys()->Assign(options.council_keys.begin(), options.council_keys.end());
   start.set_council_threshold(options.council_threshold);
   if (options.joins) start.set_arrival(proto::ARRIVAL_JOIN);
-  if (move_) move_->direct(start, serving_->realm());
+  if (move_) move_->direct(start);
   return start;
 }
 

@@ -29,6 +29,8 @@ export interface Config {
   caCerts?: readonly string[];
   /** Functions that `ctx.call` may reach: a name or id, which `@sha256:...` after it pins to one version. */
   calls?: readonly string[];
+  /** When `scheduled` runs: minute, hour, day, month and weekday, in UTC, such as `"30 6 * * mon-fri"`. */
+  crons?: readonly string[];
   /** Whether each call gets new globals, so that none sees what another left. Default: calls share them. */
   freshContext?: boolean;
   /** Whether to keep each call for `tfaas replay`, so that its provider can read it. Implies `freshContext`. */
@@ -106,4 +108,20 @@ export interface Context {
   readonly kv: Kv;
   /** Waits for the lease, and runs `work` as its only holder. After `ttlMs`, the writes of `work` to `kv` fail. */
   lease<Result>(name: string, ttlMs: number, work: (lease: Lease) => Result): Promise<Awaited<Result>>;
+}
+
+/**
+ * The first argument of a `scheduled` handler.
+ *
+ * @example
+ * export default { scheduled: ({ cron }: ScheduledController) => console.log(`due: ${cron}`) };
+ */
+export interface ScheduledController {
+  readonly type: "scheduled";
+  /** The one of its `crons` that is due, as the config spells it. */
+  readonly cron: string;
+  /** The due time, in milliseconds since 1970. A late run has its own, and not the present. */
+  readonly scheduledTime: number;
+  /** Does nothing, as no run is tried again. */
+  noRetry(): void;
 }

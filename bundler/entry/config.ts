@@ -1,7 +1,8 @@
 // The `config` export: its keys, their ranges and their defaults.
-import { closest, distance } from "fastest-levenshtein";
+import { closest } from "fastest-levenshtein";
 import { TENANCIES, type Tenancy } from "../../sdk/protocol/tenancy.js";
 import { readCalls, type Callee } from "./calls.js";
+import { readCrons, type Cron } from "./crons.js";
 import { readCaCerts, readEgress, type EgressRule } from "./egress.js";
 import type { Value } from "./exports.js";
 import { readJwt, type JwtIssuer } from "./jwt.js";
@@ -23,6 +24,7 @@ export interface Config {
   egress: readonly EgressRule[];
   caCerts: readonly string[];
   calls: readonly Callee[];
+  crons: readonly Cron[];
   freshContext: boolean;
   record: boolean;
   tenancy: Tenancy;
@@ -43,6 +45,7 @@ const DEFAULTS: Config = {
   egress: [],
   caCerts: [],
   calls: [],
+  crons: [],
   freshContext: false,
   record: false,
   tenancy: "shared",
@@ -62,15 +65,13 @@ const READERS: { [Key in keyof Config]: (value: Value, what: string) => Config[K
   egress: readEgress,
   caCerts: readCaCerts,
   calls: readCalls,
+  crons: readCrons,
   freshContext: readBoolean,
   record: readBoolean,
   tenancy: readTenancy,
   kvScope: readKvScope,
   kv: readKvNamespaces,
 };
-
-// Several of these restrict a function, so ignoring one would promise a protection that is absent.
-const NOT_OFFERED = ["crons"];
 
 export function readConfig(exported: Value | undefined): Config {
   if (!exported) return DEFAULTS;
@@ -93,15 +94,8 @@ export function readConfig(exported: Value | undefined): Config {
 
 function refuseKey(name: string, key: Value): never {
   const offered = Object.keys(READERS);
-  const keys = `The keys are ${offered.join(", ")}.`;
-  if (NOT_OFFERED.includes(name)) {
-    refuse(key, `config.${name} is not offered by this version of tfaas`, `Remove it. ${keys}`);
-  }
-  const reserved = NOT_OFFERED.find((each) => distance(name, each) <= 1);
-  const guess = reserved
-    ? `Did you mean "${reserved}"? This version of tfaas does not offer it.`
-    : `Did you mean "${closest(name, offered)}"?`;
-  refuse(key, `config has no key "${name}"`, `${guess} ${keys}`);
+  const nextStep = `Did you mean "${closest(name, offered)}"? The keys are ${offered.join(", ")}.`;
+  refuse(key, `config has no key "${name}"`, nextStep);
 }
 
 function readName(value: Value, what: string): string {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
+import type { StoreOptions } from "../../sdk/host/store.js";
 import { NO_COUNCIL } from "../../sdk/host/terms.js";
 import {
   dataDirCommand,
@@ -12,9 +13,10 @@ import {
 } from "../local-host.js";
 import { printResult, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { storeOption } from "../store-option.js";
 import { examples, UsageError } from "../usage.js";
 
-interface InitOptions extends DataDirOptions, ModeOptions, TermsOptions {
+interface InitOptions extends DataDirOptions, ModeOptions, StoreOptions, TermsOptions {
   tlsName?: string[];
 }
 
@@ -25,6 +27,7 @@ export function addHostInit(host: Command): void {
     .addOption(modeOption("default: sgx on a machine that has it, or else emulated"))
     .addOption(engineOption("default: v8"))
     .addOption(memoryOption("the most that the enclave will need; in sgx mode, this picks its size"))
+    .addOption(storeOption("where to keep the records, if not in the data folder"))
     .addOption(tlsNameOption())
     .addHelpText(
       "after",
@@ -37,7 +40,7 @@ export function addHostInit(host: Command): void {
 }
 
 async function init(options: InitOptions, command: Command): Promise<void> {
-  const { dataDir, engine, memoryMb, tlsName: tlsNames } = options;
+  const { dataDir, engine, memoryMb, store, tlsName: tlsNames } = options;
   const terms = termsOf(options);
   if (options.council === undefined) {
     throw new UsageError(
@@ -45,7 +48,7 @@ async function init(options: InitOptions, command: Command): Promise<void> {
     );
   }
   const { mode } = await whileWaiting("Making the realm", () =>
-    initRealm({ dataDir, mode: options.mode, engine, memoryMb, tlsNames, ...terms }),
+    initRealm({ dataDir, mode: options.mode, engine, memoryMb, store, tlsNames, ...terms }),
   );
   const { council = NO_COUNCIL, tenant: tenants = "anyone" } = terms;
   const who = council.threshold > 0 ? `a council of ${council.threshold} of ${council.keys.length}` : "no council";

@@ -6,8 +6,11 @@ import { joinRealm } from "../../sdk/host/join.js";
 import type { HostProcess } from "../../sdk/host/launch.js";
 import { parseListenAddress } from "../../sdk/host/listen.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
+import { serveOpenWhisk } from "../../sdk/host/openwhisk.js";
+import { isLeftBehind, rejoinRealm } from "../../sdk/host/rejoin.js";
 import { startHost } from "../../sdk/host/start.js";
 import type { HostStatus } from "../../sdk/host/status.js";
+import { isOnSharedStore, remembersStore, type StoreOptions } from "../../sdk/host/store.js";
 import {
   dataDirCommand,
   engineOption,
@@ -20,13 +23,15 @@ import {
 } from "../local-host.js";
 import { note, whileWaiting } from "../output.js";
 import { addTermsOptions, termsOf, type TermsOptions } from "../realm-terms.js";
+import { storeOption } from "../store-option.js";
 import { checkUsage, collect, examples, UsageError } from "../usage.js";
 
-interface StartOptions extends DataDirOptions, ModeOptions, TermsOptions {
+interface StartOptions extends DataDirOptions, ModeOptions, StoreOptions, TermsOptions {
   join?: Address;
   foreground?: boolean;
   listen?: Address;
   metrics?: Address;
+  openwhisk?: Address;
   tlsName?: string[];
   allowEgress?: string[];
   pccs?: string;
@@ -41,6 +46,8 @@ export function addHostStart(host: Command): void {
     .addOption(engineOption("default: the data folder's, or else v8"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
+    .addOption(storeOption("where the records are, which the data folder remembers"))
+    .option("--openwhisk <address:port>", "with --foreground: where to serve /init and /run to OpenWhisk", parseListen)
     .addOption(tlsNameOption())
     .option("--allow-egress <cidr>", "a private range that functions may reach; may be repeated", collectRange)
     .addOption(pccsOption("default: Intel's service, on hardware"))
@@ -52,25 +59,31 @@ export function addHostStart(host: Command): void {
 
 async function start(options: StartOptions, command: Command): Promise<void> {
   const { listen, foreground, tlsName: tlsNames } = options;
-  if (listen && !isLoopback(listen.hostname) && options.mode === undefined) {
+  if (options.openwhisk && !foreground) {
+    throw new UsageError("OpenWhisk reads this command's output, so --openwhisk needs --foreground. Add it.");
+  }
+  const exposed = [listen, options.openwhisk].find((address) => address && !isLoopback(address.hostname));
+  if (exposed && options.mode === undefined) {
     throw new UsageError(
-      `Other machines can reach ${formatAddress(listen)}, so the mode must be explicit. Add --mode sgx, or ` +
+      `Other machines can reach ${formatAddress(exposed)}, so the mode must be explicit. Add --mode sgx, or ` +
         `--mode emulated if you accept that this machine's operator can read everything.`,
     );
   }
   await joinIfAsked(options);
   const begin = () => startHost({ ...options, tlsNames, attached: foreground });
   // In the foreground, the host's log has the terminal.
-  const { status, launched } = await (foreground ? begin() : whileWaiting("Starting the host", begin));
+  const launch = () => (foreground ? begin() : whileWaiting("Starting the host", begin));
+  const { status, launched } = await launch().catch((error: unknown) => rejoinIfAsked(options, error).then(launch));
   if (!launched) checkRunningHost(status, options);
   note(`host ${status.address} (${status.mode}) ${launched ? "started" : "was running already"}`);
+  const action = launched && options.openwhisk && (await startAction(options.openwhisk, status, launched));
   const serving = launched && foreground ? serveUntilStopped(launched) : undefined;
   printStatus(command, status);
-  await serving;
+  await serving?.finally(action?.close);
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
-  const { join, dataDir, mode, engine, memoryMb, pccs } = options;
+  const { join, dataDir, mode, engine, memoryMb, pccs, store } = options;
   const terms = termsOf(options);
   if (join === undefined) {
     if (!terms.council && !terms.tenant) return;
@@ -79,9 +92,28 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     );
   }
   const isNew = await whileWaiting("Joining the realm", () =>
-    joinRealm(join, { dataDir, mode, engine, memoryMb, pccs, ...terms }),
+    joinRealm(join, { dataDir, mode, engine, memoryMb, pccs, store, ...terms }),
   );
-  note(isNew ? `joined, with an empty store that "tfaas host restore" can fill` : `${dataDir} has joined already`);
+  if (!isNew) return note(`${dataDir} has joined already`);
+  note(isOnSharedStore(dataDir) ? "joined" : `joined, with an empty store that "tfaas host restore" can fill`);
+}
+
+async function rejoinIfAsked(options: StartOptions, failure: unknown): Promise<void> {
+  const { join, dataDir, mode, memoryMb, pccs, store } = options;
+  if (join === undefined || !isLeftBehind(failure)) throw failure;
+  await whileWaiting("Joining the upgraded realm", () =>
+    rejoinRealm(join, { dataDir, mode, memoryMb, pccs, store, ...termsOf(options) }),
+  );
+  note("joined again, after an upgrade");
+}
+
+async function startAction(listen: Address, status: HostStatus, { child }: HostProcess) {
+  const action = await serveOpenWhisk(listen, parseListenAddress(status.address)).catch((error: unknown) => {
+    child.kill();
+    throw error;
+  });
+  note(`serving OpenWhisk on ${action.address}`);
+  return action;
 }
 
 async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
@@ -95,8 +127,8 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 function checkRunningHost({ address, metrics, mode, engine }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isInMode = (options.mode ?? mode) === mode && (options.engine ?? engine) === engine;
-  if (isInPlace && isInMode && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
+  const isAlike = (options.mode ?? mode) === mode && (options.engine ?? engine) === engine && (!options.store || remembersStore(dataDir, options.store));
+  if (isInPlace && isAlike && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);
 }

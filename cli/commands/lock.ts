@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { describeCouncil } from "../../sdk/attestation/continuity.js";
+import { formatAddress } from "../../sdk/channel/address.js";
 import { TfaasError } from "../../sdk/errors.js";
 import type { Client } from "../../sdk/index.js";
 import { pinFunctions, pinRealm } from "../../sdk/lock/changes.js";
@@ -46,11 +47,12 @@ async function lock(files: string[], options: LockOptions, command: Command): Pr
   } finally {
     await client.close();
   }
-  const { host, attestation } = client;
+  const { attestation } = client;
   const { mode, realm, council, tenants, epoch, measurement } = attestation;
   if (acceptRollback) note(`Forgot what you had seen of realm ${realm}.`);
   if ("dataDir" in target) return printResult(command, { realm, changed: false }, "Accepted the local host's store.");
 
+  const host = formatAddress(target.address);
   const path = lockPathToWrite();
   let functions: FunctionPins = {};
   const changed = await updateLock(path, (lock) => {

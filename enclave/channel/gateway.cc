@@ -11,6 +11,7 @@ namespace tfaas {
 namespace {
 
 constexpr size_t kRequestIdLength = 32;
+constexpr size_t kMaxHeldCalls = 4096;
 
 // RFC 6750, 2.1. Empty if there is none, or if the caller needs none.
 std::string_view bearer_in_head(const Call& call, const CallRequest& request) {
@@ -86,13 +87,44 @@ void Gateway::admit(const CallRef& call, CallRequest request) {
   const std::string_view bearer =
       request.bearer.empty() ? bearer_in_head(*call, request) : std::string_view(request.bearer);
   std::optional<Pass> known = doorkeeper_.recall(request.function_id, request.provider, bearer);
-  if (known) return finish_admission(scheduler_, notary, *call, request, *known);
+  // Another node may just have deployed the hash that the caller names.
+  const bool is_named = known && (request.hash.empty() || request.hash == known->function->hash);
+  if (is_named) return let_in(call, request, *known);
   doorkeeper_.check(request.function_id, request.provider, std::string(bearer))
       .then([this, call, request](Result<Pass> pass) mutable {
         if (!pass && pass.failure().is_misdirected && call->depth > 0) return call->finish(hop_left_behind());
         if (!pass) return call->finish(pass.failure());
-        finish_admission(scheduler_, notary, *call, request, *pass);
+        let_in(call, request, *pass);
       });
+}
+
+void Gateway::let_in(const CallRef& call, CallRequest& request, Pass& pass) {
+  // A hop is part of a call that has begun.
+  if (!registry_.is_store_moving() || call->depth > 0) return finish_admission(scheduler_, notary, *call, request, pass);
+  registry_.may_use_state(pass.function).then([this, call, request, pass](bool may_use_state) mutable {
+    if (may_use_state && registry_.is_store_moving()) return hold(call, std::move(request));
+    finish_admission(scheduler_, notary, *call, request, pass);
+  });
+}
+
+void Gateway::hold(const CallRef& call, CallRequest request) {
+  if (turns_held_away_) return call->finish(misdirected());
+  if (held_.size() == kMaxHeldCalls) std::erase_if(held_, [](const auto& held) { return !held.first->is_awaited(); });
+  if (held_.size() == kMaxHeldCalls) {
+    return call->finish(Failure{proto::ERROR_CODE_OVERLOADED,
+                                "Too many calls wait for an upgrade to end. This one did not run: retry it."});
+  }
+  held_.emplace_back(call, std::move(request));
+}
+
+void Gateway::admit_held() {
+  if (registry_.is_store_moving()) return;
+  for (auto& [call, request] : std::exchange(held_, {})) admit(call, std::move(request));
+}
+
+void Gateway::turn_held_away() {
+  turns_held_away_ = true;
+  for (const auto& [call, request] : std::exchange(held_, {})) call->finish(misdirected());
 }
 
 std::shared_ptr<Exchange> Gateway::new_hop(CallRef parent) { return std::make_shared<Hop>(*this, std::move(parent)); }

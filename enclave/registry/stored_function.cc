@@ -31,6 +31,7 @@ proto::FunctionEntry store_function(const Function& function, ByteView source_ma
   entry.set_is_state_sealed(function.manifest.kv_scope() == proto::KV_SCOPE_HASH);
   entry.set_public_key(function.signed_manifest.public_key());
   entry.set_key_label(label_of(function.signed_manifest.key_chain()));
+  *entry.mutable_crons() = function.manifest.crons();
   const Bytes signed_manifest = function.signed_manifest.SerializeAsString();
   *entry.mutable_signed_manifest() = batch.add_blob(signed_manifest);
   *entry.mutable_code() = batch.add_blob(function.code);

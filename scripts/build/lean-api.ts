@@ -2,7 +2,7 @@
 const included = [
   /^bootstrap$/,
   /^core\/(?!repeatable$)/,
-  /^serve\/(caller|head-lines|hop|lambda|outgoing|plain-input|pump|tag|values)$/,
+  /^serve\/(caller|head-lines|hop|lambda|outgoing|plain-input|pump|scheduled|tag|values)$/,
   /^state\/(?!namespace$)/,
   /^web\/(console|events|performance)\//,
   /^web\/crypto\/(?!algorithms\/(rsa|curve25519)$)/,

@@ -3,6 +3,7 @@ import { inRepo } from "../lib/paths.js";
 import { buildApi } from "../build-api.js";
 import { buildTargets, nativeProject } from "./cmake.js";
 import { prepareQuickJs } from "./quickjs.js";
+import { buildOnSgxSdk, sgxSdkOfEnvironment } from "./sgx-sdk.js";
 import { stage } from "./stage.js";
 import { setUpToolchain, type Toolchain } from "./toolchain.js";
 
@@ -15,10 +16,11 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
     const npmPackages = await buildApi();
     prepareQuickJs(toolchain);
     const targets = [...programs];
-    if (withTests) targets.push("tfaas-tests", "tfaas-meter-bench");
-    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver");
+    if (withTests) targets.push("tfaas-tests", "tfaas-lean-tests", "tfaas-meter-bench");
+    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver", "tfaas-lean-dcap-driver", "tfaas-store-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);
-    await stage(toolchain, programs, npmPackages);
+    const sdk = sgxSdkOfEnvironment();
+    await stage(toolchain, [...programs, "tfaas-redis-tls.so"], npmPackages, sdk && (await buildOnSgxSdk(toolchain, sdk)));
   });
   return toolchain;
 }

@@ -9,10 +9,13 @@ export const cppFolders = [
   "boundary",
   "host",
   "enclave",
+  "loader",
   "fuzz",
   "bench/native",
   "test/hostile-host",
+  "test/hostile-loader",
   "test/dcap-driver",
+  "test/store-driver",
 ];
 export const nativeBuildFolder = inRepo("build/native");
 
@@ -67,8 +70,10 @@ export function nativeProject(toolchain: Toolchain): Project {
     CMAKE_CXX_COMPILER: gnuTool(toolchain, "g++"),
     CMAKE_C_FLAGS: flags,
     CMAKE_CXX_FLAGS: flags,
+    TFAAS_HIREDIS_DIR: toolchain.hiredis,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
+    TFAAS_MBEDTLS_DIR: toolchain.mbedtls,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
     "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
   };

@@ -14,7 +14,8 @@ export async function main(jestArgs: string[]): Promise<void> {
   await buildJs();
   const suites: Totals[] = [];
   if (runsAll) {
-    suites.push(await runGoogleTest(join(nativeBuildFolder, "bin/tfaas-tests")));
+    for (const program of ["tfaas-tests", "tfaas-lean-tests"])
+      suites.push(await runGoogleTest(join(nativeBuildFolder, "bin", program)));
     suites.push(...(await runSanitizedSuites()));
   }
   suites.push(await runJest(jestArgs));

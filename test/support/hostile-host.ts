@@ -1,9 +1,10 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Engine } from "../../sdk/host/engine.js";
+import { LEAN_PROGRAMS } from "../../sdk/host/lean-programs.js";
 import { nativeProgram } from "../../sdk/host/programs.js";
 import { packageRoot } from "../../shared/package-root.js";
 import { until } from "./until.js";
@@ -22,7 +23,9 @@ export class HostileHost {
     mkdirSync(dataDir);
     const program = join(packageRoot, "build", "native", "bin", "tfaas-hostile-host");
     if (!existsSync(program)) throw new Error(`${program} is missing. "npm test" builds it.`);
-    const enclave = nativeProgram(engine === "lean" ? "tfaas-lean-enclave" : "tfaas-enclave");
+    let enclave = nativeProgram(engine === "lean" ? "tfaas-lean-enclave" : "tfaas-enclave");
+    if (engine === "lean" && process.env["TFAAS_LEAN_MODE"] === "simulation")
+      enclave = join(dirname(enclave), LEAN_PROGRAMS.simulation.loader);
     this.#child = spawn(program, [enclave, dataDir, String(seed)], { cwd: dataDir });
     this.#closed = once(this.#child, "close");
     this.#child.stdin.on("error", () => undefined);

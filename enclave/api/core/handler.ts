@@ -1,6 +1,7 @@
 // Loads the function's bundle, and finds its handler.
 import { requireBuiltin } from "../node/builtins.js";
 import { adaptLambda } from "../serve/lambda.js";
+import { findScheduled, refuseCall } from "../serve/scheduled.js";
 import { KvNamespace } from "../state/namespace.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
@@ -15,12 +16,17 @@ export interface Handler {
   run: (input: unknown, call: Call) => unknown;
 }
 
-export async function loadHandler(): Promise<Handler> {
+export interface Loaded extends Handler {
+  exports: unknown;
+}
+
+export async function loadHandler(): Promise<Loaded> {
   prepareForBundle();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.
-  return adapt(await module.exports);
+  const exports = await module.exports;
+  return { ...adapt(exports), exports };
 }
 
 function adapt(exports: unknown): Handler {
@@ -32,12 +38,19 @@ function adapt(exports: unknown): Handler {
   if (isFunction(handler)) return { takesRequests: false, run: adaptLambda(handler) };
   if (isFunction(main)) return { takesRequests: false, run: (params = {}, call) => main(params, new Context(call)) };
   if (isApp(exports)) return adaptApp(exports);
+  if (findScheduled(exports)) return { takesRequests: false, run: refuseCall };
   throw new TypeError("The function exports no handler: export a function, or `{ fetch }`, as its default");
 }
 
-function adaptApp(app: { fetch: Exported }): Handler {
+/** The `env` of a Workers handler. */
+export function readBindings(): Record<string, unknown> {
   const env: Record<string, unknown> = readEnvironment();
   for (const name of natives.readKvNamespaces()) env[name] = new KvNamespace(name);
+  return env;
+}
+
+function adaptApp(app: { fetch: Exported }): Handler {
+  const env = readBindings();
   return { takesRequests: true, run: (request, call) => app.fetch(request, env, new Context(call)) };
 }
 

@@ -19,6 +19,7 @@ std::span<const Op> cipher_ops();
 std::span<const Op> key_part_ops();
 std::span<const Op> key_format_ops();
 std::span<const Op> key_use_ops();
+std::span<const Op> suite_ops();
 
 using Table = std::span<const Op> (*)();
 // Each enclave defines this, and has only the ops that it lists.

@@ -4,7 +4,7 @@
 namespace tfaas::ops {
 
 std::span<const Table> op_tables() {
-  static constexpr std::array kTables{json_ops, utf8_ops};
+  static constexpr std::array kTables{json_ops, utf8_ops, suite_ops};
   return kTables;
 }
 

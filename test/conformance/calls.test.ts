@@ -142,6 +142,15 @@ onEachEngine(sources, (host, engine) => {
     expect(await host.client.kv("run").get("sum")).toBe(10);
   });
 
+  it("runs a scheduled handler", async () => {
+    await host.deploy({
+      "nightly.js": `export const config = { crons: ["0 0 29 2 *"] };
+        export default { scheduled: ({ cron }, env, ctx) => ctx.waitUntil(ctx.kv.set("ran", cron)) };`,
+    });
+    await host.client.scheduled("nightly");
+    expect(await host.client.kv("nightly").get("ran")).toBe("0 0 29 2 *");
+  });
+
   it("signs receipts that hold for that input and output alone", async () => {
     const { output, receipt } = await host.client.callWithReceipt("echo", { amount: 1 });
     expect(await verifyReceipt(receipt, { input: { amount: 1 }, output })).toMatchObject({

@@ -4,7 +4,7 @@ import { explainAbsence } from "../absent.js";
 export function prepareEngine(): void {
   installGlobals();
   natives.explainAbsence = (name) => explainAbsence(name);
-  // They are for fetch handlers alone.
+  // A deploy that names any is refused.
   natives.readKvNamespaces = () => [];
 }
 

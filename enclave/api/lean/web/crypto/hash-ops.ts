@@ -1,4 +1,4 @@
-// The one hash is SHA-256, so names go unread. See enclave/quickjs/suite_ops.cc for all ops of this folder.
+// The one hash is SHA-256, so names go unread. See enclave/lean/ops/suite.cc for all ops of this folder.
 import { op } from "../../../core/ops.js";
 import type { Bytes, ByteSource } from "../../../web/crypto/hash-ops.js";
 

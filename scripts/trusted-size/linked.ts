@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { listFiles } from "../lib/files.js";
 import { sgxBuildFolder } from "../native/sgx-sdk.js";
 import lock from "../toolchain/lock.json";
-import { countFiles, type Count } from "./lines.js";
+import { countFiles, totalOf, type Count } from "./lines.js";
 import recorded from "./linked.json";
 
 type Library = keyof typeof recorded;
@@ -17,6 +17,8 @@ const ARCHIVES: Record<Library, RegExp> = {
   "Intel's SGX SDK": /^libsgx_/,
 };
 const OWN_ARCHIVES = /^lib(boundary|enclave-|quickjs)/;
+// For an object whose source is generated, or is not in the version that is counted.
+const LINES_WITHOUT_SOURCE = 1000;
 
 /** Throws if the toolchain has moved on since they were counted. */
 export function linkedCounts(): [Library, Count][] {
@@ -38,19 +40,22 @@ export function recountLinked(sourceFolders: string[]): void {
   if (unknown) throw new Error(`nothing counts ${unknown.archive}.`);
   for (const [index, library] of (Object.keys(ARCHIVES) as Library[]).entries()) {
     const names = members.filter(({ archive }) => ARCHIVES[library].test(archive)).map(({ name }) => name);
-    Object.assign(recorded[library], countFiles(sourcesOf(new Set(names), sourceFolders[index] ?? "")));
+    const { sources, withoutSource } = sourcesOf(new Set(names), sourceFolders[index] ?? "");
+    const allowance = { files: withoutSource.length, lines: withoutSource.length * LINES_WITHOUT_SOURCE };
+    Object.assign(recorded[library], totalOf([countFiles(sources), allowance]), { withoutSource });
   }
   writeFileSync(join(__dirname, "linked.json"), `${JSON.stringify(recorded, null, 2)}\n`);
 }
 
 /** Where several files have an object's name, all of them count. */
-function sourcesOf(objects: Set<string>, folder: string): string[] {
+function sourcesOf(objects: Set<string>, folder: string) {
   const all = listFiles(folder).filter((path) => !/(test|_u|_t)\.\w+$/.test(path));
   const found = new Set<string>();
+  const withoutSource: string[] = [];
   for (const object of objects) {
     const names = /\.cc?$/.test(object) ? [object] : ["c", "cc", "cpp", "S"].map((extension) => `${object}.${extension}`);
     const sources = all.filter((path) => names.includes(basename(path)));
-    if (sources.length === 0) console.error(`${folder} has no source of ${object}.o`);
+    if (sources.length === 0) withoutSource.push(object);
     for (const source of sources) found.add(source);
   }
   for (const file of found) {
@@ -58,5 +63,5 @@ function sourcesOf(objects: Set<string>, folder: string): string[] {
       if (all.includes(join(dirname(file), name))) found.add(join(dirname(file), name));
     }
   }
-  return [...found];
+  return { sources: [...found], withoutSource };
 }

@@ -1,4 +1,8 @@
 # The lean enclave's engine. No other folder can include QuickJS's headers.
+
+# The SDK's simulation gives a thread its enclave's variables by changing the word at %fs:0, and not %fs itself.
+add_compile_options(-mno-tls-direct-seg-refs)
+
 set(quickjs_sources dtoa.c libregexp.c libunicode.c quickjs.c)
 list(TRANSFORM quickjs_sources PREPEND ${TFAAS_QUICKJS_DIR}/)
 add_library(quickjs STATIC ${quickjs_sources})

@@ -21,8 +21,9 @@ asm(R"(
   .type __fentry__, @function
 __fentry__:
   .cfi_startproc
-  movq tfaas_stack_floor@gottpoff(%rip), %r11
-  cmpq %fs:(%r11), %rsp
+  movq %fs:0, %r11
+  addq tfaas_stack_floor@gottpoff(%rip), %r11
+  cmpq (%r11), %rsp
   jb tfaas_overflow
   ret
   .cfi_endproc

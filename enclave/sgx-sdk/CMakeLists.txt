@@ -20,6 +20,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 add_compile_options(-fstack-protector-strong -fstack-clash-protection -ffunction-sections -fdata-sections)
+# See enclave/quickjs/CMakeLists.txt.
+add_compile_options(-mno-tls-direct-seg-refs)
 add_compile_definitions(_GLIBCXX_ASSERTIONS TFAAS_THREADS=${THREADS} TFAAS_HEAP_BYTES=${HEAP_BYTES})
 include_directories(${TFAAS_ROOT})
 include_directories(SYSTEM ${CMAKE_BINARY_DIR} ${SGX_SDK}/include ${CMAKE_PREFIX_PATH}/include ${TFAAS_NATIVE_DIR}/proto)

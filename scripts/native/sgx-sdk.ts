@@ -17,8 +17,13 @@ export interface SgxSdk {
 
 const HOST_MODES = { SIM: "simulation", HW: "sgx" } as const satisfies Record<SgxSdk["mode"], SdkMode>;
 
-// Simulation runs these, and a CPU faults on them: Intel's manual, volume 3D, "Illegal Instructions".
-const ILLEGAL_INSTRUCTIONS = /^ *[\da-f]+:\s+(cpuid|syscall|sysenter|int|rdtscp?|rdpmc|sgdt|sidt|sldt|str|in|out)\b/;
+// What works in a process, and would fail late and seldom in each mode.
+const FORBIDDEN = {
+  // A CPU faults on these: Intel's manual, volume 3D, "Illegal Instructions".
+  HW: /^ *[\da-f]+:\s+(cpuid|syscall|sysenter|int|rdtscp?|rdpmc|sgdt|sidt|sldt|str|in|out)\b/,
+  // It would reach the loader's variables. The first word and the stack's canary are the exceptions.
+  SIM: /%fs:(?!0x0\b|0x28\b)/,
+};
 
 /** Nothing unless SGX_SDK is set. */
 export function sgxSdkOfEnvironment(env = process.env): SgxSdk | undefined {
@@ -69,10 +74,10 @@ async function checkImage(toolchain: Toolchain, image: string, { mode }: SgxSdk)
   let current = "";
   for (const line of listing.split("\n")) {
     current = /^[\da-f]+ <(.+)>:$/.exec(line)?.[1] ?? current;
-    if (ILLEGAL_INSTRUCTIONS.test(line)) offenders.add(current);
+    if (FORBIDDEN[mode].test(line)) offenders.add(current);
   }
   // enclave/sgx-sdk/glibc.cc answers every call of this one in its place.
   offenders.delete("mbedtls_aesni_has_support");
-  if (mode === "HW" && offenders.size > 0)
-    throw new Error(`an enclave may not run an instruction of ${[...offenders].join(", ")}.`);
+  if (offenders.size > 0)
+    throw new Error(`with SGX_MODE=${mode}, an enclave may not run an instruction of ${[...offenders].join(", ")}.`);
 }

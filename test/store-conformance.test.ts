@@ -6,10 +6,7 @@ import { Sandbox } from "./support/sandbox.js";
 import { StoreDriver } from "./support/store-driver.js";
 import { until } from "./support/until.js";
 import { startCluster, startSentinel } from "./support/valkey-groups.js";
-import { DURABLE, Valkey, type ValkeyOptions } from "./support/valkey.js";
-
-// As docs/stores.md has it.
-const ACL = "~tfaas:* +hello +select +eval +time +exists +unlink +copy +@hash +@set +cluster|slots +asking +config|get";
+import { ACL, DURABLE, Valkey, type ValkeyOptions } from "./support/valkey.js";
 
 const sandbox = new Sandbox();
 afterAll(() => sandbox.dispose());
@@ -72,7 +69,8 @@ function open(url: string, folder = newFolder()): StoreDriver {
 async function increment(store: StoreDriver, name: string): Promise<void> {
   for (;;) {
     const before = (await store.get(name)) ?? "";
-    if (await store.commit({ expects: { [name]: before }, puts: { [name]: `#${Number(before.slice(1)) + 1}` } })) return;
+    if (await store.commit({ expects: { [name]: before }, puts: { [name]: `#${Number(before.slice(1)) + 1}` } }))
+      return;
   }
 }
 
@@ -91,7 +89,9 @@ describe.each(Object.keys(starts) as (keyof Kinds)[])("%s", (kind) => {
 
   it("commits only if every expectation holds, and otherwise changes nothing", async () => {
     const [head, other, empty, absent] = ["head", "other", "empty", "absent"].map(name);
-    expect(await store.commit({ expects: { [head]: "" }, puts: { [head]: "one\0", [other]: "1", [empty]: "" } })).toBe(true);
+    expect(await store.commit({ expects: { [head]: "" }, puts: { [head]: "one\0", [other]: "1", [empty]: "" } })).toBe(
+      true,
+    );
     const changes = { puts: { [head]: "two", [absent]: "2" }, deletes: [other] };
     for (const expects of [
       { [head]: "" },
@@ -147,7 +147,10 @@ describe("a fault", () => {
     const store = open(kinds.Valkey.url);
     await store.commit({ puts: { [name]: "before" } });
     await server.stop();
-    const asked = Promise.all([store.get(name), store.commit({ expects: { [name]: "before" }, puts: { [name]: "after" } })]);
+    const asked = Promise.all([
+      store.get(name),
+      store.commit({ expects: { [name]: "before" }, puts: { [name]: "after" } }),
+    ]);
     await server.resume();
     expect([...(await asked), await store.get(name)]).toEqual(["before", true, "after"]);
   });
@@ -211,6 +214,21 @@ describe("a fault", () => {
     await increment(store, name);
     expect(await store.get(name)).toBe("#4");
     expect(await from.text("INFO", "errorstats")).toMatch(/errorstat_ASK[^]*errorstat_MOVED/);
+  });
+
+  it("of a cluster's primary, which alone the URL names, leads to its replica", async () => {
+    const { url, servers } = kinds.Cluster;
+    const [store, names] = [open(url), range(40).map(() => newPartition()("count"))];
+    await Promise.all(names.map((each) => increment(store, each)));
+    const replica = await Valkey.start(newFolder(), { settings: ["cluster-enabled yes"] });
+    for (const server of servers) await server.send("CLUSTER", "MEET", "127.0.0.1", replica.port);
+    const id = await servers[0].text("CLUSTER", "MYID");
+    await until(() => replica.send("CLUSTER", "REPLICATE", id).catch(() => false));
+    await until(async () => (await replica.text("INFO", "replication")).includes("master_link_status:up"));
+    await servers[0].stop();
+    await replica.send("CLUSTER", "FAILOVER", "TAKEOVER");
+    await Promise.all(names.map((each) => increment(store, each)));
+    expect(await Promise.all(names.map((each) => store.get(each)))).toEqual(names.map(() => "#2"));
   });
 });
 

@@ -9,7 +9,8 @@
 // - If it succeeds, standing() says so within a second. Commits stay refused. The old records stay readable for as long
 //   as any node has a Store open on them, and are removed a minute later.
 // - After a restore the keys are the same, so Supervisor::follow_store() takes successor() and replaces the enclave.
-// - After an upgrade they are not. The node could no longer learn of a revocation, so it drains and exits, and must join
+// - After an upgrade they are not. The node could no longer learn of a revocation, so it drains and exits, and must
+// join
 //   anew.
 #pragma once
 
@@ -57,9 +58,10 @@ class Store {
 
   // The rest matters only if other nodes can have the same store.
   [[nodiscard]] virtual bool is_shared() const { return false; }
-  // Says who serves from it. `on_change` then hears whenever one of the next three may have a new answer.
+  // Says who serves from it. `on_change` then hears whenever one of the next four may have a new answer.
   virtual void watch(const Owner& /*owner*/, const std::function<void()>& /*on_change*/) {}
   [[nodiscard]] virtual Standing standing() const { return Standing::kCurrent; }
+  [[nodiscard]] virtual bool is_reachable() const { return true; }
   // It takes no commits, or is about to take none: a move has begun, or has replaced these records.
   [[nodiscard]] virtual bool is_moving() const { return false; }
   // What the operator should put right.

@@ -127,8 +127,8 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), edge_->next_alarm(), retirement_->next_alarm(),
-                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+  return std::min({connections_.next_alarm(), edge_->next_alarm(), retirement_->next_alarm(), registry_->next_alarm(),
+                   schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
                    usage_->next_alarm(), registry_->states().next_alarm()});
 }
 
@@ -136,16 +136,17 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   records_ = std::make_unique<Records>(store_, realm.master_secret(), realm.epoch());
   registry_ = std::make_unique<Registry>(
       *records_, clock_,
-      Registry::Settings{.realm = realm.id(),
-                         .tenancy = {realm.tenants(), platform_.is_for_development()},
-                         .checkpoint_key = checkpoint_key_of(realm),
-                         .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
-                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
-                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
-                         .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock,
-                         .check_config = std::bind_front(&engine::Engine::check_config, &engine_),
- .is_store_shared = start.is_store_shared()});
+      Registry::Settings{
+          .realm = realm.id(),
+          .tenancy = {realm.tenants(), platform_.is_for_development()},
+          .checkpoint_key = checkpoint_key_of(realm),
+          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
+          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
+          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
+          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
+          .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock,
+          .check_config = std::bind_front(&engine::Engine::check_config, &engine_),
+          .is_store_shared = start.is_store_shared()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
@@ -163,7 +164,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
 
   RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
                                std::bind_front(&UsageReporter::read, usage_.get())};
-  server_ = std::make_unique<Server>(*attester_, *registry_, scheduler_, clock_, std::move(realm_requests), edge_->jwts());
+  server_ =
+      std::make_unique<Server>(*attester_, *registry_, scheduler_, clock_, std::move(realm_requests), edge_->jwts());
   edge_->serve(realm, *server_);
   schedules_ = std::make_unique<Schedules>(*records_, server_->gateway());
   // A test or a replay must see only the runs that it asks for.

@@ -28,8 +28,8 @@ std::string to_json(const Status& status) {
   using boundary::json_string;
   std::ostringstream json;
   json << R"({"version":1,"address":)" << json_string(status.address) << R"(,"mode":)" << json_string(status.mode)
-       << R"(,"engine":)" << json_string(status.engine) << R"(,"pids":{"host":)" << getpid() << R"(,"enclave":)" << status.enclave_pid << R"(},"startTicks":)"
-       << own_start_ticks();
+       << R"(,"engine":)" << json_string(status.engine) << R"(,"pids":{"host":)" << getpid() << R"(,"enclave":)"
+       << status.enclave_pid << R"(},"startTicks":)" << own_start_ticks();
   const proto::RealmInfo& realm = status.realm;
   json << R"(,"realm":)" << json_string(realm.realm()) << R"(,"epoch":)" << realm.epoch() << R"(,"measurement":)"
        << json_string(to_hex(realm.measurement())) << R"(,"hasPeer":)" << std::boolalpha << realm.has_peer()

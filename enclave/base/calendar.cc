@@ -10,7 +10,8 @@ constexpr std::string_view kTimeShape = "0000-00-00T00:00:00";
 
 // Each 0 stands for any digit.
 bool has_shape(std::string_view text, std::string_view shape) {
-  return std::ranges::equal(text, shape, [](char c, char wanted) { return wanted == '0' ? c >= '0' && c <= '9' : c == wanted; });
+  return std::ranges::equal(text, shape,
+                            [](char c, char wanted) { return wanted == '0' ? c >= '0' && c <= '9' : c == wanted; });
 }
 
 int number_at(std::string_view text, size_t offset, size_t length = 2) {
@@ -41,15 +42,16 @@ std::string format_time(int64_t time_s) {
   const std::chrono::year_month_day date(midnight);
   const std::chrono::hh_mm_ss clock(time - midnight);
   const auto padded = [](int64_t number, int64_t limit = 100) { return std::to_string(limit + number).substr(1); };
-  return padded(static_cast<int>(date.year()), 10'000) + "-" + padded(static_cast<unsigned>(date.month())) + "-" + padded(static_cast<unsigned>(date.day())) +
-         "T" + padded(clock.hours().count()) + ":" + padded(clock.minutes().count()) + ":" +
-         padded(clock.seconds().count()) + "Z";
+  return padded(static_cast<int>(date.year()), 10'000) + "-" + padded(static_cast<unsigned>(date.month())) + "-" +
+         padded(static_cast<unsigned>(date.day())) + "T" + padded(clock.hours().count()) + ":" +
+         padded(clock.minutes().count()) + ":" + padded(clock.seconds().count()) + "Z";
 }
 
 std::optional<int64_t> parse_time(std::string_view text) {
   if (!has_shape(text.substr(0, kTimeShape.size()), kTimeShape)) return std::nullopt;
   std::string_view zone = text.substr(kTimeShape.size());
-  if (has_shape(zone.substr(0, 2), ".0")) zone.remove_prefix(std::min(zone.find_first_not_of("0123456789", 1), zone.size()));
+  if (has_shape(zone.substr(0, 2), ".0"))
+    zone.remove_prefix(std::min(zone.find_first_not_of("0123456789", 1), zone.size()));
   const std::optional<int64_t> offset_s = parse_offset_s(zone);
   const std::optional<int64_t> local_s = unix_s_of(number_at(text, 0, 4), number_at(text, 5), number_at(text, 8),
                                                    number_at(text, 11), number_at(text, 14), number_at(text, 17));

@@ -42,7 +42,8 @@ Bytes write_certificate(const Party& subject, const Party& issuer, int64_t not_b
 
 Bytes write_crl(const Party& issuer, int64_t issued_s, int64_t expires_s, const Party* revoked) {
   const Bytes version_2 = der::integer("\x01");
-  Bytes fields = version_2 + ecdsa_with_sha256() + distinguished_name(issuer) + der::time(issued_s) + der::time(expires_s);
+  Bytes fields =
+      version_2 + ecdsa_with_sha256() + distinguished_name(issuer) + der::time(issued_s) + der::time(expires_s);
   if (revoked != nullptr) fields += der::sequence(der::sequence(serial_of(*revoked) + der::time(issued_s)));
   return with_signature(fields, issuer);
 }
@@ -50,7 +51,8 @@ Bytes write_crl(const Party& issuer, int64_t issued_s, int64_t expires_s, const 
 std::string certificate_to_pem(ByteView certificate) {
   constexpr size_t kLineBytes = 48;
   std::string pem = "-----BEGIN CERTIFICATE-----\n";
-  for (size_t i = 0; i < certificate.size(); i += kLineBytes) pem.append(to_base64(certificate.substr(i, kLineBytes))).append("\n");
+  for (size_t i = 0; i < certificate.size(); i += kLineBytes)
+    pem.append(to_base64(certificate.substr(i, kLineBytes))).append("\n");
   return pem + "-----END CERTIFICATE-----\n";
 }
 

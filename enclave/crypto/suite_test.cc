@@ -24,7 +24,8 @@ TEST_F(SuiteTest, HashesAndDerives) {
   stream.add("bc");
   EXPECT_EQ(to_hex(stream.hash()), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
   EXPECT_EQ(to_hex(hmac_sha256("key", "data")), "5031fe3d989c6d1537a013fa6e739da23463fdaec3b70137d828e36ace221bd0");
-  EXPECT_EQ(to_hex(derive("secret", "label", 40, "salt")), "2ac4369f525996f8de13731f56224f34df0e4c96caa93bfdeccf237b5039c8dbd1f1b243ccae4fe2");
+  EXPECT_EQ(to_hex(derive("secret", "label", 40, "salt")),
+            "2ac4369f525996f8de13731f56224f34df0e4c96caa93bfdeccf237b5039c8dbd1f1b243ccae4fe2");
   EXPECT_TRUE(is_same_mac("ab", "ab"));
   EXPECT_FALSE(is_same_mac("ab", "ac") || is_same_mac("ab", "abc"));
   EXPECT_EQ(to_base64("tfaas") + to_base64(""), "dGZhYXM=");
@@ -43,8 +44,12 @@ TEST_F(SuiteTest, OpensOnlyWhatWasSealedForThatContext) {
 
 TEST_F(SuiteTest, SignsWithTheKeyThatASecretGives) {
   const SigningKey key = SigningKey::derive("secret", "label");
-  const Bytes signature = hex("46a820fec7c49706f053bc9def1b466307bcb0cba712ce0c27eeeaa50a2ec4678b67f08c8a9de85b" "7860efd494667f1ef568e05cc77a677ed72ee1c88522ff39");
-  EXPECT_EQ(to_hex(key.public_key()), "0471e0f82f581360ace0373118ca90929f0712da3fd930d9e5ba3779625c365bed588b6e0695004b" "cd9facf9579c251a84cbc32420967e29d951c5ad26fe79ff4b");
+  const Bytes signature =
+      hex("46a820fec7c49706f053bc9def1b466307bcb0cba712ce0c27eeeaa50a2ec4678b67f08c8a9de85b"
+          "7860efd494667f1ef568e05cc77a677ed72ee1c88522ff39");
+  EXPECT_EQ(to_hex(key.public_key()),
+            "0471e0f82f581360ace0373118ca90929f0712da3fd930d9e5ba3779625c365bed588b6e0695004b"
+            "cd9facf9579c251a84cbc32420967e29d951c5ad26fe79ff4b");
   EXPECT_TRUE(verify_signature(key.public_key(), "message", signature));
   EXPECT_TRUE(verify_signature(key.public_key(), "other", key.sign("other")));
   for (const Bytes& wrong : {damaged(signature), signature + 'x', Bytes(64, '\0'), Bytes()})
@@ -55,8 +60,12 @@ TEST_F(SuiteTest, SignsWithTheKeyThatASecretGives) {
 
 TEST_F(SuiteTest, SpeaksHpke) {
   const HpkeRecipient recipient(Bytes(32, 's'));
-  EXPECT_EQ(to_hex(recipient.public_key()), "04f4efb4e0e44492e268d53aa8c2dca6e3e02ab871f2fe1b7e36f3fa472da92d18389a21cc992bc1" "bda87f5e9166682444da080bf4f8da06c4e60b400fef8c3f58");
-  const Bytes encapsulated_key = hex("041af3e8903ad611532990cb3f19ef4e2b98f94be037bf960b98260636b0567f435200a88d81b9f3" "3dc9d864f509a4db030173b12e6a0604a8a45561bc99c11e80");
+  EXPECT_EQ(to_hex(recipient.public_key()),
+            "04f4efb4e0e44492e268d53aa8c2dca6e3e02ab871f2fe1b7e36f3fa472da92d18389a21cc992bc1"
+            "bda87f5e9166682444da080bf4f8da06c4e60b400fef8c3f58");
+  const Bytes encapsulated_key =
+      hex("041af3e8903ad611532990cb3f19ef4e2b98f94be037bf960b98260636b0567f435200a88d81b9f3"
+          "3dc9d864f509a4db030173b12e6a0604a8a45561bc99c11e80");
   const Bytes second = hex("89555fe052f3da2103e06135f8cd8cf8d5a860");
   HpkeReceiver receiver = recipient.accept("info", encapsulated_key).value();
   EXPECT_FALSE(receiver.open("final", second));

@@ -61,7 +61,8 @@ Result<Crl> verify_crl(const std::string& item, ByteView bytes, const Certificat
   if (!crl) return malformed(item);
   crl->item = item;
   if (!issuer.may_sign_crls) return flaw(issuer.item + " may not sign CRLs");
-  if (crl->issuer != issuer.subject || !crypto::is_signed_by(bytes, issuer.public_key)) return not_signed_by(*crl, issuer);
+  if (crl->issuer != issuer.subject || !crypto::is_signed_by(bytes, issuer.public_key))
+    return not_signed_by(*crl, issuer);
   // A critical extension would mark a partial list, or entries of another issuer's.
   if (crl->has_critical_extension) return unknown_extension(*crl);
   return std::move(*crl);

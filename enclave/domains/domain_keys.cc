@@ -86,7 +86,8 @@ Result<proto::Domain> apply_request(const proto::AddDomain& request, proto::Doma
   } else if (request.has_private_key()) {
     return bad_input("A key comes with its certificate. Give both, or neither to have the enclave make a key.");
   } else {
-    if (keys.made_key().empty()) keys.set_made_key(to_der(crypto::pkey_of(crypto::SigningKey::generate()), i2d_PrivateKey));
+    if (keys.made_key().empty())
+      keys.set_made_key(to_der(crypto::pkey_of(crypto::SigningKey::generate()), i2d_PrivateKey));
     domain.set_certificate_request(certificate_request(request.hostname(), key_from_der(keys.made_key())));
   }
   if (const std::optional<Credentials> served = credentials_of(keys)) {

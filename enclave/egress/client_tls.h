@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "enclave/https/tls.h"
 #include "enclave/egress/destination.h"
+#include "enclave/https/tls.h"
 #include "enclave/platform/clock.h"
 
 namespace tfaas {

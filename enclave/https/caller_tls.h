@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "enclave/https/tls.h"
 #include "enclave/http/origin.h"
+#include "enclave/https/tls.h"
 #include "enclave/registry/registry.h"
 
 namespace tfaas {

@@ -82,8 +82,8 @@ int Tls::shake_hands() {
   }
   constexpr std::string_view kLabel = "EXPORTER-tfaas/1";
   exporter_.resize(32);
-  const int status = mbedtls_ssl_export_keying_material(&ssl_, writable_data(exporter_), exporter_.size(), kLabel.data(),
-                                                        kLabel.size(), nullptr, 0, 0);
+  const int status = mbedtls_ssl_export_keying_material(&ssl_, writable_data(exporter_), exporter_.size(),
+                                                        kLabel.data(), kLabel.size(), nullptr, 0, 0);
   is_established_ = status == 0;
   return status;
 }

@@ -48,8 +48,9 @@ Bytes emulated_sgx_extension(ByteView platform_id) {
   tcb += sgx_field(".2.18", der_zeros(16));
   // The platform's id, its TCB, its PCE's id, its FMSPC, and its type of SGX.
   return der::sequence(sgx_field(".1", der::write(der::kOctetString, platform_id)) +
-                      sgx_field(".2", der::sequence(tcb)) + sgx_field(".3", der_zeros(kPceIdBytes)) +
-                      sgx_field(".4", der_zeros(kFmspcBytes)) + sgx_field(".5", der::write(der::kEnumerated, Bytes(1, '\0'))));
+                       sgx_field(".2", der::sequence(tcb)) + sgx_field(".3", der_zeros(kPceIdBytes)) +
+                       sgx_field(".4", der_zeros(kFmspcBytes)) +
+                       sgx_field(".5", der::write(der::kEnumerated, Bytes(1, '\0'))));
 }
 
 std::string emulated_tcb_info(const EmulatedJudgement& judgement) {

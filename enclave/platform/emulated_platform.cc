@@ -63,10 +63,9 @@ class EmulatedPlatform : public Platform {
 
 proto::EmulatedPlatform open_emulated_cpu(const std::filesystem::path& data_dir) {
   proto::EmulatedPlatform secrets = load_or_make_secrets(data_dir / "emulated-platform.key");
-    // For the client of the user who started this host, which takes a development root from nowhere else.
-    const std::filesystem::path root = data_dir / "development-root.pem";
-    if (boundary::read_file(root) != secrets.root_certificate())
-      boundary::replace_file(root, secrets.root_certificate());
+  // For the client of the user who started this host, which takes a development root from nowhere else.
+  const std::filesystem::path root = data_dir / "development-root.pem";
+  if (boundary::read_file(root) != secrets.root_certificate()) boundary::replace_file(root, secrets.root_certificate());
   return secrets;
 }
 

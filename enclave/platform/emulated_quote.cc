@@ -111,8 +111,6 @@ proto::Collateral EmulatedQuoter::collateral(const EmulatedJudgement& judgement)
   return collateral;
 }
 
-std::string EmulatedQuoter::root() const {
-  return to_hex(crypto::sha256(dcap::pem_certificates(root_pem_).at(0)));
-}
+std::string EmulatedQuoter::root() const { return to_hex(crypto::sha256(dcap::pem_certificates(root_pem_).at(0))); }
 
 }  // namespace tfaas

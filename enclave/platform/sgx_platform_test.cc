@@ -1,5 +1,3 @@
-#include "enclave/platform/gramine_attestation.h"
-
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/stat.h>
@@ -12,6 +10,7 @@
 #include "enclave/dcap/quote.h"
 #include "enclave/platform/emulated_quote.h"
 #include "enclave/platform/fake_sgx_cpu.h"
+#include "enclave/platform/gramine_attestation.h"
 
 namespace tfaas {
 namespace {

@@ -85,7 +85,8 @@ extern "C" void run_enclave(void* rings, uint32_t core_count, const char* collat
   if (reinterpret_cast<uintptr_t>(rings) % alignof(boundary::SharedMemory) != 0 || has_started.exchange(true)) return;
   sgx_lfence();
   cores = std::clamp<uint32_t>(core_count, 1, kThreads);
-  serve(*static_cast<boundary::SharedMemory*>(rings), collateral != nullptr ? ByteView(collateral, collateral_bytes) : "");
+  serve(*static_cast<boundary::SharedMemory*>(rings),
+        collateral != nullptr ? ByteView(collateral, collateral_bytes) : "");
 }
 
 }  // namespace tfaas::sgx_sdk

@@ -1,4 +1,5 @@
-// A loader that calls into a simulated enclave as no honest one would. It prints each call that the enclave turned down.
+// A loader that calls into a simulated enclave as no honest one would. It prints each call that the enclave turned
+// down.
 #include <sgx_urts.h>
 
 #include <cstdlib>
@@ -27,7 +28,8 @@ void* address_in_enclave() {
   uintptr_t end = 0;
   char dash = 0;
   for (std::string rest; maps >> std::hex >> start >> dash >> end && std::getline(maps, rest);) {
-    if (end - start >= TFAAS_HEAP_BYTES && rest.starts_with(" rw")) return reinterpret_cast<void*>(start + (TFAAS_HEAP_BYTES / 2));
+    if (end - start >= TFAAS_HEAP_BYTES && rest.starts_with(" rw"))
+      return reinterpret_cast<void*>(start + (TFAAS_HEAP_BYTES / 2));
   }
   std::abort();
 }
@@ -50,7 +52,8 @@ int wait_for_doorbell() { std::abort(); }
 void exit_process(int) { std::abort(); }
 
 int main(int argc, char** argv) {
-  if (argc != 2 || sgx_create_enclave(argv[1], 0, nullptr, nullptr, &enclave, nullptr) != SGX_SUCCESS) return EXIT_FAILURE;
+  if (argc != 2 || sgx_create_enclave(argv[1], 0, nullptr, nullptr, &enclave, nullptr) != SGX_SUCCESS)
+    return EXIT_FAILURE;
   note("no rings", start_with(nullptr));
   note("rings inside the enclave", start_with(address_in_enclave()));
   note("unaligned rings", start_with(reinterpret_cast<char*>(rings->data()) + 1));

@@ -90,7 +90,8 @@ std::optional<HpkeReceiver> HpkeRecipient::accept(ByteView info, ByteView encaps
 std::optional<Bytes> HpkeReceiver::open(ByteView associated_data, ByteView ciphertext) {
   Bytes key_and_nonce = context_->first_key_and_nonce;
   for (size_t place = 0; place < sizeof(uint64_t); ++place)
-    writable_data(key_and_nonce)[key_and_nonce.size() - 1 - place] ^= static_cast<uint8_t>(context_->sequence >> (8 * place));
+    writable_data(key_and_nonce)[key_and_nonce.size() - 1 - place] ^=
+        static_cast<uint8_t>(context_->sequence >> (8 * place));
   std::optional<Bytes> plaintext = open_aes_gcm(key_and_nonce, associated_data, ciphertext);
   if (plaintext) ++context_->sequence;
   return plaintext;

@@ -20,7 +20,8 @@ Bytes draw_from_seed(size_t count) {
   constexpr size_t kBlockBytes = 4096;
   Bytes bytes;
   while (bytes.size() < count)
-    bytes += hkdf_expand(seeded->key, std::to_string(seeded->block_count++), std::min(count - bytes.size(), kBlockBytes));
+    bytes +=
+        hkdf_expand(seeded->key, std::to_string(seeded->block_count++), std::min(count - bytes.size(), kBlockBytes));
   return bytes;
 }
 

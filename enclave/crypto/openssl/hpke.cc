@@ -67,7 +67,8 @@ std::optional<Bytes> HpkeReceiver::open(ByteView associated_data, ByteView ciphe
 
 Bytes HpkeReceiver::export_secret(ByteView label, size_t size_bytes) const {
   Bytes secret(size_bytes, '\0');
-  must(OSSL_HPKE_export(context_->get(), writable_data(secret), secret.size(), unsigned_data(label), label.size()) == 1);
+  must(OSSL_HPKE_export(context_->get(), writable_data(secret), secret.size(), unsigned_data(label), label.size()) ==
+       1);
   return secret;
 }
 

@@ -18,8 +18,7 @@ Generator share(EVP_RAND_CTX* generator) {
   return Generator(generator);
 }
 
-Generator instantiate(const char* name, EVP_RAND_CTX* parent,
-                                                  const OSSL_PARAM* parameters) {
+Generator instantiate(const char* name, EVP_RAND_CTX* parent, const OSSL_PARAM* parameters) {
   const Owned<EVP_RAND, EVP_RAND_free> algorithm(must(EVP_RAND_fetch(nullptr, name, nullptr)));
   Generator generator(must(EVP_RAND_CTX_new(algorithm.get(), parent)));
   must(EVP_RAND_instantiate(generator.get(), RAND_DRBG_STRENGTH, 0, nullptr, 0, parameters) == 1);
@@ -40,8 +39,7 @@ struct SeededRandom::Native {
   Generator for_private = share(RAND_get0_private(nullptr));
 };
 
-SeededRandom::SeededRandom(ByteView seed, ByteView label)
-    : state_(std::make_unique<Native>()) {
+SeededRandom::SeededRandom(ByteView seed, ByteView label) : state_(std::make_unique<Native>()) {
   // OpenSSL's way to give a DRBG chosen entropy: a parent that hands over just these bytes.
   unsigned strength = RAND_DRBG_STRENGTH;
   Bytes entropy(seed);

@@ -50,7 +50,8 @@ void read_extensions(ByteView extensions, Certificate& certificate) {
   for (const der::Value& item : der::items_of(extensions)) {
     const std::vector<der::Value> extension = der::items_of(item.whole);
     const ByteView oid = extension.empty() ? "" : extension[0].whole;
-    if (oid == der::oid(kSgxOid) && certificate.sgx_extension.empty()) certificate.sgx_extension = extension.back().content;
+    if (oid == der::oid(kSgxOid) && certificate.sgx_extension.empty())
+      certificate.sgx_extension = extension.back().content;
     if (is_critical(extension) && oid != der::oid("2.5.29.19") && oid != der::oid("2.5.29.15"))
       certificate.has_critical_extension = true;
   }
@@ -98,7 +99,8 @@ std::optional<Certificate> parse_certificate(ByteView bytes) {
   Certificate certificate{{"", *from_s, *until_s}, Bytes(bytes)};
   certificate.serial = der::integer(view_of(x509.serial));
   certificate.subject = view_of(x509.subject_raw);
-  const mbedtls_x509_name* name = mbedtls_asn1_find_named_data(&x509.subject, MBEDTLS_OID_AT_CN, MBEDTLS_OID_SIZE(MBEDTLS_OID_AT_CN));
+  const mbedtls_x509_name* name =
+      mbedtls_asn1_find_named_data(&x509.subject, MBEDTLS_OID_AT_CN, MBEDTLS_OID_SIZE(MBEDTLS_OID_AT_CN));
   if (name != nullptr) certificate.common_name = view_of(name->val);
   certificate.public_key = *point;
   certificate.is_ca = mbedtls_x509_crt_get_ca_istrue(&x509) == 1;
@@ -118,10 +120,12 @@ std::optional<Crl> parse_crl(ByteView bytes) {
   if (!from_s || !until_s || !is_ecdsa_with_sha256(x509.sig_oid)) return std::nullopt;
 
   Crl crl{{"", *from_s, *until_s}, Bytes(view_of(x509.issuer_raw))};
-  for (const mbedtls_x509_crl_entry* entry = &x509.entry; entry != nullptr && entry->serial.p != nullptr; entry = entry->next) {
+  for (const mbedtls_x509_crl_entry* entry = &x509.entry; entry != nullptr && entry->serial.p != nullptr;
+       entry = entry->next) {
     crl.serials.push_back(der::integer(view_of(entry->serial)));
     // Its length leaves out the head of the sequence, so this reads on to the end of the list.
-    const ByteView rest = entry->entry_ext.p == nullptr ? "" : view_of(x509.raw).substr(entry->entry_ext.p - x509.raw.p);
+    const ByteView rest =
+        entry->entry_ext.p == nullptr ? "" : view_of(x509.raw).substr(entry->entry_ext.p - x509.raw.p);
     for (const der::Value& extension : der::items_of(rest)) {
       if (is_critical(der::items_of(extension.whole))) crl.has_critical_extension = true;
     }

@@ -19,7 +19,8 @@ void free_list(STACK_OF(X509) * list) { sk_X509_free(list); }
 using CertificateList = Owned<STACK_OF(X509), free_list>;
 
 Bytes bytes_of(const ASN1_STRING* string) {
-  return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(string)), static_cast<size_t>(ASN1_STRING_length(string))};
+  return {reinterpret_cast<const char*>(ASN1_STRING_get0_data(string)),
+          static_cast<size_t>(ASN1_STRING_length(string))};
 }
 
 Bytes der_of(const X509_NAME* name) {

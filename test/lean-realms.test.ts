@@ -72,13 +72,18 @@ describe("a lean realm", () => {
     expect(await answerOver({ ALPNProtocols: ["tfaas/1"] })).toBe("bytes");
     expect(await answerOver({ ALPNProtocols: ["h2", "http/1.1"] })).toMatch(/no application protocol/);
     expect(await answerOver({})).toMatch(/no application protocol/);
-    expect(await answerOver({ ALPNProtocols: ["tfaas/1"], maxVersion: "TLSv1.2" })).toMatch(/alert|disconnected|ECONNRESET/);
+    expect(await answerOver({ ALPNProtocols: ["tfaas/1"], maxVersion: "TLSv1.2" })).toMatch(
+      /alert|disconnected|ECONNRESET/,
+    );
   });
 
   it("has no CA, domain, envelope or TLS name, and says so", async () => {
     const { sandbox } = host;
     expect((await sandbox.json(["deploy", sandbox.write("echo.ts", ECHO)])).value).toMatchObject({ ca: null });
-    for (const args of [["attest", "--ca", "ca.pem"], ["domain", "add", "a.example", "echo"]])
+    for (const args of [
+      ["attest", "--ca", "ca.pem"],
+      ["domain", "add", "a.example", "echo"],
+    ])
       expect((await sandbox.json(args)).value.error.message).toContain("serves no HTTPS");
     await expect((await host.connect()).seal("echo")).rejects.toThrow("serves no HTTPS");
     const dataDir = join(host.sandbox.root, "named");
@@ -127,7 +132,8 @@ describe.each([
     await expect(startHost({ dataDir, engine: other })).rejects.toThrow("was made on the engine");
     const sealed = readFileSync(join(dataDir, "realm.sealed"));
     rmSync(join(dataDir, "mode.json"));
-    if (other === "lean") writeFileSync(join(dataDir, "mode.json"), JSON.stringify({ version: 2, engine: other, mode }));
+    if (other === "lean")
+      writeFileSync(join(dataDir, "mode.json"), JSON.stringify({ version: 2, engine: other, mode }));
     await expect(startHost({ dataDir })).rejects.toThrow(`it was not sealed by the ${other} engine`);
     expect(readFileSync(join(dataDir, "realm.sealed"))).toEqual(sealed);
   });

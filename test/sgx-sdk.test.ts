@@ -14,7 +14,9 @@ import { collateralAsJson } from "./support/verifiers.js";
 
 const measurement = measureLeanEnclave(installedRuntime(), "simulation");
 if (measurement === null) {
-  process.stderr.write("\n*** SKIPPED: nothing ran on Intel's SGX SDK, as this build is without it. See docs/lean.md. ***\n\n");
+  process.stderr.write(
+    "\n*** SKIPPED: nothing ran on Intel's SGX SDK, as this build is without it. See docs/lean.md. ***\n\n",
+  );
 }
 
 it("says how to build an enclave that a package lacks, and which engine has which mode", () => {
@@ -25,7 +27,10 @@ it("says how to build an enclave that a package lacks, and which engine has whic
 });
 
 (measurement === null ? describe.skip : describe)("in simulation mode", () => {
-  const host = useHost({ "sum.ts": "export default ([a, b]: number[]) => a + b;" }, { engine: "lean", mode: "simulation" });
+  const host = useHost(
+    { "sum.ts": "export default ([a, b]: number[]) => a + b;" },
+    { engine: "lean", mode: "simulation" },
+  );
 
   it("runs in the loader, and attests to the MRENCLAVE that sgx_sign computed", async () => {
     expect(readlinkSync(`/proc/${host.status.pids.enclave}/exe`)).toMatch(/tfaas-lean-simulation$/);
@@ -38,7 +43,9 @@ it("says how to build an enclave that a package lacks, and which engine has whic
     expect(shippedMeasurements.hardware).not.toContain(measurement);
     const channel = await rawChannel(host.port);
     const { quote, collateral } = await channel.attest().finally(() => channel.socket.destroy());
-    expect((await failureOf(verifyQuote(quote, collateralAsJson(collateral)))).message).toContain("not under Intel's root");
+    expect((await failureOf(verifyQuote(quote, collateralAsJson(collateral)))).message).toContain(
+      "not under Intel's root",
+    );
     for (const mode of ["sgx", "emulated"] as const)
       expect(() => choosePlacement(host.sandbox.dataDir, { mode })).toThrow('made in the mode "simulation"');
   });

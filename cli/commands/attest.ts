@@ -125,7 +125,8 @@ function configuredExitsOf({ egress, calls, record, kvScope }: FunctionDescripti
 }
 
 async function writeCa(path: string, pem: string): Promise<void> {
-  if (pem === "") throw new TfaasError("BAD_INPUT", "The lean engine serves no HTTPS, and so has no CA. Leave out --ca.");
+  if (pem === "")
+    throw new TfaasError("BAD_INPUT", "The lean engine serves no HTTPS, and so has no CA. Leave out --ca.");
   await writeFile(path, pem).catch((cause: unknown) => {
     throw new TfaasError("BAD_INPUT", `Cannot write ${path}: ${reasonOf(cause)}. Give --ca another path.`, { cause });
   });

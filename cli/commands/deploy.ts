@@ -40,7 +40,10 @@ async function deploy(files: string[], options: DeployOptions, command: Command)
   printResult(command, result, [lines, result.ca === null ? NO_HTTPS : `The CA for HTTPS callers is in ${result.ca}`]);
 }
 
-async function deployBundles(client: Client, bundles: Built[]): Promise<{ functions: Deployment[]; ca: string | null }> {
+async function deployBundles(
+  client: Client,
+  bundles: Built[],
+): Promise<{ functions: Deployment[]; ca: string | null }> {
   // First, so that no failure is reported after the deploy has happened.
   const ca = client.attestation.caCertificate === "" ? null : saveRealmCa(client.attestation);
   const functions = await whileWaiting("Deploying", () => client.deploy(bundles));

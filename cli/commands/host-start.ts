@@ -127,7 +127,10 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 function checkRunningHost({ address, metrics, mode, engine }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isAlike = (options.mode ?? mode) === mode && (options.engine ?? engine) === engine && (!options.store || remembersStore(dataDir, options.store));
+  const isAlike =
+    (options.mode ?? mode) === mode &&
+    (options.engine ?? engine) === engine &&
+    (!options.store || remembersStore(dataDir, options.store));
   if (isInPlace && isAlike && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);

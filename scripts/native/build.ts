@@ -17,10 +17,16 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
     prepareQuickJs(toolchain);
     const targets = [...programs];
     if (withTests) targets.push("tfaas-tests", "tfaas-lean-tests", "tfaas-meter-bench");
-    if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver", "tfaas-lean-dcap-driver", "tfaas-store-driver");
+    if (withTests || withTestHost)
+      targets.push("tfaas-hostile-host", "tfaas-dcap-driver", "tfaas-lean-dcap-driver", "tfaas-store-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);
     const sdk = sgxSdkOfEnvironment();
-    await stage(toolchain, [...programs, "tfaas-redis-tls.so"], npmPackages, sdk && (await buildOnSgxSdk(toolchain, sdk)));
+    await stage(
+      toolchain,
+      [...programs, "tfaas-redis-tls.so"],
+      npmPackages,
+      sdk && (await buildOnSgxSdk(toolchain, sdk)),
+    );
   });
   return toolchain;
 }

@@ -11,7 +11,12 @@ import { neutralizePrefix } from "./prefix.js";
 import { gnuTool, type Toolchain } from "./toolchain.js";
 
 /** Fills dist/native/ with programs and all that they load, so that the folder runs from anywhere. */
-export async function stage(toolchain: Toolchain, names: string[], npmPackages: string[], furtherFiles = new Map<string, Buffer>()): Promise<void> {
+export async function stage(
+  toolchain: Toolchain,
+  names: string[],
+  npmPackages: string[],
+  furtherFiles = new Map<string, Buffer>(),
+): Promise<void> {
   const programs = names.map((name) => join(nativeBuildFolder, "bin", name));
   const libraries = await neededLibraries(toolchain, programs);
   const staged = new Set<string>();

@@ -7,7 +7,9 @@ const SUITES = ["test/conformance", "test/sgx-sdk", "test/hostile-host"];
 export async function main(jestArgs: string[]): Promise<void> {
   process.env["SGX_MODE"] = "SIM";
   if (!sgxSdkOfEnvironment()) {
-    console.error("SKIPPED: nothing ran in simulation mode, as SGX_SDK does not name Intel's SGX SDK. See docs/lean.md.");
+    console.error(
+      "SKIPPED: nothing ran in simulation mode, as SGX_SDK does not name Intel's SGX SDK. See docs/lean.md.",
+    );
     return;
   }
   process.env["TFAAS_LEAN_MODE"] = "simulation";

@@ -49,7 +49,10 @@ export async function main([option, ...sourceFolders]: string[]): Promise<void> 
 }
 
 function ownCode(): Row[] {
-  const files = ["boundary", "enclave", "proto"].flatMap((folder) => listFiles(inRepo(folder))).filter(isShippedSource).filter((file) => !LEAN_ONLY.test(relative(inRepo(), file)));
+  const files = ["boundary", "enclave", "proto"]
+    .flatMap((folder) => listFiles(inRepo(folder)))
+    .filter(isShippedSource)
+    .filter((file) => !LEAN_ONLY.test(relative(inRepo(), file)));
   const folderOf = (file: string) => /^(enclave\/)?[^/]+\//.exec(relative(inRepo(), file))?.[0] ?? "";
   const rows = [...new Set(files.map(folderOf))].sort().map((folder) =>
     sourceRow(

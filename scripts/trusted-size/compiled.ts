@@ -8,7 +8,8 @@ import { nativeBuildFolder } from "../native/cmake.js";
 import type { Toolchain } from "../native/toolchain.js";
 import { notePreprocessed } from "./lines.js";
 
-const LEAN_TARGETS = /\/(boundary|boundary-messages|enclave-messages|enclave-core|enclave-lean|lean-engine|quickjs)\.dir\//;
+const LEAN_TARGETS =
+  /\/(boundary|boundary-messages|enclave-messages|enclave-core|enclave-lean|lean-engine|quickjs)\.dir\//;
 
 export interface CompiledFile {
   path: string;
@@ -21,7 +22,9 @@ export interface CompiledFile {
 /** Compiles each unit again, as far as assembly, whose line table names the files that its code came from. */
 export async function compiledFiles({ env }: Toolchain): Promise<CompiledFile[]> {
   const database = readFileSync(join(nativeBuildFolder, "compile_commands.json"), "utf8");
-  const units = (JSON.parse(database) as { command: string; output: string }[]).filter(({ output }) => LEAN_TARGETS.test(output) && !output.endsWith(".process.cc.o"));
+  const units = (JSON.parse(database) as { command: string; output: string }[]).filter(
+    ({ output }) => LEAN_TARGETS.test(output) && !output.endsWith(".process.cc.o"),
+  );
   progress(`reading the lean enclave's ${units.length} units`);
   const [kept, withCode] = [new Map<string, Set<number>>(), new Set<string>()];
   const scratch = mkdtempSync(join(tmpdir(), "tfaas-size-"));
@@ -32,7 +35,8 @@ export async function compiledFiles({ env }: Toolchain): Promise<CompiledFile[]>
       await capture("sh", ["-c", `${plain} ${flags}`], { cwd: nativeBuildFolder, env });
       const read = (extension: string) => readFileSync(join(scratch, `${index}.${extension}`), "latin1");
       notePreprocessed(read(command.endsWith(".c") ? "i" : "ii"), kept);
-      for (const [, file = ""] of read("s").matchAll(/^\t\.file \d+ .*?"([^"]+)"$/gm)) withCode.add(resolve(nativeBuildFolder, file));
+      for (const [, file = ""] of read("s").matchAll(/^\t\.file \d+ .*?"([^"]+)"$/gm))
+        withCode.add(resolve(nativeBuildFolder, file));
     });
   } finally {
     rmSync(scratch, { recursive: true, force: true });

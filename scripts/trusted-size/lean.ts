@@ -27,7 +27,10 @@ const WHOLE: [string, string][] = [
 
 export async function countLean(toolchain: Toolchain): Promise<[string, Count][]> {
   const counts: [string, Count][] = [
-    ["tfaas, C++", countFiles(listFiles(inRepo("enclave/sgx-sdk")).filter((file) => /(?<!simulation)\.(cc|h|edl)$/.test(file)))],
+    [
+      "tfaas, C++",
+      countFiles(listFiles(inRepo("enclave/sgx-sdk")).filter((file) => /(?<!simulation)\.(cc|h|edl)$/.test(file))),
+    ],
     ...embeddedScripts(),
     ...(await compiledFiles(toolchain)).flatMap(countOf),
     ...linkedCounts(),

@@ -24,7 +24,9 @@ const LINES_WITHOUT_SOURCE = 1000;
 export function linkedCounts(): [Library, Count][] {
   const locked = Object.values(lock).flatMap((packages) => Object.keys(packages));
   return Object.entries(recorded).map(([name, { packages, files, lines }]) => {
-    const gone = (packages as string[]).find((prefix) => !locked.some((path) => basename(path).startsWith(`${prefix}-`)));
+    const gone = (packages as string[]).find(
+      (prefix) => !locked.some((path) => basename(path).startsWith(`${prefix}-`)),
+    );
     if (gone) throw new Error(`linked.json counts ${gone}, which is no longer locked. Count again: see docs/lean.md.`);
     return [name as Library, { files, lines }];
   });
@@ -36,7 +38,9 @@ export function recountLinked(sourceFolders: string[]): void {
   const kept = map.slice(map.indexOf("Linker script and memory map"));
   const sections = /^ \.(?:text|rodata|data|nipx)\S*\s+0x\w+ +0x0*[1-9a-f]\w* \S*?([^/\s]+\.a)\((.+)\.o\)$/gm;
   const members = [...kept.matchAll(sections)].map(([, archive = "", name = ""]) => ({ archive, name }));
-  const unknown = members.find(({ archive }) => ![OWN_ARCHIVES, ...Object.values(ARCHIVES)].some((it) => it.test(archive)));
+  const unknown = members.find(
+    ({ archive }) => ![OWN_ARCHIVES, ...Object.values(ARCHIVES)].some((it) => it.test(archive)),
+  );
   if (unknown) throw new Error(`nothing counts ${unknown.archive}.`);
   for (const [index, library] of (Object.keys(ARCHIVES) as Library[]).entries()) {
     const names = members.filter(({ archive }) => ARCHIVES[library].test(archive)).map(({ name }) => name);
@@ -53,7 +57,9 @@ function sourcesOf(objects: Set<string>, folder: string) {
   const found = new Set<string>();
   const withoutSource: string[] = [];
   for (const object of objects) {
-    const names = /\.cc?$/.test(object) ? [object] : ["c", "cc", "cpp", "S"].map((extension) => `${object}.${extension}`);
+    const names = /\.cc?$/.test(object)
+      ? [object]
+      : ["c", "cc", "cpp", "S"].map((extension) => `${object}.${extension}`);
     const sources = all.filter((path) => names.includes(basename(path)));
     if (sources.length === 0) withoutSource.push(object);
     for (const source of sources) found.add(source);

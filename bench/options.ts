@@ -13,6 +13,7 @@ export const scenarioNames = [
   "recording",
   "state",
   "gramine",
+  "engines",
   "dev",
 ] as const;
 export type ScenarioName = (typeof scenarioNames)[number];

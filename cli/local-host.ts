@@ -3,6 +3,7 @@ import { Argument, Option, type Command } from "commander";
 import type { HostStatus } from "../sdk/host/status.js";
 import { parsePccsUrl } from "../sdk/host/collateral/options.js";
 import { localDataDir } from "../sdk/host/data-folder.js";
+import { parseEngine } from "../sdk/host/engine.js";
 import { parseMode } from "../sdk/host/mode.js";
 import { parseProviderId } from "../sdk/protocol/names.js";
 import { printResult, table, warn } from "./output.js";
@@ -35,8 +36,13 @@ export function domainOption(description: string): Option {
 }
 
 export function modeOption(note: string): Option {
-  const option = new Option("--mode <mode>", `emulated, gramine or sgx (${note})`);
+  const option = new Option("--mode <mode>", `emulated, gramine, simulation or sgx (${note})`);
   return option.argParser((mode) => checkUsage(() => parseMode(mode)));
+}
+
+export function engineOption(note: string): Option {
+  const option = new Option("--engine <engine>", `v8, or lean for less code to trust (${note})`);
+  return option.argParser((engine) => checkUsage(() => parseEngine(engine)));
 }
 
 export function memoryOption(description: string): Option {
@@ -55,11 +61,12 @@ export function tlsNameOption(): Option {
 }
 
 export function printStatus(command: Command, status: HostStatus): void {
-  const { address, mode, pids, realm, epoch, measurement, store, warnings = [], metrics, isStopping } = status;
+  const { address, mode, engine, pids, realm, epoch, measurement, store, warnings = [], metrics, isStopping } = status;
   for (const warning of warnings) warn(warning);
   const text = table([
     ["address", address],
     ["mode", mode],
+    ["engine", engine],
     ["realm", `${realm}, epoch ${epoch}`],
     ["measurement", `${measurement}`],
     ...(store ? [["store", store]] : []),
@@ -72,6 +79,7 @@ export function printStatus(command: Command, status: HostStatus): void {
     {
       address,
       mode,
+      engine,
       pids,
       realm,
       epoch,

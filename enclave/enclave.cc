@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "enclave/crypto/symmetric.h"
-#include "enclave/identity/authority.h"
 #include "enclave/identity/realm.h"
 #include "enclave/platform/cores.h"
 #include "enclave/state/effects.h"
@@ -34,8 +33,8 @@ Enclave::Enclave(boundary::Link& link, Platform& platform, engine::Engine& engin
     : link_(link),
       platform_(platform),
       engine_(engine),
-      network_(connections_, clock_, egress_route),
-      scheduler_(engine, network_, *this, clock_, count_cores(), capacity) {}
+      egress_route_(egress_route),
+      scheduler_(engine, edge_->network(), *this, clock_, count_cores(), capacity) {}
 
 void Enclave::drain() {
   if (!link_.drain(*this)) exit_with_reason(link_, "the host broke the ring's protocol");
@@ -45,10 +44,7 @@ void Enclave::flush() {
   // Only now, so that all that a batch of calls has asked of a state shares one trip to the store.
   if (server_) registry_->states().advance();
   connections_.advance();
-  while (server_ && (server_->advance_envelopes() || key_sets_.has_events())) {
-    if (key_sets_.has_events()) key_sets_.advance(clock_.now());
-    connections_.advance();
-  }
+  while (edge_->advance()) connections_.advance();
   link_.flush();
 }
 
@@ -83,7 +79,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
   if (message.has_opened()) {
     Connection* dialled = connections_.find(message.opened().connection());
     if (dialled != nullptr) dialled->on_opened();
-    if (dialled == nullptr) server_->accept(message.opened().connection());
+    if (dialled == nullptr) edge_->accept(message.opened().connection());
   } else if (message.has_closed()) {
     if (Connection* found = connections_.find(message.closed().connection()))
       found->on_closed(message.closed().reason());
@@ -112,7 +108,7 @@ void Enclave::on_serving_message(const proto::HostMessage& message) {
 
 void Enclave::supervise(Time now) {
   connections_.expire(now);
-  if (now >= key_sets_.next_alarm()) key_sets_.advance(now);
+  edge_->supervise(now);
   if (!retirement_) return;
   // Whatever holds the most goes first.
   if (scheduler_.is_over_budget() && !scheduler_.end_instance_larger_than(connections_.largest_held_bytes()))
@@ -131,24 +127,26 @@ void Enclave::supervise(Time now) {
 
 Time Enclave::next_alarm() const {
   if (!retirement_) return connections_.next_alarm();
-  return std::min({connections_.next_alarm(), key_sets_.next_alarm(), retirement_->next_alarm(),
-                   registry_->next_alarm(), schedules_->next_alarm(), registry_->logs().next_alarm(),
-                   registry_->recordings().next_alarm(), usage_->next_alarm(), registry_->states().next_alarm()});
+  return std::min({connections_.next_alarm(), edge_->next_alarm(), retirement_->next_alarm(), registry_->next_alarm(),
+                   schedules_->next_alarm(), registry_->logs().next_alarm(), registry_->recordings().next_alarm(),
+                   usage_->next_alarm(), registry_->states().next_alarm()});
 }
 
 void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start) {
   records_ = std::make_unique<Records>(store_, realm.master_secret(), realm.epoch());
   registry_ = std::make_unique<Registry>(
       *records_, clock_,
-      Registry::Settings{.realm = realm.id(),
-                         .tenancy = {realm.tenants(), platform_.is_for_development()},
-                         .checkpoint_key = checkpoint_key_of(realm),
-                         .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
-                         .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
-                         .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
-                         .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
-                         .is_store_shared = start.is_store_shared()});
+      Registry::Settings{
+          .realm = realm.id(),
+          .tenancy = {realm.tenants(), platform_.is_for_development()},
+          .checkpoint_key = checkpoint_key_of(realm),
+          .on_unloaded = [this](const FunctionRef& function) { scheduler_.retire(function); },
+          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
+          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
+          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
+          .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock,
+          .check_config = std::bind_front(&engine::Engine::check_config, &engine_),
+          .is_store_shared = start.is_store_shared()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
@@ -164,13 +162,11 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   usage_ =
       std::make_unique<UsageReporter>(scheduler_.ledger(), store_, clock_, *attester_, realm, start.is_store_shared());
 
-  const auto tls_key = crypto::SigningKey::generate();
-  TlsContext tls = make_server_context(issue_server_certificate(realm, tls_key, clock_.now()), tls_key);
-  add_authority_links(tls.get(), realm);
   RealmRequests realm_requests{std::bind_front(&Giver::grant_through, giver_.get()),
                                std::bind_front(&UsageReporter::read, usage_.get())};
-  server_ = std::make_unique<Server>(connections_, std::move(tls), *attester_, *registry_, scheduler_, clock_,
-                                     std::move(realm_requests), jwts_);
+  server_ =
+      std::make_unique<Server>(*attester_, *registry_, scheduler_, clock_, std::move(realm_requests), edge_->jwts());
+  edge_->serve(realm, *server_);
   schedules_ = std::make_unique<Schedules>(*records_, server_->gateway());
   // A test or a replay must see only the runs that it asks for.
   if (registry_->allows_steering()) schedules_->stop();

@@ -13,6 +13,7 @@ import type { HostStatus } from "../../sdk/host/status.js";
 import { isOnSharedStore, remembersStore, type StoreOptions } from "../../sdk/host/store.js";
 import {
   dataDirCommand,
+  engineOption,
   memoryOption,
   modeOption,
   pccsOption,
@@ -42,6 +43,7 @@ export function addHostStart(host: Command): void {
     .option("--foreground", "stay attached, and log to stderr")
     .option("--listen <address:port>", "where to listen (default: a free port on 127.0.0.1)", parseListen)
     .addOption(modeOption("default: the data folder's; required to listen beyond loopback"))
+    .addOption(engineOption("default: the data folder's, or else v8"))
     .addOption(memoryOption("the enclave's budget (default: half of the memory; under Gramine, the enclave's size)"))
     .option("--metrics <address:port>", "where to serve /healthz, /readyz and /metrics", parseListen)
     .addOption(storeOption("where the records are, which the data folder remembers"))
@@ -81,7 +83,7 @@ async function start(options: StartOptions, command: Command): Promise<void> {
 }
 
 async function joinIfAsked(options: StartOptions): Promise<void> {
-  const { join, dataDir, mode, memoryMb, pccs, store } = options;
+  const { join, dataDir, mode, engine, memoryMb, pccs, store } = options;
   const terms = termsOf(options);
   if (join === undefined) {
     if (!terms.council && !terms.tenant) return;
@@ -90,7 +92,7 @@ async function joinIfAsked(options: StartOptions): Promise<void> {
     );
   }
   const isNew = await whileWaiting("Joining the realm", () =>
-    joinRealm(join, { dataDir, mode, memoryMb, pccs, store, ...terms }),
+    joinRealm(join, { dataDir, mode, engine, memoryMb, pccs, store, ...terms }),
   );
   if (!isNew) return note(`${dataDir} has joined already`);
   note(isOnSharedStore(dataDir) ? "joined" : `joined, with an empty store that "tfaas host restore" can fill`);
@@ -122,10 +124,13 @@ async function serveUntilStopped({ child, ended }: HostProcess): Promise<void> {
 }
 
 /** A host that is already there must not pass for one with the options just given. */
-function checkRunningHost({ address, metrics, mode }: HostStatus, options: StartOptions): void {
+function checkRunningHost({ address, metrics, mode, engine }: HostStatus, options: StartOptions): void {
   const { dataDir, foreground, memoryMb, tlsName, allowEgress } = options;
   const isInPlace = isBound(options.listen, address) && isBound(options.metrics, metrics);
-  const isAlike = (options.mode ?? mode) === mode && (!options.store || remembersStore(dataDir, options.store));
+  const isAlike =
+    (options.mode ?? mode) === mode &&
+    (options.engine ?? engine) === engine &&
+    (!options.store || remembersStore(dataDir, options.store));
   if (isInPlace && isAlike && !foreground && !memoryMb && !tlsName && !allowEgress && !options.pccs) return;
   const message = `A host is already running in ${dataDir}, on ${address}. Stop it first, with "tfaas host stop".`;
   throw new TfaasError("UNAVAILABLE", message);

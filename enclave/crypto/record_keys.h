@@ -35,7 +35,10 @@ class RecordCipher {
  private:
   struct Context;
 
-  void run(bool encrypts, ByteView salt, ByteView context, ByteView input, unsigned char* output);
+  Bytes key_and_nonce_for(ByteView salt);
+  // As append_aes_gcm() and open_aes_gcm().
+  void append_sealed(Bytes& out, ByteView key_and_nonce, ByteView context, ByteView plaintext);
+  std::optional<Bytes> open(ByteView key_and_nonce, ByteView context, ByteView ciphertext_and_tag);
 
   Mac message_keys_;
   std::unique_ptr<Context> context_;

@@ -9,9 +9,11 @@ export const cppFolders = [
   "boundary",
   "host",
   "enclave",
+  "loader",
   "fuzz",
   "bench/native",
   "test/hostile-host",
+  "test/hostile-loader",
   "test/dcap-driver",
   "test/store-driver",
 ];
@@ -71,6 +73,7 @@ export function nativeProject(toolchain: Toolchain): Project {
     TFAAS_HIREDIS_DIR: toolchain.hiredis,
     TFAAS_ADA_DIR: toolchain.adaHeaders,
     TFAAS_BROTLI_DIR: toolchain.brotliHeaders,
+    TFAAS_MBEDTLS_DIR: toolchain.mbedtls,
     // Relative to where the compiler runs, as ccache does not rewrite the path in --embed-dir.
     "TFAAS_API_DIR:STRING": relative(nativeBuildFolder, inRepo("build/api")),
   };

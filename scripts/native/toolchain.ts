@@ -4,6 +4,7 @@ import { installToolchain } from "../toolchain/conda.js";
 import { installAdaHeaders, installBrotliHeaders } from "../toolchain/headers.js";
 import { installHiredis } from "../toolchain/hiredis.js";
 import { installLlhttp } from "../toolchain/llhttp.js";
+import { installQuickJs } from "../toolchain/quickjs.js";
 
 const targetTriple = "x86_64-conda-linux-gnu";
 export const canBuildNative = process.platform === "linux" && process.arch === "x64";
@@ -11,11 +12,15 @@ export const canBuildNative = process.platform === "linux" && process.arch === "
 export interface Toolchain {
   prefix: string;
   llhttp: string;
+  /** QuickJS's source, as its makers have it. */
+  quickJs: string;
   hiredis: string;
   adaHeaders: string;
   brotliHeaders: string;
   /** The prefix of nlohmann/json, which is headers alone. */
   json: string;
+  /** The prefix of Mbed TLS, which only the lean enclave links. */
+  mbedtls: string;
   /** The environment in which to run its programs. */
   env: NodeJS.ProcessEnv;
 }
@@ -38,14 +43,16 @@ export async function setUpToolchain(): Promise<Toolchain> {
     // A fresh clone's files are all new, which would otherwise bypass the cache.
     CCACHE_SLOPPINESS: "include_file_ctime,include_file_mtime",
   };
-  const [llhttp, hiredis, adaHeaders, brotliHeaders, json] = await Promise.all([
+  const [llhttp, hiredis, quickJs, adaHeaders, brotliHeaders, json, mbedtls] = await Promise.all([
     installLlhttp(),
     installHiredis(),
+    installQuickJs(),
     installAdaHeaders(),
     installBrotliHeaders(),
     installToolchain("json"),
+    installToolchain("mbedtls"),
   ]);
-  return { prefix, llhttp, hiredis, adaHeaders, brotliHeaders, json, env };
+  return { prefix, llhttp, hiredis, quickJs, adaHeaders, brotliHeaders, json, mbedtls, env };
 }
 
 /** The path of a GCC or binutils program, such as `g++` or `strip`. */

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { TfaasError } from "../errors.js";
 import { prepareDataFolder } from "./data-folder.js";
+import { engineOfEnvironment } from "./engine.js";
 import { launch, type LaunchOptions } from "./launch.js";
 import { modeOfEnvironment, requireMachineFor, SGX_DEVICE, type Mode, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
@@ -27,17 +28,17 @@ export function modeOfNewRealm(options: ModeOptions): Mode {
   // A realm can never move to hardware later.
   const mode = options.mode ?? modeOfEnvironment() ?? (existsSync(SGX_DEVICE) ? "sgx" : "emulated");
   requireNativePrograms();
-  requireMachineFor(mode);
+  requireMachineFor(mode, options.engine ?? engineOfEnvironment());
   return mode;
 }
 
 /** Runs a host that only gives the folder its realm. */
 export async function fillFolder(args: string[], options: RealmOptions, how: LaunchOptions): Promise<void> {
-  const { mode, memoryMb, pccs, council } = options;
+  const { mode, engine, memoryMb, pccs, council } = options;
   const dataDir = prepareDataFolder(options.dataDir);
-  const isBoundToRuntime = mode === "sgx" || Boolean(council?.keys.length);
+  const isBoundToRuntime = mode === "sgx" || mode === "simulation" || Boolean(council?.keys.length);
   if (isBoundToRuntime && !hasRealm(dataDir)) keepRuntime(dataDir, installedRuntime());
-  const start = () => launch(dataDir, [...args, ...termsArguments(options)], { mode, memoryMb, pccs, ...how });
+  const start = () => launch(dataDir, [...args, ...termsArguments(options)], { mode, engine, memoryMb, pccs, ...how });
   // The host refuses a folder that has a realm.
   const launched = await withStore(dataDir, hasRealm(dataDir) ? undefined : options.store, start).catch(
     (error: unknown) => {

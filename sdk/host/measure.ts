@@ -2,12 +2,15 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { TfaasError } from "../errors.js";
 import { ENCLAVE_SIZES, type EnclaveSize } from "./enclave-sizes.js";
 import { measureEnclave } from "./gramine-folder.js";
 import { GLIBC_FILES } from "./gramine-manifest.js";
 import { findGramine, GRAMINE_VERSION } from "./gramine.js";
+import { measureLeanEnclave } from "./lean-programs.js";
 import { nativeProgram } from "./programs.js";
+import { installedRuntime } from "./state.js";
 
 export interface HardwareMeasurements {
   /** Two packages of one version measure differently. `build` is a hash of the files of Gramine's that count. */
@@ -15,14 +18,30 @@ export interface HardwareMeasurements {
   sizes: (EnclaveSize & { mrenclave: string })[];
 }
 
-/** Either is `null` where it cannot be taken: with no native programs, or with no Gramine. */
+export interface LeanMeasurements {
+  emulated: string;
+  /** MRENCLAVE. Each is `null` unless the package was built on Intel's SDK, for that mode. */
+  simulation: string | null;
+  sgx: string | null;
+}
+
+/** Each is `null` where it cannot be taken: with no native programs, or with no Gramine. */
 export interface Measurements {
   emulated: string | null;
+  lean: LeanMeasurements | null;
   hardware: HardwareMeasurements | null;
 }
 
 export function measureEmulated(): string {
   return hashOf([nativeProgram("tfaas-enclave")]);
+}
+
+export function measureLean(): LeanMeasurements {
+  return {
+    emulated: hashOf([nativeProgram("tfaas-lean-enclave")]),
+    simulation: measureLeanEnclave(installedRuntime(), "simulation"),
+    sgx: measureLeanEnclave(installedRuntime(), "sgx"),
+  };
 }
 
 /** Throws, with what to install, unless Gramine is here. It needs no hardware, and takes some seconds. */
@@ -46,6 +65,9 @@ export function differenceFromShipped(local: Measurements, shipped: Measurements
   const nameIt = "name this machine's with --measurement";
   if (local.emulated !== null && local.emulated !== shipped.emulated) {
     return "The enclave is not the one that this release shipped. Install tfaas again.";
+  }
+  if (local.lean && !isDeepStrictEqual(local.lean, shipped.lean)) {
+    return "The lean enclave is not the one that this release shipped. Install tfaas again.";
   }
   if (local.hardware === null) return undefined;
   if (shipped.hardware === null) {

@@ -5,9 +5,8 @@ import { findScheduled, refuseCall } from "../serve/scheduled.js";
 import { KvNamespace } from "../state/namespace.js";
 import type { Call } from "./call.js";
 import { Context } from "./context.js";
-import { completeWebAssembly } from "./globals.js";
+import { prepareForBundle } from "./engine.js";
 import { readEnvironment } from "./manifest.js";
-import { makeRepeatable } from "./repeatable.js";
 
 export type Exported = (...args: unknown[]) => unknown;
 
@@ -22,8 +21,7 @@ export interface Loaded extends Handler {
 }
 
 export async function loadHandler(): Promise<Loaded> {
-  completeWebAssembly();
-  if (natives.isRecorded()) makeRepeatable();
+  prepareForBundle();
   const module = { exports: {} as unknown };
   natives.compileBundle()(module, module.exports, (id) => requireBuiltin(id));
   // With top-level `await`, the exports are a promise.

@@ -2,8 +2,19 @@ import { parseArgs } from "node:util";
 
 export const scenarioNames = [
   "throughput",
+  "hono",
+  "spread",
   "latency",
+  "connections",
+  "bodies",
   "loading",
+  "packages",
+  "workloads",
+  "connect",
+  "idle",
+  "boundary",
+  "cube",
+  "footprint",
   "apis",
   "metering",
   "hops",
@@ -24,10 +35,11 @@ export interface Options {
   deployed: number;
   calls: number;
   json: boolean;
+  docs: boolean;
 }
 
-const full = { rounds: 5, "duration-ms": 1500, functions: 300, deployed: 10_000, calls: 1_000_000 };
-const quick = { rounds: 2, "duration-ms": 300, functions: 30, deployed: 1_000, calls: 50_000 };
+const full = { rounds: 5, "duration-ms": 1000, functions: 1000, deployed: 10_000, calls: 1_000_000 };
+const quick = { rounds: 2, "duration-ms": 300, functions: 60, deployed: 1_000, calls: 50_000 };
 
 const usage = `Usage: npm run bench -- [scenario...] [options]
 
@@ -39,6 +51,7 @@ Scenarios: ${scenarioNames.join(", ")} (default: all)
   --deployed N     functions for density (default ${full.deployed})
   --calls N        calls for soak (default ${full.calls})
   --quick          small values of all these: shows that it works, but its figures are rough
+  --docs           also writes the figures and the chart into the docs, with the last result of each other scenario
   --json           every sample as JSON; use "npm run --silent" to keep npm's banner out`;
 
 /** Reads the command line. Gives nothing when it only had to print help. */
@@ -58,6 +71,7 @@ export function parseOptions(args: string[]): Options | undefined {
     deployed: count("deployed"),
     calls: count("calls"),
     json: values.json ?? false,
+    docs: values.docs ?? false,
   };
 }
 
@@ -65,7 +79,7 @@ function parse(args: string[]) {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const counts = { rounds: text, "duration-ms": text, functions: text, deployed: text, calls: text };
-  const options = { ...counts, quick: flag, json: flag, help: flag };
+  const options = { ...counts, quick: flag, json: flag, docs: flag, help: flag };
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (cause) {

@@ -1,6 +1,7 @@
 #include "enclave/enclave.h"
 
 #include <cstdlib>
+#include <tuple>
 
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/authority.h"
@@ -133,10 +134,12 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
                          .realm_names = {realm.tls_names().begin(), realm.tls_names().end()},
                          .on_deleted = [this](const std::string& id) { scheduler_.mark_deleted(id); },
                          .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
-                         .allows_steering = platform_.is_for_development() && network_.is_mocked()});
+                         .allows_steering = platform_.is_for_development() && network_.is_mocked(),
+                         .measurement = seal_.measurement()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   registry_->admit(start.admission());
+  scheduler_.on_code_cache = [this](const FunctionRef& made) { std::ignore = registry_->keep_code_cache(made); };
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
   attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());

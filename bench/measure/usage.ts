@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 // USER_HZ, which is fixed on Linux x64.
 const ticksPerSecond = 100;
@@ -26,10 +26,19 @@ export function liveThreadsCpuNs(pids: readonly number[]): number {
 
 /** The proportional set size of these processes, which counts a shared page once among its sharers. */
 export function pssBytes(pids: readonly number[]): number {
-  return sum(
-    pids,
-    (pid) => Number(/^Pss: +(\d+) kB/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) * 1024,
-  );
+  return rollupBytes(pids, "Pss");
+}
+
+/** The memory that these processes read or write while `work` runs. On hardware, it would have to be in the EPC. */
+export async function touchedBytes(pids: readonly number[], work: () => Promise<unknown>): Promise<number> {
+  for (const pid of pids) writeFileSync(`/proc/${pid}/clear_refs`, "1");
+  await work();
+  return rollupBytes(pids, "Referenced");
+}
+
+function rollupBytes(pids: readonly number[], field: string): number {
+  const pattern = new RegExp(`^${field}: +(\\d+) kB`, "m");
+  return sum(pids, (pid) => Number(pattern.exec(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"))?.[1]) * 1024);
 }
 
 /** The sum of the most that each of these processes has ever had resident. */

@@ -1,6 +1,8 @@
 import { median } from "../measure/statistics.js";
 import { peakBytes } from "../measure/usage.js";
-import { startSharedHost, timeCall, VARIANT, variantOf } from "../servers/shared-host.js";
+import { variantOf } from "../servers/bundles.js";
+import { VARIANT } from "../servers/server.js";
+import { startSharedHost, timeCall } from "../servers/shared-host.js";
 import type { Scenario } from "./scenario.js";
 
 const metrics = {

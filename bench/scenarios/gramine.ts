@@ -1,15 +1,15 @@
 import { reasonOf } from "../../sdk/errors.js";
 import { findGramine } from "../../sdk/host/gramine.js";
-import { HttpsCaller } from "../load/https-caller.js";
-import { cpuSeconds, pssBytes } from "../measure/usage.js";
+import { callEach, driveWithHttps } from "../load/https.js";
+import { pssBytes } from "../measure/usage.js";
+import type { Options } from "../options.js";
 import { tfaasIn } from "../servers/tfaas.js";
-import { distinctFunctions } from "./loading.js";
+import { signedEcho, signedEchoLoad, warmUpCalls, withCpu } from "./echo.js";
 import type { Contender, Scenario } from "./scenario.js";
 
 const metrics = {
-  coldStartMs: { label: "cold start to the first answer, ms", better: "lower" },
-  coldStartCpuMs: { label: "server CPU per cold start, ms", better: "lower" },
-  warmCallMs: { label: "a call to a loaded function, ms", better: "lower" },
+  requests: { label: "echoes per second of server CPU", better: "higher" },
+  coldStartMs: { label: "cold start, ms", better: "lower" },
   memoryMb: { label: "memory per function (PSS), MB", better: "lower" },
   hostStartS: { label: "starting the host, s", better: "lower" },
 } as const;
@@ -18,40 +18,33 @@ const metrics = {
 export const gramine: Scenario<keyof typeof metrics> = {
   description: "gramine mode, with emulated mode as its peer",
   metrics,
-  async setUp({ functions }) {
+  async setUp(options) {
     try {
       findGramine("gramine");
     } catch (error) {
       console.error(`*** SKIPPED: gramine mode is not measured. ${reasonOf(error)} ***`);
-      return [await contender("emulated", functions)];
+      return [];
     }
-    return [await contender("gramine", functions), await contender("emulated", functions)];
+    return [await contender("gramine", options), await contender("emulated", options)];
   },
 };
 
-async function contender(mode: "emulated" | "gramine", count: number): Promise<Contender<keyof typeof metrics>> {
-  const installation = await tfaasIn(mode).install(distinctFunctions(count + 1, ""));
+async function contender(mode: "emulated" | "gramine", options: Options): Promise<Contender<keyof typeof metrics>> {
+  const count = Math.ceil(options.functions / 10);
+  const installation = await tfaasIn(mode).install(signedEcho, count + 1);
   const measure = async () => {
     const startMs = performance.now();
-    const { ca, urls, pids, stop } = await installation.start();
+    const server = await installation.start();
     const hostStartS = (performance.now() - startMs) / 1000;
-    const caller = new HttpsCaller(ca);
-    const callEach = async (from: number, to: number) => {
-      const before = { ms: performance.now(), cpu: cpuSeconds(pids) };
-      for (const [index, url] of urls.slice(from, to).entries()) {
-        await caller.expect(url, { term: 1 }, { sum: 1 + from + index });
-      }
-      return { ms: (performance.now() - before.ms) / count, cpuMs: ((cpuSeconds(pids) - before.cpu) * 1000) / count };
-    };
-    // The first pays for the connection.
-    await callEach(0, 1);
-    const bytesBefore = pssBytes(pids);
-    const cold = await callEach(1, urls.length);
-    const memoryMb = (pssBytes(pids) - bytesBefore) / count / 1e6;
-    const warm = await callEach(1, urls.length);
-    caller.close();
-    await stop();
-    return { coldStartMs: cold.ms, coldStartCpuMs: cold.cpuMs, warmCallMs: warm.ms, memoryMb, hostStartS };
+    const first = { urls: server.urls.slice(0, 1) };
+    await driveWithHttps(first, { ...signedEchoLoad, durationMs: Infinity, calls: warmUpCalls });
+    const load = { ...signedEchoLoad, durationMs: options.durationMs };
+    const requests = (await withCpu(server, () => driveWithHttps(first, load))).perCpuSecond;
+    const bytesBefore = pssBytes(server.pids);
+    const coldStartMs = ((await callEach(server, signedEchoLoad)).seconds * 1000) / count;
+    const memoryMb = (pssBytes(server.pids) - bytesBefore) / count / 1e6;
+    await server.stop();
+    return { requests, coldStartMs, memoryMb, hostStartS };
   };
   return { name: mode, isPeer: mode === "emulated", measure };
 }

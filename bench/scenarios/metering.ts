@@ -1,10 +1,7 @@
 // Metering cannot be switched off, and costs less than two runs differ by. So its two parts are timed by themselves.
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { capture } from "../../scripts/lib/processes.js";
-import { buildTargets, nativeBuildFolder, nativeProject } from "../../scripts/native/cmake.js";
-import { setUpToolchain } from "../../scripts/native/toolchain.js";
-import { h2loadDriver } from "../load/h2load.js";
+import { driveWithHttps } from "../load/https.js";
+import { runNative } from "../load/native.js";
 import { driveWithSdk } from "../load/sdk.js";
 import { cpuSeconds, liveThreadsCpuNs } from "../measure/usage.js";
 import { tfaas } from "../servers/tfaas.js";
@@ -12,7 +9,6 @@ import { echo, echoInput } from "./echo.js";
 import type { Scenario } from "./scenario.js";
 
 const metrics = { cpuNs: { label: "server CPU for each call, ns", better: "lower" } } as const;
-const program = "tfaas-meter-bench";
 // As UsageReporter::kInterval.
 const reportIntervalMs = 2000;
 
@@ -21,15 +17,12 @@ export const metering: Scenario<keyof typeof metrics> = {
     "the JSON echo on 64 HTTPS/1.1 connections, and the part of it that is its bill and its share of a report",
   metrics,
   async setUp({ durationMs }) {
-    const toolchain = await setUpToolchain();
-    await buildTargets(toolchain, nativeProject(toolchain), [program]);
-    const server = await (await tfaas.install([echo])).start();
+    const server = await (await tfaas.install(echo)).start();
     const load = { input: echoInput, output: echoInput, concurrency: 64, durationMs };
-    const drive = h2loadDriver(server, load);
     let callsPerReport = 0;
     const measureEcho = async () => {
       const before = cpuSeconds(server.pids);
-      const { latenciesUs, seconds } = await drive();
+      const { latenciesUs, seconds } = await driveWithHttps(server, load);
       callsPerReport = ((latenciesUs.length / seconds) * reportIntervalMs) / 1000;
       return { cpuNs: ((cpuSeconds(server.pids) - before) * 1e9) / latenciesUs.length };
     };
@@ -39,7 +32,7 @@ export const metering: Scenario<keyof typeof metrics> = {
       const before = liveThreadsCpuNs(server.pids);
       await sleep(reportIntervalMs + 200);
       const reportNs = liveThreadsCpuNs(server.pids) - before;
-      const billNs = Number(await capture(join(nativeBuildFolder, "bin", program), [], { env: toolchain.env }));
+      const billNs = Number(await runNative("tfaas-meter-bench"));
       return { cpuNs: billNs + reportNs / callsPerReport };
     };
     await measureEcho();

@@ -1,7 +1,9 @@
 import type { Client } from "../../sdk/index.js";
 import { median } from "../measure/statistics.js";
 import { pssBytes } from "../measure/usage.js";
-import { startSharedHost, timeCall, VARIANT, variantOf } from "../servers/shared-host.js";
+import { variantOf } from "../servers/bundles.js";
+import { VARIANT } from "../servers/server.js";
+import { startSharedHost, timeCall } from "../servers/shared-host.js";
 import type { Scenario } from "./scenario.js";
 
 const metrics = {

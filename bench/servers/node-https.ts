@@ -1,16 +1,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { peerFolder, startPeer } from "./peer.js";
+import { bundleCopies, peerFolder, startPeer } from "./peer.js";
 import type { Runtime } from "./server.js";
 
 /** A process for each function, since Node has no other way to keep them apart. */
 export const nodeHttps: Runtime = {
   name: "Node https",
-  async install(functions) {
+  loadsAtStart: true,
+  async install(source, count = 1) {
     const { folder, ca } = await peerFolder("node");
-    const modules = functions.map((source, index) => {
+    const modules = (await bundleCopies(source, count)).map((code, index) => {
       const module = join(folder, `f${index}.mjs`);
-      writeFileSync(module, `export default ${source};`);
+      writeFileSync(module, code);
       return module;
     });
     return {

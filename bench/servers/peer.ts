@@ -3,9 +3,26 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { build } from "esbuild";
 import { atExit, temporaryFolder } from "../../scripts/lib/clean-up.js";
 import { capture } from "../../scripts/lib/processes.js";
 import { installToolchain } from "../../scripts/toolchain/conda.js";
+import { VARIANT, type Source } from "./server.js";
+
+/** An ES module for each copy, with its imports, minified. `wrap` is given the name of the source's default export. */
+export async function bundleCopies(source: Source, count: number, wrap = (name: string) => name): Promise<string[]> {
+  const head = typeof source === "string" ? `const run = ${source};` : `import run from ${JSON.stringify(source.file)};`;
+  const { outputFiles } = await build({
+    stdin: { contents: `${head}\nexport default ${wrap("run")};`, resolveDir: __dirname },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    conditions: ["workerd", "worker"],
+    write: false,
+  });
+  const code = outputFiles[0]?.text ?? "";
+  return Array.from({ length: count }, (_, index) => code.replaceAll(VARIANT, String(index)));
+}
 
 /** Makes a folder with key.pem and cert.pem: a P-256 certificate for 127.0.0.1, as tfaas has. */
 export async function peerFolder(name: string): Promise<{ folder: string; ca: string }> {

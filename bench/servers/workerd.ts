@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { peerFolder, startPeer } from "./peer.js";
+import { bundleCopies, peerFolder, startPeer } from "./peer.js";
 import type { Runtime } from "./server.js";
 
 interface WorkerdPackage {
@@ -22,11 +22,13 @@ const router = `export default {
 
 export const workerd: Runtime = {
   name: "workerd",
-  async install(functions) {
+  loadsAtStart: true,
+  async install(source, count = 1) {
     const { folder, ca } = await peerFolder("workerd");
-    const names = functions.map((source, index) => {
-      const fetch = "async (request) => Response.json(run(await request.json()))";
-      writeFileSync(join(folder, `f${index}.js`), `const run = ${source};\nexport default { fetch: ${fetch} };`);
+    const isApp = typeof source === "object" && source.isApp;
+    const asApp = (run: string) => `{ fetch: async (request) => Response.json(${run}(await request.json())) }`;
+    const names = (await bundleCopies(source, count, isApp ? undefined : asApp)).map((code, index) => {
+      writeFileSync(join(folder, `f${index}.js`), code);
       return `f${index}`;
     });
     writeFileSync(join(folder, "router.js"), router);

@@ -11,6 +11,9 @@ inline constexpr size_t kMiB = 1024 * kKiB;
 inline constexpr size_t kMaxHeaderBytes = 64 * kKiB;
 inline constexpr size_t kMaxValueBytes = 32 * kMiB;  // One input or output.
 inline constexpr size_t kMaxBundleBytes = 32 * kMiB;
+// A smaller bundle compiles sooner than its code cache is read.
+inline constexpr size_t kLeastCachedBundleBytes = 8 * kKiB;
+inline constexpr size_t kMaxCodeCacheBytes = 8 * kMiB;
 inline constexpr size_t kMaxManifestBytes = 256 * kKiB;
 inline constexpr size_t kMaxDeployBytes = 128 * kMiB;
 inline constexpr size_t kMaxSecretBytes = 64 * kKiB;

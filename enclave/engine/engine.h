@@ -31,6 +31,11 @@ class Sandbox {
   // Runs JavaScript until it has nothing more to do.
   virtual void deliver(const Event& event, std::vector<Effect>& effects) = 0;
 
+  // Before the first event: what a sandbox of this very version made, or null.
+  virtual void use_code_cache(const CodeCache& /*cache*/) {}
+  // Null unless it has made one since this was last called. It is no effect, as a function can forge those.
+  virtual CodeCache take_code_cache() { return nullptr; }
+
   // Frees all that it can, and gives the bytes that it leaves behind. It is then only fit to be destroyed.
   virtual size_t release() { return 0; }
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "enclave/api/modules.h"
 #include "enclave/base/limits.h"
 #include "enclave/engine/clone.h"
+#include "enclave/engine/compiler.h"
 #include "enclave/engine/op_binding.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
@@ -55,14 +55,14 @@ std::string name_in(const Arguments& arguments) {
 
 void compile_bundle(const Arguments& arguments) {
   v8::Isolate* isolate = arguments.GetIsolate();
-  // The sandbox holds the function for longer than its isolate.
-  const v8::Local<v8::String> body = borrow_text(isolate, V8Sandbox::of(isolate)->function().code);
-  return_unless_thrown(arguments,
-                       compile(isolate->GetCurrentContext(), "tfaas:bundle", body, {"module", "exports", "require"}));
+  return_unless_thrown(arguments, V8Sandbox::of(isolate)->compile_bundle());
 }
 
 void compile_module(const Arguments& arguments) {
-  return_unless_thrown(arguments, compile_api_module(arguments.GetIsolate()->GetCurrentContext(), name_in(arguments)));
+  v8::Isolate* isolate = arguments.GetIsolate();
+  const V8Sandbox* sandbox = V8Sandbox::of(isolate);
+  const Image* image = sandbox != nullptr ? &sandbox->image() : nullptr;
+  return_unless_thrown(arguments, compile_api_module(isolate->GetCurrentContext(), name_in(arguments), image));
 }
 
 void find_op(const Arguments& arguments) {
@@ -126,21 +126,6 @@ v8::Local<v8::Object> make_natives(v8::Local<v8::Context> context) {
     natives->Set(context, to_v8(isolate, name), function->GetFunction(context).ToLocalChecked()).Check();
   }
   return natives;
-}
-
-v8::MaybeLocal<v8::Function> compile_api_module(v8::Local<v8::Context> context, std::string_view name) {
-  v8::Isolate* isolate = v8::Isolate::GetCurrent();
-  const std::string script_name = "tfaas:runtime/" + std::string(name);
-  const std::optional<std::string_view> source = find_api_module(name);
-  if (!source) {
-    isolate->ThrowError(to_v8(isolate, "There is no " + script_name));
-    return {};
-  }
-  // What the snapshot holds is compiled once for all isolates. The rest is compiled as it is used.
-  const auto options =
-      V8Sandbox::of(isolate) == nullptr ? v8::ScriptCompiler::kEagerCompile : v8::ScriptCompiler::kNoCompileOptions;
-  return compile(context, script_name, borrow_text(isolate, *source), {"natives", "module", "exports", "require"},
-                 options);
 }
 
 const intptr_t* native_addresses() {

@@ -5,14 +5,10 @@
 #include <v8.h>
 
 #include <cstdint>
-#include <string_view>
 
 namespace tfaas::engine {
 
 v8::Local<v8::Object> make_natives(v8::Local<v8::Context> context);
-
-// A function of (natives, module, exports, require). Empty, with an exception pending, if there is no such module.
-v8::MaybeLocal<v8::Function> compile_api_module(v8::Local<v8::Context> context, std::string_view name);
 
 // What a snapshot needs to find them again. Ends with 0.
 const intptr_t* native_addresses();

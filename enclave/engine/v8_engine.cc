@@ -1,15 +1,11 @@
 #include <malloc.h>
 #include <v8.h>
 
-#include <algorithm>
-
-#include "enclave/crypto/symmetric.h"
 #include "enclave/engine/engine.h"
-#include "enclave/engine/natives.h"
+#include "enclave/engine/image.h"
 #include "enclave/engine/page_allocator.h"
+#include "enclave/engine/spare_sandboxes.h"
 #include "enclave/engine/v8_platform.h"
-#include "enclave/engine/v8_sandbox.h"
-#include "enclave/engine/values.h"
 #include "enclave/platform/cores.h"
 
 namespace tfaas::engine {
@@ -37,38 +33,6 @@ void tune_malloc() {
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
-bool fill_with_entropy(unsigned char* buffer, size_t length) {
-  const Bytes bytes = crypto::random_bytes(length);
-  std::copy(bytes.begin(), bytes.end(), buffer);
-  return true;
-}
-
-// Made at each start rather than shipped, so that the only input is the measured source. No tenant's
-// code has run by then.
-v8::StartupData take_snapshot() {
-  const std::unique_ptr<v8::ArrayBuffer::Allocator> allocator(v8::ArrayBuffer::Allocator::NewDefaultAllocator());
-  v8::Isolate::CreateParams parameters;
-  parameters.array_buffer_allocator = allocator.get();
-  parameters.external_references = native_addresses();
-  v8::SnapshotCreator creator(parameters);
-  v8::Isolate* isolate = creator.GetIsolate();
-  {
-    const v8::HandleScope handles(isolate);
-    const v8::Local<v8::Context> context = v8::Context::New(isolate);
-    const v8::Context::Scope entered(context);
-    const v8::Local<v8::Object> natives = make_natives(context);
-    v8::Local<v8::Value> argument = natives;
-    compile_api_module(context, "bootstrap")
-        .ToLocalChecked()
-        ->Call(context, v8::Undefined(isolate), 1, &argument)
-        .ToLocalChecked();
-    for (const char* hook : kHookNames)
-      creator.AddData(context, natives->Get(context, to_v8(isolate, hook)).ToLocalChecked());
-    creator.SetDefaultContext(context);
-  }
-  return creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
-}
-
 class V8Engine : public Engine {
  public:
   explicit V8Engine(const Capacity& capacity) {
@@ -81,19 +45,22 @@ class V8Engine : public Engine {
     v8::V8::SetEntropySource(fill_with_entropy);
     v8::V8::InitializePlatform(platform_.get());
     v8::V8::Initialize();
-    snapshot_ = take_snapshot();
+    image_ = make_image();
   }
 
   [[nodiscard]] std::string_view name() const override { return "v8"; }
   std::unique_ptr<Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) override {
-    return std::make_unique<V8Sandbox>(snapshot_, std::move(function), memory_limit_bytes);
+    std::unique_ptr<V8Sandbox> sandbox = spares_.take(memory_limit_bytes);
+    sandbox->assign(std::move(function));
+    return sandbox;
   }
   [[nodiscard]] size_t memory_bytes() const override { return MemoryAccount::total_bytes(); }
   [[nodiscard]] size_t leaked_bytes() const override { return MemoryAccount::leaked_bytes(); }
 
  private:
   std::unique_ptr<v8::Platform> platform_ = make_platform();
-  v8::StartupData snapshot_{};
+  Image image_;
+  SpareSandboxes spares_{image_};
 };
 
 }  // namespace

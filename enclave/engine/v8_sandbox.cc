@@ -31,15 +31,17 @@ v8::Isolate* allocate_isolate(MemoryAccount& account) {
   return v8::Isolate::Allocate();
 }
 
+bool is_answer(const Effect& effect) {
+  return effect.id % 2 == 1 && (effect.kind == EffectKind::kEnd || effect.kind == EffectKind::kStartStream);
+}
+
 }  // namespace
 
-V8Sandbox::V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size_t memory_limit_bytes)
-    : function_(std::move(function)),
-      account_(MemoryAccount::open(memory_limit_bytes, health_)),
-      isolate_(allocate_isolate(*account_)) {
+V8Sandbox::V8Sandbox(const Image& image, size_t memory_limit_bytes)
+    : image_(image), account_(MemoryAccount::open(memory_limit_bytes, health_)), isolate_(allocate_isolate(*account_)) {
   const MemoryAccount::Charging charging(account_.get());
   v8::Isolate::CreateParams parameters;
-  parameters.snapshot_blob = &snapshot;
+  parameters.snapshot_blob = &image.snapshot;
   parameters.external_references = native_addresses();
   parameters.array_buffer_allocator = &buffers_;
   parameters.allow_atomics_wait = false;
@@ -47,7 +49,7 @@ V8Sandbox::V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size
   // The young generation starts small, and grows only for a function that needs it.
   parameters.constraints.set_initial_young_generation_size_in_bytes(768 * kKiB);
   parameters.constraints.set_max_young_generation_size_in_bytes(std::min(memory_limit_bytes * 3 / 8, 48 * kMiB));
-  parameters.constraints.set_code_range_size_in_bytes(64 * kMiB);
+  parameters.constraints.set_code_range_size_in_bytes(kCodeRangeBytes);
   isolate_->SetData(kSandboxSlot, this);
   v8::Isolate::Initialize(isolate_, parameters);
 
@@ -72,6 +74,7 @@ size_t V8Sandbox::release() {
     while (tasks_->take()) continue;
     for (auto& hook : hooks_) hook.Reset();
     context_.Reset();
+    bundle_.release();
     resources_.clear();
   }
   // This finishes a collection that has begun, whose callbacks use the isolate.
@@ -145,6 +148,7 @@ void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   run_until_idle();
   if (account_->refused_last_buffer()) run_out_of_memory();
   check_memory();
+  if (!is_interrupted_ && std::ranges::any_of(effects, is_answer)) bundle_.on_answered();
 }
 
 // Each run has a stream of its own, as how much it draws for blinding depends on which threads used its key before.

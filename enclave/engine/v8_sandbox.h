@@ -13,11 +13,14 @@
 
 #include "enclave/crypto/seeded_random.h"
 #include "enclave/engine/buffer_allocator.h"
+#include "enclave/engine/compiler.h"
 #include "enclave/engine/engine.h"
 #include "enclave/engine/resources.h"
 #include "enclave/engine/v8_platform.h"
 
 namespace tfaas::engine {
+
+inline constexpr size_t kCodeRangeBytes = 64 * kMiB;
 
 // The functions that enclave/api/core/main.ts leaves on `natives` for the engine to call.
 enum Hook : uint8_t { kOnEvent, kOnRejection, kAfterRejections };
@@ -25,13 +28,17 @@ inline constexpr std::array kHookNames{"onEvent", "onRejection", "afterRejection
 
 class V8Sandbox : public Sandbox {
  public:
-  V8Sandbox(const v8::StartupData& snapshot, FunctionRef function, size_t memory_limit_bytes);
+  V8Sandbox(const Image& image, size_t memory_limit_bytes);
   ~V8Sandbox() override { V8Sandbox::release(); }
 
   // Null for no isolate, and for the one that makes the snapshot.
   static V8Sandbox* of(v8::Isolate* isolate);
 
+  // Once, before the first event.
+  void assign(FunctionRef function) { function_ = std::move(function); }
   void deliver(const Event& event, std::vector<Effect>& effects) override;
+  void use_code_cache(const CodeCache& cache) override { bundle_.use(cache); }
+  CodeCache take_code_cache() override { return bundle_.take_made(); }
   size_t release() override;
   void interrupt() override;
   void supervise(bool is_paused) override;
@@ -41,6 +48,9 @@ class V8Sandbox : public Sandbox {
 
   // For the natives and the platform, on the thread that is delivering.
   void emit(Effect effect);
+  v8::MaybeLocal<v8::Function> compile_bundle() {
+    return bundle_.compile(isolate_->GetCurrentContext(), function_->code);
+  }
   // Ends the sandbox if not.
   bool can_hold(size_t size_bytes);
   // Ends the sandbox if it is past its limit, even after a collection.
@@ -51,6 +61,7 @@ class V8Sandbox : public Sandbox {
   std::optional<crypto::SeededRandom> seed_op(std::string_view name);
   Resources& resources() { return resources_; }
   [[nodiscard]] const Function& function() const { return *function_; }
+  [[nodiscard]] const Image& image() const { return image_; }
   [[nodiscard]] int64_t now_ms() const { return now_ms_; }
   [[nodiscard]] std::shared_ptr<TaskQueue> tasks() const { return tasks_; }
 
@@ -65,6 +76,7 @@ class V8Sandbox : public Sandbox {
   void run_out_of_memory();
   size_t on_heap_limit(size_t limit_bytes);
 
+  const Image& image_;
   FunctionRef function_;
   std::atomic<Health> health_ = Health::kWell;
   MemoryAccount::Owner account_;
@@ -75,6 +87,7 @@ class V8Sandbox : public Sandbox {
   v8::Isolate* isolate_;
   Resources resources_{isolate_};
   v8::Global<v8::Context> context_;
+  BundleCompiler bundle_;
   std::array<v8::Global<v8::Function>, kHookNames.size()> hooks_;
 
   std::atomic<bool> is_interrupted_ = false;

@@ -1,6 +1,7 @@
 #include "enclave/engine/values.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tfaas::engine {
 namespace {
@@ -15,11 +16,22 @@ class BorrowedText : public v8::String::ExternalOneByteStringResource {
   ByteView text_;
 };
 
+// By words, as it reads a whole bundle at each cold start.
+bool is_ascii(ByteView text) {
+  uint64_t bits = 0;
+  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits)) {
+    uint64_t word = 0;
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080'8080'8080'8080U) == 0;
+}
+
 }  // namespace
 
 v8::Local<v8::String> borrow_text(v8::Isolate* isolate, ByteView utf8) {
-  const bool is_ascii = std::ranges::all_of(utf8, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
-  if (!is_ascii || utf8.empty()) return to_v8(isolate, utf8);
+  if (!is_ascii(utf8) || utf8.empty()) return to_v8(isolate, utf8);
   return v8::String::NewExternalOneByte(isolate, new BorrowedText(utf8)).ToLocalChecked();
 }
 
@@ -67,17 +79,6 @@ std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, s
     view->CopyContents(bytes.data(), bytes.size());
   }
   return bytes;
-}
-
-v8::MaybeLocal<v8::Function> compile(v8::Local<v8::Context> context, ByteView script_name, v8::Local<v8::String> body,
-                                     std::initializer_list<ByteView> parameter_names,
-                                     v8::ScriptCompiler::CompileOptions options) {
-  v8::Isolate* isolate = v8::Isolate::GetCurrent();
-  v8::LocalVector<v8::String> parameters(isolate);
-  for (const ByteView name : parameter_names) parameters.push_back(to_v8(isolate, name));
-  v8::ScriptCompiler::Source source(body, v8::ScriptOrigin(to_v8(isolate, script_name)));
-  return v8::ScriptCompiler::CompileFunction(context, &source, parameters.size(), parameters.data(), 0, nullptr,
-                                             options);
 }
 
 }  // namespace tfaas::engine

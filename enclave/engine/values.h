@@ -3,7 +3,6 @@
 
 #include <v8.h>
 
-#include <initializer_list>
 #include <optional>
 
 #include "enclave/base/bytes.h"
@@ -22,10 +21,5 @@ v8::MaybeLocal<v8::Uint8Array> to_v8_bytes(v8::Isolate* isolate, ByteView bytes)
 std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, size_t max_bytes);
 // The low byte of each code unit.
 std::string latin1_from_v8(v8::Isolate* isolate, v8::Local<v8::String> text);
-
-v8::MaybeLocal<v8::Function> compile(
-    v8::Local<v8::Context> context, ByteView script_name, v8::Local<v8::String> body,
-    std::initializer_list<ByteView> parameter_names,
-    v8::ScriptCompiler::CompileOptions options = v8::ScriptCompiler::kNoCompileOptions);
 
 }  // namespace tfaas::engine

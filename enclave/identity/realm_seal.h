@@ -15,6 +15,7 @@ class RealmSeal {
   Task<Result<>> save(const proto::RealmSecrets& realm, HostStore& store) const;
   // `stored` is any bytes.
   Result<proto::RealmSecrets> open(ByteView stored) const;
+  [[nodiscard]] const Bytes& measurement() const { return measurement_; }
   // The CPU has been patched since it sealed this.
   [[nodiscard]] bool is_outdated(ByteView stored) const;
 

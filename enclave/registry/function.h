@@ -15,6 +15,9 @@ namespace tfaas {
 // Values, by name.
 using Secrets = std::map<std::string, std::string>;
 
+// What an engine compiled from a bundle. It trusts this as it trusts native code.
+using CodeCache = std::shared_ptr<const Bytes>;
+
 // One version of a function, with its secrets as they were when it was loaded. It never changes, so any thread may read
 // it.
 struct Function {
@@ -25,8 +28,9 @@ struct Function {
   Bytes code;
   // Those that the manifest names, less any that its provider has deleted.
   Secrets secrets;
-  // The one exception, which is for holders of the enclave's lock: its last calls must leave no log behind.
+  // The two exceptions are for holders of the enclave's lock. Its last calls must leave no log behind.
   mutable bool is_deleted = false;
+  mutable CodeCache code_cache;  // Null if there is none.
 
   [[nodiscard]] bool lacks_secrets() const { return std::ssize(secrets) < manifest.secrets_size(); }
 };

@@ -1,6 +1,7 @@
 #include "enclave/registry/history.h"
 
 #include "enclave/base/limits.h"
+#include "enclave/registry/code_cache.h"
 #include "enclave/registry/stored_function.h"
 #include "enclave/replay/chain.h"
 
@@ -62,6 +63,7 @@ void restore_version(const Versions& versions, proto::FunctionEntry entry, Chang
 void remove_versions(const Versions& versions, Change& change) {
   remove_function(versions.current, change.batch());
   for (const proto::FunctionEntry& kept : versions.history.versions()) remove_function(kept, change.batch());
+  remove_code_cache(versions.id, change.batch());
   change.replace_function(versions.id, versions.current, {});
   change.replace_history(versions.id, versions.history, {});
   if (versions.recording.size_bytes() > 0) change.replace(recording_key(versions.id), versions.recording, {});

@@ -3,6 +3,7 @@
 #include "enclave/access/bearer.h"
 #include "enclave/base/limits.h"
 #include "enclave/registry/checkpoint.h"
+#include "enclave/registry/code_cache.h"
 #include "enclave/registry/entries.h"
 #include "enclave/registry/quota.h"
 #include "enclave/registry/stored_function.h"
@@ -72,13 +73,32 @@ Task<Result<Registry::FunctionPlaces>> Registry::locate_function(std::string pro
 
 Task<Result<FunctionRef>> Registry::load(std::string id, FunctionPlaces places) {
   const auto reading_secrets = read_secrets(&records_, std::move(places.secrets));
-  auto function = co_await read_function(&records_, std::move(id), std::move(places.entry));
+  const auto reading_function = read_function(&records_, id, places.entry);
+  CodeCache code_cache;
+  if (places.entry.size_bytes() >= kLeastCachedBundleBytes) {
+    CodeCacheKey key{settings_.measurement, std::move(id), places.entry.summary().hash()};
+    code_cache = co_await read_code_cache(&records_, std::move(key));
+  }
+  auto function = co_await reading_function;
   auto secrets = co_await reading_secrets;
   if (!function) co_return function.failure();
   if (!secrets) co_return secrets.failure();
   if (auto held = settings_.tenancy.check_function(*function); !held) co_return held.failure();
   function->secrets = std::move(*secrets);
+  function->code_cache = std::move(code_cache);
   co_return std::make_shared<const Function>(std::move(*function));
+}
+
+Task<Ok> Registry::keep_code_cache(FunctionRef function) {
+  if (are_commits_stopped_) co_return Ok{};
+  const Operations::Scope operation(operations_);
+  // So that it cannot land after the function's removal.
+  const auto place_in_line = co_await change_mutex_;
+  if (!is_loaded(function)) co_return Ok{};
+  Records::Batch batch(records_);
+  put_code_cache({settings_.measurement, function->id, function->hash}, *function->code_cache, batch);
+  [[maybe_unused]] const auto ignored = co_await records_.commit(std::move(batch));
+  co_return Ok{};
 }
 
 Task<Result<FunctionRef>> Registry::find_jwt_rules(std::string id) {

@@ -41,6 +41,8 @@ class Registry : private Anchors {
     std::function<void(proto::Recording&)> sign_recording = [](proto::Recording&) {};
     // Only for an emulator that a test or a replay has started.
     bool allows_steering = false;
+    // This runtime's, to which code caches are bound.
+    Bytes measurement;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -51,6 +53,8 @@ class Registry : private Anchors {
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
+  // Stores the function's code cache, unless it has been replaced or deleted. A failure only costs a later load time.
+  Task<Ok> keep_code_cache(FunctionRef function);
 
   // A function's id and hash, and of its manifest only what judges a JWT. So a forged JWT never loads any code.
   Task<Result<FunctionRef>> find_jwt_rules(std::string id);

@@ -42,6 +42,7 @@ struct Pool {
   size_t stopping_count = 0;
   bool is_retired = false;
   bool is_suspended = false;
+  bool has_made_code_cache = false;
   std::optional<std::multimap<Time, PoolRef>::iterator> alarm;
 
   void charge(Duration cpu_time, Time now) {

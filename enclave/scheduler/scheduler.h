@@ -4,6 +4,7 @@
 // scheduler.cc has the way in for calls, scaling.cc makes and closes instances, and turns.cc runs them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -65,6 +66,9 @@ class Scheduler {
   [[nodiscard]] bool has_calls() const;
   [[nodiscard]] proto::Stats stats() const;
 
+  // Is given a function that has a new code cache.
+  std::function<void(const FunctionRef&)> on_code_cache = [](const FunctionRef&) {};
+
  private:
   // Freeing cannot be paused either, so it gets half of the cores at most.
   [[nodiscard]] bool can_free() const {
@@ -88,6 +92,7 @@ class Scheduler {
 
   void run_step(const SlotRef& slot, Instance::Step& step, std::unique_lock<std::mutex>& lock,
                 const ThreadCpuClock& thread);
+  void collect_code_cache(const Slot& slot) const;
   void collect_logs(const Slot& slot);
   // False if the instance was ended meanwhile.
   bool witness_input(Slot& slot, const Instance::Step& step, std::unique_lock<std::mutex>& lock,

@@ -5,13 +5,13 @@
 
 namespace tfaas {
 
-// Shares out the threads that the platform allows. The watchdog has one, and the rest are workers.
+// Shares out the threads that the platform allows. The watchdog and the engine have one each, and the rest are workers.
 struct ThreadBudget {
   // One for the ring, and one to free sandboxes.
   static constexpr size_t kSpareWorkers = 2;
 
   explicit ThreadBudget(size_t threads)
-      : all_workers(threads - 1),
+      : all_workers(threads - 2),
         leaks(std::min<size_t>(32, all_workers / 4)),
         turns(std::min<size_t>(128, all_workers - leaks - kSpareWorkers)) {}
 

@@ -42,6 +42,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
       sandbox = engine_.create_sandbox(pool.function, limit_bytes);
     }
     slot->sandbox = std::move(sandbox);
+    slot->sandbox->use_code_cache(pool.function->code_cache);
     totals_.set_instances_started_total(totals_.instances_started_total() + 1);
     now = clock_.now();
     pool.charge(meter.used(now), now);
@@ -57,6 +58,7 @@ void Scheduler::run_turn(std::unique_lock<std::mutex>& lock, const ThreadCpuCloc
     residents_.discard(*slot);
     return stop_waiting_for(*slot, now);
   }
+  collect_code_cache(*slot);
 
   // One thread both reads calls and runs them, so the calls that a turn leaves behind are the ones that waited.
   if (pool.waiting.can_start(now) && should_grow(pool, now)) add_slot(slot->pool, now);
@@ -91,6 +93,14 @@ void Scheduler::run_step(const SlotRef& slot, Instance::Step& step, std::unique_
     if (slot->has_had_receipts && !witness_output(*slot, effect, lock, thread)) return;
     slot->instance.apply(effect, step.call, now);
   }
+}
+
+// Instances that start together each make one, and the first will do.
+void Scheduler::collect_code_cache(const Slot& slot) const {
+  CodeCache made = slot.sandbox->take_code_cache();
+  if (!made || std::exchange(slot.pool->has_made_code_cache, true)) return;
+  slot.pool->function->code_cache = std::move(made);
+  on_code_cache(slot.pool->function);
 }
 
 void Scheduler::collect_logs(const Slot& slot) {

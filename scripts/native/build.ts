@@ -13,7 +13,7 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
   await withLock(inRepo("build/native.lock"), async () => {
     const npmPackages = await buildApi();
     const targets = [...programs];
-    if (withTests) targets.push("tfaas-tests", "tfaas-meter-bench");
+    if (withTests) targets.push("tfaas-tests", "tfaas-meter-bench", "tfaas-load");
     if (withTests || withTestHost) targets.push("tfaas-hostile-host", "tfaas-dcap-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);
     await stage(toolchain, programs, npmPackages);

@@ -1,6 +1,7 @@
-import type { Row, ScenarioResult } from "./measure/rounds.js";
+import type { Row, ScenarioResult } from "../measure/rounds.js";
+import { describeFigure, describeTarget, type Verdict } from "./targets.js";
 
-const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+export const figure = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 
 /** One scenario as a table for people. */
 export function formatResult({ name, description, metrics }: ScenarioResult): string {
@@ -8,6 +9,14 @@ export function formatResult({ name, description, metrics }: ScenarioResult): st
     [`  ${label} (${better} is better)`, ...rows.map(formatRow)].join("\n"),
   );
   return [`${name}: ${description}`, ...tables].join("\n");
+}
+
+export function formatVerdicts(verdicts: Verdict[]): string {
+  const lines = verdicts.map((verdict) => {
+    const outcome = verdict.figure ? (verdict.holds ? "holds" : "SHORT") : "SKIPPED";
+    return `  ${outcome.padEnd(9)}${describeFigure(verdict).padEnd(26)}${describeTarget(verdict).padEnd(16)}${verdict.work}`;
+  });
+  return ["targets", ...lines].join("\n");
 }
 
 function formatRow({ server, median, min, max, samples, ratios }: Row): string {

@@ -5,7 +5,7 @@ import { concatBytes, equalBytes, toHex } from "../protocol/bytes.js";
 import { sha256, verifySignature } from "../protocol/crypto.js";
 import { verifyEndorsements, type Endorsements } from "./endorsements.js";
 import { Flaw } from "./flaw.js";
-import { checkPeriods } from "./periods.js";
+import { checkPeriods, type Period } from "./periods.js";
 import type { Quote, Report } from "./quote.js";
 import { judgeTcb, type TcbVerdict } from "./tcb.js";
 
@@ -15,6 +15,8 @@ const remembered = new Map<string, Endorsements>();
 
 interface Appraisal {
   verdict: TcbVerdict;
+  /** Nothing else in it depends on the time. */
+  periods: readonly Period[];
   /** When the first of the certificates and documents behind it expires. */
   validUntil: Date;
 }
@@ -40,7 +42,7 @@ export async function appraise(quote: Quote, collateral: Collateral, at: Date): 
     throw new Flaw("the quote is from a debug enclave, which its operator can read", "No option accepts that.");
   }
   const validUntil = new Date(Math.min(...endorsements.periods.map(({ until }) => until.getTime())));
-  return { verdict: judgeTcb(endorsements, quote.qeReport), validUntil };
+  return { verdict: judgeTcb(endorsements, quote.qeReport), periods: endorsements.periods, validUntil };
 }
 
 /** Whether the report's data is the SHA-256 of `message`, then zeros. */

@@ -1,19 +1,24 @@
-import { fromBinary } from "@bufbuild/protobuf";
-import { ClaimsSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
+import { fromBinary, toBinary } from "@bufbuild/protobuf";
+import { ClaimsSchema, EvidenceSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
 import type { Council } from "../host/terms.js";
-import { toHex } from "../protocol/bytes.js";
-import { transcript, verifySignature } from "../protocol/crypto.js";
+import { equalBytes, toHex } from "../protocol/bytes.js";
+import { transcript, verifierOf } from "../protocol/crypto.js";
 import { isRealmId, isTenant } from "../protocol/names.js";
 import { appraise, reportCommitsTo } from "./dcap.js";
 import { rootOf } from "./endorsements.js";
 import { Flaw } from "./flaw.js";
 import { approvedHistory } from "./history.js";
 import { INTEL_ROOT } from "./intel-root.js";
+import { checkPeriods } from "./periods.js";
 import { checkRealm, checkRoot, type TrustPolicy } from "./policy.js";
 import { parseQuote } from "./quote.js";
 import { refusal } from "./refusal.js";
 import { checkTcbAccepted } from "./tcb-policy.js";
 import type { TcbStatus } from "./tcb.js";
+
+const MAX_KNOWN = 16;
+// An enclave sends the same quote, collateral and claims to all. So what their signatures show is kept, newest first.
+const known: { bytes: Uint8Array; vouched: Awaited<ReturnType<typeof verifyAnew>> }[] = [];
 
 /**
  * What a client has verified about the enclave at the other end.
@@ -63,9 +68,9 @@ export async function verifyEvidence(
   { nonce, exporter }: ChannelBinding,
   policy: TrustPolicy,
 ): Promise<VerifiedEnclave> {
-  const { claims, attestation, root, ownHosts } = await verifyClaims(evidence, policy, new Date());
+  const { claims, attestation, root, ownHosts, isSignedByNode } = await verifyClaims(evidence, policy, new Date());
   const binding = transcript("tfaas/1 channel binding", nonce, exporter);
-  if (!(await verifySignature(claims.nodeKey, evidence.channelSignature, binding))) {
+  if (!(await isSignedByNode(evidence.channelSignature, binding))) {
     throw refusal(
       "its evidence was not made for this connection, so it is replayed, or something on the way ends TLS",
       "Reach the host directly, or through a proxy that passes TCP on unchanged.",
@@ -78,10 +83,25 @@ export async function verifyEvidence(
 
 /** What an accepted platform vouches for at the time `at`. Whether to trust that realm and runtime is still open. */
 export async function verifyClaims(evidence: Evidence, policy: TrustPolicy, at: Date) {
-  const platform = await verifyPlatform(evidence, policy, at).catch((error: unknown) => {
+  const bytes = toBinary(EvidenceSchema, { ...evidence, channelSignature: new Uint8Array() });
+  try {
+    let vouched = known.find((entry) => equalBytes(entry.bytes, bytes))?.vouched;
+    if (!vouched) {
+      vouched = await verifyAnew(evidence, policy, at);
+      if (known.unshift({ bytes, vouched }) > MAX_KNOWN) known.pop();
+    }
+    // All that depends on who asks, and when.
+    const ownHosts = checkRoot(policy, vouched.root);
+    checkPeriods(vouched.periods, at);
+    checkTcbAccepted(vouched.verdict, policy.acceptTcb);
+    return { ...vouched, ownHosts };
+  } catch (error) {
     throw error instanceof Flaw ? refusal(error.reason, error.nextStep) : error;
-  });
-  const { report, root, ownHosts, verdict, validUntil } = platform;
+  }
+}
+
+async function verifyAnew(evidence: Evidence, policy: TrustPolicy, at: Date) {
+  const { report, root, verdict, periods, validUntil } = await verifyPlatform(evidence, policy, at);
   if (!(await reportCommitsTo(report, transcript("tfaas/1 claims", evidence.claims)))) {
     throw refusal("its claims are not the ones that its quote covers");
   }
@@ -97,27 +117,25 @@ export async function verifyClaims(evidence: Evidence, policy: TrustPolicy, at: 
     council: councilOf(claims),
     tenants: claims.tenants || "anyone",
     tcbStatus: isHardware ? verdict.tcbStatus : "Emulated",
-    advisoryIds: isHardware ? verdict.advisoryIds : [],
+    advisoryIds: Object.freeze(isHardware ? [...verdict.advisoryIds] : []),
     epoch: claims.epoch,
     caCertificate: claims.caCertificate,
   });
-  return { claims, attestation, root, ownHosts, validUntil };
+  return { claims, attestation, root, verdict, periods, validUntil, isSignedByNode: verifierOf(claims.nodeKey) };
 }
 
 async function verifyPlatform({ quote: bytes, collateral }: Evidence, policy: TrustPolicy, at: Date) {
   const quote = parseQuote(bytes);
   const root = await rootOf(quote.pckChain);
   // First, so that no collateral is read under a stranger's root.
-  const ownHosts = checkRoot(policy, root);
+  checkRoot(policy, root);
   if (collateral === undefined) {
     throw new Flaw(
       "it sent no collateral with its quote",
       "It has yet to fetch some. Try again, or have its operator read the host's log and check --pccs.",
     );
   }
-  const { verdict, validUntil } = await appraise(quote, collateral, at);
-  checkTcbAccepted(verdict, policy.acceptTcb);
-  return { report: quote.report, root, ownHosts, verdict, validUntil };
+  return { report: quote.report, root, ...(await appraise(quote, collateral, at)) };
 }
 
 function parseClaims(bytes: Uint8Array): Claims {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { isIP } from "node:net";
-import { connect, type TLSSocket } from "node:tls";
+import { connect, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
 import { formatAddress, type Address } from "./address.js";
 import { TransportError } from "./transport-error.js";
@@ -8,13 +8,16 @@ import { TransportError } from "./transport-error.js";
 const ALPN = "tfaas/1";
 const KEEP_ALIVE_MS = 30_000;
 
+// Shared, as making one takes a good part of a handshake's time.
+let secureContext: SecureContext | undefined;
+
 /** Opens a TLS connection to a peer about which nothing is known yet. */
 export async function dial(address: Address, signal: AbortSignal): Promise<TLSSocket> {
   const socket = connect({
     host: address.hostname,
     port: address.port,
     ...(isIP(address.hostname) === 0 && { servername: address.hostname }),
-    minVersion: "TLSv1.3",
+    secureContext: (secureContext ??= createSecureContext({ minVersion: "TLSv1.3" })),
     ALPNProtocols: [ALPN],
     // The peer is authenticated by attestation, bound to this connection's keys. Its certificate adds nothing.
     rejectUnauthorized: false,

@@ -53,17 +53,21 @@ export async function sha256(bytes: Uint8Array): Promise<Uint8Array> {
 }
 
 /** `publicKey` is an uncompressed P-256 point. A malformed key verifies nothing. */
-export async function verifySignature(
-  publicKey: Uint8Array,
-  signature: Uint8Array,
-  message: Uint8Array,
-): Promise<boolean> {
-  try {
-    const key = await crypto.subtle.importKey("raw", publicKey.slice(), P256, false, ["verify"]);
-    return await crypto.subtle.verify(ECDSA_SHA256, key, signature.slice(), message.slice());
-  } catch {
-    return false;
-  }
+export function verifySignature(publicKey: Uint8Array, signature: Uint8Array, message: Uint8Array): Promise<boolean> {
+  return verifierOf(publicKey)(signature, message);
+}
+
+/** For a key that is used again: importing one takes longer than verifying. */
+export function verifierOf(publicKey: Uint8Array): (signature: Uint8Array, message: Uint8Array) => Promise<boolean> {
+  let key: ReturnType<typeof crypto.subtle.importKey> | undefined;
+  return async (signature, message) => {
+    try {
+      key ??= crypto.subtle.importKey("raw", publicKey.slice(), P256, false, ["verify"]);
+      return await crypto.subtle.verify(ECDSA_SHA256, await key, signature.slice(), message.slice());
+    } catch {
+      return false;
+    }
+  };
 }
 
 /** Opens what `encrypt` in enclave/crypto/symmetric.h made. Throws unless the key and the context are its own. */

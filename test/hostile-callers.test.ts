@@ -62,6 +62,17 @@ describe.each(transports.all)("over $label", (transport) => {
     expect(await codeOf(transport, "open", { ...postJson(1), headers: { pad: "x".repeat(60 * 1024) } })).toBe("ok");
   });
 
+  it("no string hides nesting or counts as it, wherever its quotes and escapes fall", async () => {
+    for (const text of ["]]]]]]]]]]]]", "{{{{[[[[{{{{", '"]]]]]]]]]]', "]]]]]]]]]\\", '\\"[[[[[[[[[[']) {
+      for (let shift = 0; shift < 8; shift++) {
+        const start = `${" ".repeat(shift)}[${JSON.stringify(text)},`;
+        const nested = (depth: number) => start + "[".repeat(depth - 1) + "]".repeat(depth);
+        expect(await codeOf(transport, "open", { method: "POST", body: nested(1_000) })).toBe("ok");
+        expect(await codeOf(transport, "open", { method: "POST", body: nested(1_001) })).toBe("BAD_INPUT");
+      }
+    }
+  });
+
   it("JSON nested more than 1,000 deep is BAD_INPUT", async () => {
     const nested = (depth: number) => ({ method: "POST", body: "[".repeat(depth) + "]".repeat(depth) });
     expect(await codeOf(transport, "open", nested(1_000))).toBe("ok");

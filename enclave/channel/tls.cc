@@ -8,6 +8,59 @@ namespace {
 using crypto::attempt;
 using crypto::must;
 
+// One direction's ciphertext. OpenSSL's own memory BIO would also zero each byte, and copy it once more.
+class CiphertextQueue {
+ public:
+  static CiphertextQueue& of(BIO* bio) { return *static_cast<CiphertextQueue*>(BIO_get_data(bio)); }
+
+  [[nodiscard]] size_t size() const { return bytes_.size() - taken_bytes_; }
+
+  void add(ByteView more) {
+    if (taken_bytes_ >= size()) bytes_.erase(0, std::exchange(taken_bytes_, 0));
+    bytes_ += more;
+  }
+
+  // Good until the next add().
+  ByteView take(size_t max_bytes) {
+    const ByteView taken = ByteView(bytes_).substr(taken_bytes_, max_bytes);
+    taken_bytes_ += taken.size();
+    return taken;
+  }
+
+ private:
+  Bytes bytes_;
+  size_t taken_bytes_ = 0;
+};
+
+BIO* new_queue_bio() {
+  static const BIO_METHOD* const method = [] {
+    BIO_METHOD* made = must(BIO_meth_new(BIO_get_new_index() | BIO_TYPE_SOURCE_SINK, "ciphertext queue"));
+    BIO_meth_set_create(made, [](BIO* bio) {
+      BIO_set_data(bio, new CiphertextQueue);
+      BIO_set_init(bio, 1);
+      return 1;
+    });
+    BIO_meth_set_destroy(made, [](BIO* bio) {
+      delete &CiphertextQueue::of(bio);
+      return 1;
+    });
+    BIO_meth_set_write_ex(made, [](BIO* bio, const char* data, size_t size_bytes, size_t* written_bytes) {
+      CiphertextQueue::of(bio).add({data, size_bytes});
+      *written_bytes = size_bytes;
+      return 1;
+    });
+    BIO_meth_set_read_ex(made, [](BIO* bio, char* data, size_t max_bytes, size_t* read_bytes) {
+      *read_bytes = CiphertextQueue::of(bio).take(max_bytes).copy(data, max_bytes);
+      BIO_clear_retry_flags(bio);
+      if (*read_bytes == 0) BIO_set_retry_read(bio);
+      return *read_bytes > 0 ? 1 : 0;
+    });
+    BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
+    return made;
+  }();
+  return must(BIO_new(method));
+}
+
 int select_protocol(SSL*, const unsigned char** chosen, unsigned char* chosen_length, const unsigned char* offered,
                     unsigned offered_length, void*) {
   constexpr std::string_view kOurs = "\x07tfaas/1\x02h2\x08http/1.1\x08http/1.0";
@@ -36,7 +89,7 @@ TlsContext make_server_context(const crypto::Certificate& certificate, const cry
 }
 
 Tls::Tls(const TlsContext& context) : ssl_(must(SSL_new(context.get()))) {
-  SSL_set_bio(ssl_.get(), must(BIO_new(BIO_s_mem())), must(BIO_new(BIO_s_mem())));
+  SSL_set_bio(ssl_.get(), new_queue_bio(), new_queue_bio());
   if (SSL_is_server(ssl_.get()) == 1) {
     SSL_set_accept_state(ssl_.get());
   } else {
@@ -44,12 +97,9 @@ Tls::Tls(const TlsContext& context) : ssl_(must(SSL_new(context.get()))) {
   }
 }
 
-void Tls::add_ciphertext(ByteView bytes) {
-  const int size = static_cast<int>(bytes.size());
-  must(BIO_write(SSL_get_rbio(ssl_.get()), bytes.data(), size) == size);
-}
+void Tls::add_ciphertext(ByteView bytes) { CiphertextQueue::of(SSL_get_rbio(ssl_.get())).add(bytes); }
 
-size_t Tls::unread_ciphertext_bytes() const { return BIO_ctrl_pending(SSL_get_rbio(ssl_.get())); }
+size_t Tls::unread_ciphertext_bytes() const { return CiphertextQueue::of(SSL_get_rbio(ssl_.get())).size(); }
 
 std::optional<ByteView> Tls::decrypt(std::span<char> buffer) {
   if (has_failed_) return std::nullopt;
@@ -88,12 +138,10 @@ void Tls::close() {
 }
 
 ByteView Tls::take_ciphertext(std::span<char> buffer) {
-  size_t count = 0;
-  BIO_read_ex(SSL_get_wbio(ssl_.get()), buffer.data(), buffer.size(), &count);
-  return {buffer.data(), count};
+  return CiphertextQueue::of(SSL_get_wbio(ssl_.get())).take(buffer.size());
 }
 
-bool Tls::has_ciphertext() const { return BIO_ctrl_pending(SSL_get_wbio(ssl_.get())) > 0; }
+bool Tls::has_ciphertext() const { return CiphertextQueue::of(SSL_get_wbio(ssl_.get())).size() > 0; }
 
 std::string_view Tls::protocol() const {
   const unsigned char* name = nullptr;

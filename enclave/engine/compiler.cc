@@ -76,7 +76,7 @@ v8::MaybeLocal<v8::Function> compile_api_module(v8::Local<v8::Context> context, 
 Bytes make_code_cache(v8::Local<v8::Function> compiled) { return Bytes(bytes_of(serialize(compiled).get())); }
 
 v8::MaybeLocal<v8::Function> BundleCompiler::compile(v8::Local<v8::Context> context, ByteView code) {
-  const auto [function, is_from_cache] =
+  auto [function, is_from_cache] =
       compile_script(context, {"tfaas:bundle", code, {"module", "exports", "require"}, cache_ ? *cache_ : ByteView()});
   if (is_from_cache) return function;
   cache_.reset();

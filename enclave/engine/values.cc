@@ -1,6 +1,7 @@
 #include "enclave/engine/values.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace tfaas::engine {
@@ -16,13 +17,12 @@ class BorrowedText : public v8::String::ExternalOneByteStringResource {
   ByteView text_;
 };
 
-// By words, as it reads a whole bundle at each cold start.
+// By words, as it reads whole bundles and outputs.
 bool is_ascii(ByteView text) {
   uint64_t bits = 0;
-  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits)) {
-    uint64_t word = 0;
-    std::memcpy(&word, text.data(), sizeof word);
-    bits |= word;
+  for (std::array<uint64_t, 4> words{}; text.size() >= sizeof words; text.remove_prefix(sizeof words)) {
+    std::memcpy(words.data(), text.data(), sizeof words);
+    bits |= words[0] | words[1] | words[2] | words[3];
   }
   for (const char c : text) bits |= static_cast<unsigned char>(c);
   return (bits & 0x8080'8080'8080'8080U) == 0;
@@ -68,6 +68,10 @@ std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, s
     const auto text = value.As<v8::String>();
     // Measuring flattens the string, so rule out the huge ones first.
     if (static_cast<size_t>(text->Length()) > max_bytes) return std::nullopt;
+    if (const v8::String::ValueView flat(isolate, text); flat.is_one_byte()) {
+      const ByteView latin1(reinterpret_cast<const char*>(flat.data8()), flat.length());
+      if (is_ascii(latin1)) return Bytes(latin1);
+    }
     const size_t size_bytes = text->Utf8LengthV2(isolate);
     if (size_bytes > max_bytes) return std::nullopt;
     bytes.resize(size_bytes);
@@ -75,8 +79,11 @@ std::optional<Bytes> from_v8(v8::Isolate* isolate, v8::Local<v8::Value> value, s
   } else if (value->IsArrayBufferView()) {
     const auto view = value.As<v8::ArrayBufferView>();
     if (view->ByteLength() > max_bytes) return std::nullopt;
-    bytes.resize(view->ByteLength());
-    view->CopyContents(bytes.data(), bytes.size());
+    // A detached or shrunken buffer leaves its views with no length, but with their old offsets.
+    if (view->ByteLength() == 0) return bytes;
+    std::array<uint8_t, 64> for_heap_array{};
+    const v8::MemorySpan<uint8_t> contents = view->GetContents(for_heap_array);
+    bytes.assign(reinterpret_cast<const char*>(contents.data()), std::min(contents.size(), view->ByteLength()));
   }
   return bytes;
 }

@@ -12,7 +12,7 @@ export default (fails) => {
 };`;
 const FIRST_ANSWER = { total: 179_700, calls: 1 };
 
-const host = useHost({ "random.js": "export default () => Math.random();" });
+const host = useHost();
 
 /** Stops the host, runs SQL on its store, starts it again, and gives the first column of the rows. */
 async function sqlBetweenRuns(statement: string): Promise<string[]> {
@@ -52,11 +52,4 @@ it("compiles a large bundle once for all runs of the enclave, and again only if 
 it("carries no state from one fresh context to the next", async () => {
   await host.deploy({ "fresh.js": largeSource({ freshContext: true }) });
   for (let call = 0; call < 3; call++) expect(await host.client.call("fresh")).toEqual(FIRST_ANSWER);
-});
-
-it("gives each run its own randomness, although its snapshot is made with none", async () => {
-  const first = await host.client.call("random");
-  await host.stop();
-  await host.start();
-  expect(await host.client.call("random")).not.toBe(first);
 });

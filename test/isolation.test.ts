@@ -1,5 +1,5 @@
 import { failureOf } from "./support/failure.js";
-import { ECHO, SLEEPER, useHost } from "./support/host.js";
+import { ECHO, renamed, SLEEPER, useHost } from "./support/host.js";
 import { limited } from "./support/limited.js";
 import { cpuTicksOf } from "./support/processes.js";
 import { until } from "./support/until.js";
@@ -15,6 +15,16 @@ it("keeps one function's globals and prototypes from another, even with the same
   await host.client.call("writer", "mine");
   expect(await host.client.call("reader")).toEqual([null, null, null]);
   expect(await host.client.call("writer")).toEqual(["mine", "mine", "mine"]);
+});
+
+it("gives each function an isolate that no other has had, whether it was made ahead or not", async () => {
+  const source = "export default () => [(globalThis.calls = (globalThis.calls ?? 0) + 1), Math.random()];";
+  const built = await host.build("counter.js", source);
+  const names = Array.from({ length: 12 }, (_, index) => `counter-${index}`);
+  await host.client.deploy(names.map((name) => renamed(built, name)));
+  const answers = [await host.client.call(names.pop()), ...(await Promise.all(names.map((name) => host.client.call(name))))];
+  expect(answers.map(([calls]) => calls)).toEqual(Array(12).fill(1));
+  expect(new Set(answers.map(([, random]) => random)).size).toBe(12);
 });
 
 it("ends an endless loop with CPU_LIMIT, while other functions keep answering", async () => {

@@ -1,10 +1,7 @@
 #include "enclave/engine/image.h"
 
-#include <algorithm>
 #include <array>
-#include <stdexcept>
 
-#include "enclave/crypto/symmetric.h"
 #include "enclave/engine/natives.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
@@ -19,19 +16,9 @@ constexpr std::array kCachedModules{
     "web/http/headers", "web/http/payload", "web/http/header-map",  "web/http/request",
     "web/http/wire",    "web/webidl",       "web/http/request-url", "web/http/response"};
 
-// V8 takes a code cache only under a snapshot with the same read-only heap, which holds the seed for hashing strings.
-// So the snapshot is made with no entropy, and V8 draws a new seed as it loads that.
-constinit thread_local bool withholds_entropy = false;
-
-struct Snapshot {
-  v8::StartupData blob;
-  uint64_t hash_seed;
-};
-
-Snapshot take_snapshot(const v8::Isolate::CreateParams& parameters) {
+v8::StartupData take_snapshot(const v8::Isolate::CreateParams& parameters) {
   v8::SnapshotCreator creator(parameters);
   v8::Isolate* isolate = creator.GetIsolate();
-  const uint64_t hash_seed = isolate->GetHashSeed();
   {
     const v8::HandleScope handles(isolate);
     const v8::Local<v8::Context> context = v8::Context::New(isolate);
@@ -46,7 +33,7 @@ Snapshot take_snapshot(const v8::Isolate::CreateParams& parameters) {
       creator.AddData(context, natives->Get(context, to_v8(isolate, hook)).ToLocalChecked());
     creator.SetDefaultContext(context);
   }
-  return {creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep), hash_seed};
+  return creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
 }
 
 void cache_modules(v8::Isolate* isolate, Image& image) {
@@ -61,27 +48,17 @@ void cache_modules(v8::Isolate* isolate, Image& image) {
 
 }  // namespace
 
-bool fill_with_entropy(unsigned char* buffer, size_t length) {
-  const Bytes bytes = withholds_entropy ? Bytes(length, 1) : crypto::random_bytes(length);
-  std::ranges::copy(bytes, buffer);
-  return true;
-}
-
 Image make_image() {
   const std::unique_ptr<v8::ArrayBuffer::Allocator> allocator(v8::ArrayBuffer::Allocator::NewDefaultAllocator());
   v8::Isolate::CreateParams parameters;
   parameters.array_buffer_allocator = allocator.get();
   parameters.external_references = native_addresses();
-  withholds_entropy = true;
-  const Snapshot snapshot = take_snapshot(parameters);
-  withholds_entropy = false;
+  Image image{take_snapshot(parameters)};
 
-  Image image{snapshot.blob};
-  parameters.snapshot_blob = &snapshot.blob;
+  // V8 takes a code cache only in an isolate that has the same snapshot.
+  parameters.snapshot_blob = &image.snapshot;
   parameters.constraints.set_code_range_size_in_bytes(kCodeRangeBytes);
   v8::Isolate* isolate = v8::Isolate::New(parameters);
-  // With a known seed, a caller could choose keys that all collide.
-  if (isolate->GetHashSeed() == snapshot.hash_seed) throw std::runtime_error("V8 did not draw a new hash seed");
   cache_modules(isolate, image);
   isolate->Dispose();
   return image;

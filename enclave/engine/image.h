@@ -4,9 +4,6 @@
 
 namespace tfaas::engine {
 
-// V8's source of entropy.
-bool fill_with_entropy(unsigned char* buffer, size_t length);
-
 // At each start rather than shipped, so that the only input is the measured source. V8 has no isolate yet.
 Image make_image();
 

@@ -1,6 +1,9 @@
 #include <malloc.h>
 #include <v8.h>
 
+#include <algorithm>
+
+#include "enclave/crypto/symmetric.h"
 #include "enclave/engine/engine.h"
 #include "enclave/engine/image.h"
 #include "enclave/engine/page_allocator.h"
@@ -31,6 +34,12 @@ void tune_malloc() {
   // Isolates move between threads, so each further arena would only keep memory that another needs.
   mallopt(M_ARENA_MAX, static_cast<int>((count_cores() + 1) / 2));
   // NOLINTEND(concurrency-mt-unsafe)
+}
+
+bool fill_with_entropy(unsigned char* buffer, size_t length) {
+  const Bytes bytes = crypto::random_bytes(length);
+  std::copy(bytes.begin(), bytes.end(), buffer);
+  return true;
 }
 
 class V8Engine : public Engine {

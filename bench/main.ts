@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { packageVersion } from "../shared/package-root.js";
 import { buildNativeBench } from "./load/native.js";
-import { runRounds, type ScenarioResult } from "./measure/rounds.js";
+import { runParts, type ScenarioResult } from "./measure/rounds.js";
 import type { Options, ScenarioName } from "./options.js";
 import { keepResult, writeDocs } from "./report/docs.js";
 import { judge } from "./report/targets.js";
@@ -25,7 +25,7 @@ import { soak } from "./scenarios/soak.js";
 import { throughput } from "./scenarios/throughput.js";
 import { workerdPackage } from "./servers/workerd.js";
 
-const scenarios: Record<ScenarioName, Scenario> = {
+const scenarios: Record<ScenarioName, Scenario | Scenario[]> = {
   throughput,
   hono,
   spread,
@@ -56,9 +56,8 @@ export async function runBenchmark(options: Options): Promise<void> {
   const machine = { cpu: cpus()[0]?.model, cores: availableParallelism() };
   const versions = { tfaas: packageVersion, workerd: workerdPackage().version, node: process.versions.node };
   const results: ScenarioResult[] = [];
-  for (const name of options.scenarios) results.push(await runRounds(name, scenarios[name], options));
+  for (const name of options.scenarios) results.push(keepResult(await runParts(name, scenarios[name], options)));
 
-  results.forEach(keepResult);
   if (options.docs) await writeDocs({ machine, versions });
   const targets = judge(results);
   if (options.json) return console.log(JSON.stringify({ machine, versions, options, results, targets }, null, 2));

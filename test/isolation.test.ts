@@ -22,7 +22,10 @@ it("gives each function an isolate that no other has had, whether it was made ah
   const built = await host.build("counter.js", source);
   const names = Array.from({ length: 12 }, (_, index) => `counter-${index}`);
   await host.client.deploy(names.map((name) => renamed(built, name)));
-  const answers = [await host.client.call(names.pop()), ...(await Promise.all(names.map((name) => host.client.call(name))))];
+  const answers = [
+    await host.client.call(names.pop()),
+    ...(await Promise.all(names.map((name) => host.client.call(name)))),
+  ];
   expect(answers.map(([calls]) => calls)).toEqual(Array(12).fill(1));
   expect(new Set(answers.map(([, random]) => random)).size).toBe(12);
 });

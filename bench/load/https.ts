@@ -12,7 +12,10 @@ export async function driveWithHttps({ urls }: Pick<Server, "urls">, load: Load)
   const folder = temporaryFolder("load");
   const outputOf = (typeof load.output === "function" ? load.output : () => load.output) as (index: number) => unknown;
   const fields = urls.flatMap((url, index) => [requestTo(new URL(url), load.input), bodyOf(outputOf(index))]);
-  writeFileSync(join(folder, "plan"), Buffer.concat(fields.flatMap((field) => [Buffer.from(`${field.length}\n`), field])));
+  writeFileSync(
+    join(folder, "plan"),
+    Buffer.concat(fields.flatMap((field) => [Buffer.from(`${field.length}\n`), field])),
+  );
   const { port } = new URL(urls[0] ?? "");
   const limits = [load.concurrency, Math.ceil(Math.min(load.durationMs, longestMs)), load.calls ?? 2 ** 40].map(String);
   const args = [join(folder, "plan"), port, ...limits, load.reconnects ? "reconnect" : "keep"];

@@ -21,6 +21,13 @@ export interface ScenarioResult {
 
 type Run = Contender & { samples: Sample[] };
 
+/** A scenario may be in parts with the same contenders, each of which runs all of its rounds before the next starts. */
+export async function runParts(name: string, parts: Scenario | Scenario[], options: Options): Promise<ScenarioResult> {
+  const results: ScenarioResult[] = [];
+  for (const part of [parts].flat()) results.push(await runRounds(name, part, options));
+  return { name, description: results[0]?.description ?? "", metrics: results.flatMap(({ metrics }) => metrics) };
+}
+
 /** Measures a scenario's contenders in turn, round after round. */
 export async function runRounds(name: string, scenario: Scenario, options: Options): Promise<ScenarioResult> {
   progress(`${name}: setting up`);

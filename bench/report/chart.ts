@@ -16,7 +16,12 @@ export function drawChart(verdicts: Verdict[]): string {
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${bottom + 28}" font-family="sans-serif" font-size="12">`,
     `<rect width="100%" height="100%" fill="#fff"/>`,
     `<text x="12" y="22" font-size="15" font-weight="bold">How many times better tfaas is than its peer</text>`,
-    text(12, 40, "Bar: the median round, orange if short of its target. Line: all rounds. Diamond: the target.", "start"),
+    text(
+      12,
+      40,
+      "Bar: the median round, orange if short of its target. Line: all rounds. Diamond: the target.",
+      "start",
+    ),
     ...ticks,
     ...rows.flatMap((row, index) => drawRow(row, top + (index + 0.5) * rowHeight)),
     "</svg>\n",
@@ -33,7 +38,12 @@ function drawRow({ work, peer = "", better, bound, figure, holds }: Verdict, y: 
     `<rect x="${from}" y="${y - 7}" width="${to - from}" height="14" fill="${colours[holds ? "holds" : "short"]}"/>`,
     line(x(figure.min), y, x(figure.max), y, colours.ink),
     `<path d="M${x(bound)} ${y - 5}l5 5l-5 5l-5 -5z" fill="#fff" stroke="${colours.ink}"/>`,
-    text(Math.max(to, x(figure.min), x(figure.max), x(bound)) + 9, y + 4, `${gain(figure.median).toFixed(2)}x`, "start"),
+    text(
+      Math.max(to, x(figure.min), x(figure.max), x(bound)) + 9,
+      y + 4,
+      `${gain(figure.median).toFixed(2)}x`,
+      "start",
+    ),
   ];
 }
 

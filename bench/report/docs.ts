@@ -16,9 +16,10 @@ interface Setting {
 const pathOf = (scenario: string) => inRepo("build/bench", `${scenario}.json`);
 
 /** So that a later run of other scenarios can still write all of the docs. */
-export function keepResult(result: ScenarioResult): void {
+export function keepResult(result: ScenarioResult): ScenarioResult {
   mkdirSync(inRepo("build/bench"), { recursive: true });
   writeFileSync(pathOf(result.name), JSON.stringify(result));
+  return result;
 }
 
 export async function writeDocs({ machine, versions }: Setting): Promise<void> {
@@ -69,7 +70,9 @@ function targetTable(verdicts: Verdict[]): string {
 
 function headline(verdicts: Verdict[]): string {
   const ratio = (scenario: string, metric: string) =>
-    verdicts.find((verdict) => verdict.scenario === scenario && verdict.metric === metric)?.figure?.median.toPrecision(2);
+    verdicts
+      .find((verdict) => verdict.scenario === scenario && verdict.metric === metric)
+      ?.figure?.median.toPrecision(2);
   return [
     `For each second of CPU, tfaas serves ${ratio("throughput", "requestsPerCpuSecond")} times as many JSON echoes over`,
     `HTTPS as workerd, and ${ratio("hono", "requests")} times as many through Hono.\nA small function takes`,

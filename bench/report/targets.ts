@@ -58,10 +58,14 @@ export const targets: Target[] = [
 /** For each target whose scenario is among the results. */
 export function judge(results: ScenarioResult[]): Verdict[] {
   return targets.flatMap((target): Verdict[] => {
-    const metric = results.find(({ name }) => name === target.scenario)?.metrics.find(({ key }) => key === target.metric);
+    const metric = results
+      .find(({ name }) => name === target.scenario)
+      ?.metrics.find(({ key }) => key === target.metric);
     if (!metric) return [];
     const { better, rows } = metric;
-    const [ours, theirs] = [target.server ?? "tfaas", target.peer].map((name) => rows.find((row) => row.server === name));
+    const [ours, theirs] = [target.server ?? "tfaas", target.peer].map((name) =>
+      rows.find((row) => row.server === name),
+    );
     if (!ours?.samples.every(Number.isFinite)) return [{ ...target, better, holds: false }];
     const rounds = ours.samples.map((sample, round) => sample / (theirs?.samples[round] ?? 1));
     const range = { median: median(rounds), min: Math.min(...rounds), max: Math.max(...rounds) };

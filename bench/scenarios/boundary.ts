@@ -21,13 +21,19 @@ export const boundary: Scenario<keyof typeof metrics> = {
   metrics,
   async setUp({ durationMs }) {
     const cube = workloadOf("3dcube");
-    const [echoes, cubes] = [await (await tfaas.install(echo)).start(), await (await tfaas.install(cube.source)).start()];
+    const [echoes, cubes] = [
+      await (await tfaas.install(echo)).start(),
+      await (await tfaas.install(cube.source)).start(),
+    ];
     const load = { ...echoLoad, durationMs };
     const contenders = [
       { ...contender("HTTPS echo", echoes, () => driveWithHttps(echoes, load)), tearDown: echoes.stop },
       contender("SDK echo", echoes, () => driveWithSdk(echoes, load)),
       contender("lone echo", echoes, () => driveWithHttps(echoes, { ...load, concurrency: 1 })),
-      { ...contender("3dcube", cubes, () => driveWithHttps(cubes, { ...cube.load, durationMs })), tearDown: cubes.stop },
+      {
+        ...contender("3dcube", cubes, () => driveWithHttps(cubes, { ...cube.load, durationMs })),
+        tearDown: cubes.stop,
+      },
     ];
     // Unrecorded, to warm them.
     for (const { measure } of contenders) await measure();

@@ -31,7 +31,7 @@ export const connect: Scenario<"ms"> = {
 
 async function time(open: Open, durationMs: number) {
   const samples: number[] = [];
-  for (const endMs = performance.now() + durationMs; performance.now() < endMs; ) {
+  for (const endMs = performance.now() + durationMs; performance.now() < endMs;) {
     const startMs = performance.now();
     const opened = await open();
     samples.push(performance.now() - startMs);

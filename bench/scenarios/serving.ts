@@ -4,11 +4,11 @@ import { driveWithHttps } from "../load/https.js";
 import type { Load } from "../load/load.js";
 import type { Options } from "../options.js";
 import { nodeHttps } from "../servers/node-https.js";
-import type { Runtime, Server, Source } from "../servers/server.js";
+import type { Runtime, Source } from "../servers/server.js";
 import { tfaas } from "../servers/tfaas.js";
 import { workerd } from "../servers/workerd.js";
 import { echo, echoInput, echoLoad, signedEcho, signedEchoLoad, warmUpCalls, withCpu } from "./echo.js";
-import type { Contender, Sample, Scenario } from "./scenario.js";
+import type { Contender, Scenario } from "./scenario.js";
 import { workloadNames, workloadOf } from "./workloads.js";
 
 interface Work {
@@ -25,36 +25,24 @@ function serving<Key extends string>(
   peer: Runtime,
   labels: Record<Key, string>,
   workOf: (key: Key, options: Options) => Work,
-): Scenario {
-  const keys = Object.keys(labels) as Key[];
-  async function contender(runtime: Runtime, options: Options): Promise<Contender> {
-    const runs: (Work & { key: Key; server: Server })[] = [];
-    for (const key of keys) {
-      const work = workOf(key, options);
-      const server = await (await runtime.install(work.source, work.count)).start();
-      await driveWithHttps(server, { ...work.load, durationMs: 20 * options.durationMs, calls: work.warmUpCalls });
-      runs.push({ ...work, key, server });
-    }
-    const measure = async () => {
-      const sample: Sample = {};
-      for (const { key, server, load } of runs) {
-        const drive = () => driveWithHttps(server, { ...load, durationMs: options.durationMs });
-        sample[key] = (await withCpu(server, drive)).perCpuSecond;
-      }
-      return sample;
-    };
-    const tearDown = async () => void (await Promise.all(runs.map(({ server }) => server.stop())));
-    return { name: runtime.name, isPeer: runtime === peer, measure, tearDown };
-  }
-  return {
+): Scenario[] {
+  return (Object.keys(labels) as Key[]).map((key) => ({
     description,
-    metrics: Object.fromEntries(keys.map((key) => [key, { label: labels[key], better: "higher" }])),
+    metrics: { [key]: { label: labels[key], better: "higher" } },
     async setUp(options) {
-      // The peer first, as tfaas unloads a function that is idle for long.
-      const theirs = await contender(peer, options);
-      return [await contender(tfaas, options), theirs];
+      const contender = async (runtime: Runtime): Promise<Contender> => {
+        const { source, count, load, warmUpCalls: calls } = workOf(key, options);
+        const server = await (await runtime.install(source, count)).start();
+        await driveWithHttps(server, { ...load, durationMs: 20 * options.durationMs, calls });
+        const drive = () => driveWithHttps(server, { ...load, durationMs: options.durationMs });
+        const measure = async () => ({ [key]: (await withCpu(server, drive)).perCpuSecond });
+        return { name: runtime.name, isPeer: runtime === peer, measure, tearDown: server.stop };
+      };
+      // The peer first, as tfaas lets idle instances go.
+      const theirs = await contender(peer);
+      return [await contender(tfaas), theirs];
     },
-  };
+  }));
 }
 
 const app = (name: string) => ({ file: inRepo("bench/fixtures", `${name}.ts`), isApp: true });
@@ -105,5 +93,5 @@ export const workloads = serving(
   "the workloads of Trust More, Serverless, on 12 connections",
   nodeHttps,
   Object.fromEntries(workloadNames.map((name) => [name, `${name}, requests per second of server CPU`])),
-  (name) => ({ ...workloadOf(name), warmUpCalls: 2000 }),
+  (name) => ({ ...workloadOf(name), warmUpCalls: 4000 }),
 );

@@ -11,7 +11,8 @@ import { VARIANT, type Source } from "./server.js";
 
 /** An ES module for each copy, with its imports, minified. `wrap` is given the name of the source's default export. */
 export async function bundleCopies(source: Source, count: number, wrap = (name: string) => name): Promise<string[]> {
-  const head = typeof source === "string" ? `const run = ${source};` : `import run from ${JSON.stringify(source.file)};`;
+  const head =
+    typeof source === "string" ? `const run = ${source};` : `import run from ${JSON.stringify(source.file)};`;
   const { outputFiles } = await build({
     stdin: { contents: `${head}\nexport default ${wrap("run")};`, resolveDir: __dirname },
     bundle: true,

@@ -13,7 +13,7 @@ namespace {
 using Compiler = v8::ScriptCompiler;
 
 // Caches count against no quota, so this keeps them in proportion to what does.
-constexpr size_t kMaxCacheBytesPerCodeByte = 8;
+constexpr size_t kMaxCacheBytesPerCodeByte = 16;
 
 struct Script {
   ByteView name;

@@ -1,7 +1,9 @@
 #include "enclave/engine/image.h"
 
 #include <array>
+#include <cstring>
 
+#include "enclave/crypto/symmetric.h"
 #include "enclave/engine/natives.h"
 #include "enclave/engine/v8_sandbox.h"
 #include "enclave/engine/values.h"
@@ -11,10 +13,26 @@ namespace {
 
 // What nearly every fetch handler uses. Each costs every start of the enclave its compiling.
 constexpr std::array kCachedModules{
-    "serve/head-lines", "serve/pump",       "serve/request",        "serve/response",
-    "web/http/body",    "web/http/content", "web/http/body-init",   "web/http/convert",
-    "web/http/headers", "web/http/payload", "web/http/header-map",  "web/http/request",
-    "web/http/wire",    "web/webidl",       "web/http/request-url", "web/http/response"};
+    "serve/head-lines",    "serve/pump",         "serve/request",    "serve/response",   "web/http/body",
+    "web/http/content",    "web/http/body-init", "web/http/convert", "web/http/headers", "web/http/payload",
+    "web/http/header-map", "web/http/request",   "web/http/wire",    "web/webidl",       "web/http/request-url",
+    "web/http/response",   "serve/plain-input",  "web/utf8"};
+
+// V8 takes a code cache only under a snapshot with the same checksum of its read-only heap. But that also covers the
+// upper half of each pointer, which loading overwrites, and which differs in each run. This takes it again without
+// those. The offsets are of the header in V8's snapshot.cc.
+void checksum_without_addresses(const v8::StartupData& snapshot) {
+  constexpr size_t kChecksumAt = 12;
+  constexpr size_t kHeapBoundsAt = 80;
+  std::array<uint32_t, 2> bounds{};
+  std::memcpy(bounds.data(), snapshot.data + kHeapBoundsAt, sizeof bounds);
+  Bytes heap(ByteView(snapshot.data, static_cast<size_t>(snapshot.raw_size)).substr(bounds[0], bounds[1] - bounds[0]));
+  // Linux maps pages at 0x7000'0000'0000 and above. Elsewhere a cache may only be refused, and made again.
+  for (size_t at = 0; at + 3 < heap.size(); ++at) {
+    if ((heap[at + 1] & 0xf0) == 0x70 && heap[at + 2] == 0 && heap[at + 3] == 0) heap[at] = heap[at + 1] = 0;
+  }
+  crypto::sha256(heap).copy(const_cast<char*>(snapshot.data) + kChecksumAt, sizeof(uint32_t));
+}
 
 v8::StartupData take_snapshot(const v8::Isolate::CreateParams& parameters) {
   v8::SnapshotCreator creator(parameters);
@@ -33,7 +51,9 @@ v8::StartupData take_snapshot(const v8::Isolate::CreateParams& parameters) {
       creator.AddData(context, natives->Get(context, to_v8(isolate, hook)).ToLocalChecked());
     creator.SetDefaultContext(context);
   }
-  return creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
+  const v8::StartupData snapshot = creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
+  checksum_without_addresses(snapshot);
+  return snapshot;
 }
 
 void cache_modules(v8::Isolate* isolate, Image& image) {

@@ -28,7 +28,8 @@ void checksum_without_addresses(const v8::StartupData& snapshot) {
   std::memcpy(bounds.data(), snapshot.data + kHeapBoundsAt, sizeof bounds);
   Bytes heap(ByteView(snapshot.data, static_cast<size_t>(snapshot.raw_size)).substr(bounds[0], bounds[1] - bounds[0]));
   // Linux maps pages at 0x7000'0000'0000 and above. Elsewhere a cache may only be refused, and made again.
-  for (size_t at = 0; at + 3 < heap.size(); ++at) {
+  // Backwards, so that no match begins before an address and ends within it.
+  for (size_t at = heap.size() - 3; at-- > 0;) {
     if ((heap[at + 1] & 0xf0) == 0x70 && heap[at + 2] == 0 && heap[at + 3] == 0) heap[at] = heap[at + 1] = 0;
   }
   crypto::sha256(heap).copy(const_cast<char*>(snapshot.data) + kChecksumAt, sizeof(uint32_t));

@@ -2,8 +2,19 @@ import { parseArgs } from "node:util";
 
 export const scenarioNames = [
   "throughput",
+  "hono",
+  "spread",
   "latency",
+  "connections",
+  "bodies",
   "loading",
+  "packages",
+  "workloads",
+  "connect",
+  "idle",
+  "boundary",
+  "cube",
+  "footprint",
   "apis",
   "metering",
   "hops",
@@ -27,10 +38,11 @@ export interface Options {
   calls: number;
   keys: number;
   json: boolean;
+  docs: boolean;
 }
 
-const full = { rounds: 5, "duration-ms": 1500, functions: 300, deployed: 10_000, calls: 1_000_000, keys: 1_000_000 };
-const quick = { rounds: 2, "duration-ms": 300, functions: 30, deployed: 1_000, calls: 50_000, keys: 10_000 };
+const full = { rounds: 5, "duration-ms": 1000, functions: 1000, deployed: 10_000, calls: 1_000_000, keys: 1_000_000 };
+const quick = { rounds: 2, "duration-ms": 300, functions: 60, deployed: 1_000, calls: 50_000, keys: 10_000 };
 
 const usage = `Usage: npm run bench -- [scenario...] [options]
 
@@ -43,6 +55,7 @@ Scenarios: ${scenarioNames.join(", ")} (default: all)
   --calls N        calls for soak (default ${full.calls})
   --keys N         keys for state, which also runs with a tenth of them (default ${full.keys})
   --quick          small values of all these: shows that it works, but its figures are rough
+  --docs           also writes the figures and the chart into the docs, with the last result of each other scenario
   --json           every sample as JSON; use "npm run --silent" to keep npm's banner out`;
 
 /** Reads the command line. Gives nothing when it only had to print help. */
@@ -63,6 +76,7 @@ export function parseOptions(args: string[]): Options | undefined {
     calls: count("calls"),
     keys: count("keys"),
     json: values.json ?? false,
+    docs: values.docs ?? false,
   };
 }
 
@@ -70,7 +84,7 @@ function parse(args: string[]) {
   const text = { type: "string" } as const;
   const flag = { type: "boolean" } as const;
   const counts = { rounds: text, "duration-ms": text, functions: text, deployed: text, calls: text, keys: text };
-  const options = { ...counts, quick: flag, json: flag, help: flag };
+  const options = { ...counts, quick: flag, json: flag, docs: flag, help: flag };
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (cause) {

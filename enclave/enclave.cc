@@ -1,6 +1,7 @@
 #include "enclave/enclave.h"
 
 #include <cstdlib>
+#include <tuple>
 
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/realm.h"
@@ -146,13 +147,15 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
           .sign_recording = [this](proto::Recording& recording) { sign(recording, *attester_); },
           .allows_steering = platform_.is_for_development() && egress_route_ == EgressRoute::kInsecureMock,
           .check_config = std::bind_front(&engine::Engine::check_config, &engine_),
-          .is_store_shared = start.is_store_shared()});
+          .is_store_shared = start.is_store_shared(),
+          .measurement = seal_.measurement()});
   scheduler_.start(start, crypto::derive(realm.master_secret(), "tfaas/1 function tags"));
   scheduler_.log_to(registry_->logs());
   scheduler_.serve_state_by(std::bind_front(state::serve_effects, std::ref(registry_->states())));
   registry_->states().set_shared(start.is_store_shared() || start.has_predecessor());
   registry_->states().limit_cache(scheduler_.budget_bytes() / kBudgetPerStateCache);
   registry_->admit(start.admission());
+  scheduler_.on_code_cache = [this](const FunctionRef& made) { std::ignore = registry_->keep_code_cache(made); };
   connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
   attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());

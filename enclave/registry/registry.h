@@ -47,6 +47,8 @@ class Registry : private Anchors, private state::Directory {
     std::function<Result<>(const proto::Manifest&)> check_config = [](const proto::Manifest&) { return Ok{}; };
     // Other nodes change it too.
     bool is_store_shared = false;
+    // This runtime's, to which code caches are bound.
+    Bytes measurement;
   };
 
   Registry(Records& records, Clock& clock, Settings settings);
@@ -57,6 +59,8 @@ class Registry : private Anchors, private state::Directory {
   // Loads it if need be. A stranger cannot tell a private function from a missing one.
   Task<Result<FunctionRef>> find(std::string provider, std::string id);
   [[nodiscard]] bool is_loaded(const FunctionRef& function) const { return loaded_.find(function->id) == function; }
+  // Stores the function's code cache, unless it has been replaced or deleted. A failure only costs a later load time.
+  Task<Ok> keep_code_cache(FunctionRef function);
 
   // A function's id and hash, and of its manifest only what judges a JWT. So a forged JWT never loads any code.
   Task<Result<FunctionRef>> find_jwt_rules(std::string id);

@@ -16,7 +16,7 @@ export async function buildNative({ withTests = false, withTestHost = false } = 
     const npmPackages = await buildApi();
     prepareQuickJs(toolchain);
     const targets = [...programs];
-    if (withTests) targets.push("tfaas-tests", "tfaas-lean-tests", "tfaas-meter-bench");
+    if (withTests) targets.push("tfaas-tests", "tfaas-lean-tests", "tfaas-meter-bench", "tfaas-load");
     if (withTests || withTestHost)
       targets.push("tfaas-hostile-host", "tfaas-dcap-driver", "tfaas-lean-dcap-driver", "tfaas-store-driver");
     await buildTargets(toolchain, nativeProject(toolchain), targets);

@@ -1,6 +1,6 @@
 import { progress } from "../../scripts/lib/processes.js";
-import { h2loadDriver } from "../load/h2load.js";
 import { HttpsCaller } from "../load/https-caller.js";
+import { driveWithHttps } from "../load/https.js";
 import { cpuSeconds } from "../measure/usage.js";
 import type { Server } from "../servers/server.js";
 import { startNodeOn, startTfaasOn } from "../servers/stateful.js";
@@ -22,7 +22,7 @@ const mixes = [
 type Mix = (typeof mixes)[number];
 type Run = () => Promise<Sample>;
 
-// h2load sends one body again and again, so the handler picks the key, and checks that the value is that key's.
+// The load generator sends one body again and again, so the handler picks the key, and checks its value.
 const source = `
   const valueOf = (id, balance) => ({ id, balance, note: "${note}" });
   export default async function ({ load, read, count, writeShare, isZipf }, { kv }) {
@@ -59,7 +59,7 @@ export function state(keyCount: number): Scenario {
         const runs: Run[] = [];
         for (const [index, count] of counts.entries()) {
           progress(`state: loading ${count} keys into ${name}`);
-          const sized = { ...server, urls: server.urls.slice(index) };
+          const sized = { ...server, urls: server.urls.slice(index, index + 1) };
           await fill(sized, count);
           runs.push(...mixes.map((mix) => runOf(sized, valkey.pid, { count, ...mix }, durationMs)));
         }
@@ -68,7 +68,7 @@ export function state(keyCount: number): Scenario {
         const tearDown = isPeer ? () => server.stop().then(valkey.stop) : server.stop;
         contenders.push({ name, isPeer, measure: () => inTurn(runs), tearDown });
       }
-      // Unrecorded, to warm each server and to size its runs.
+      // Unrecorded, to warm each server.
       for (const { measure } of contenders) await measure();
       return contenders;
     },
@@ -96,7 +96,7 @@ async function fill({ urls: [url = ""], ca }: Server, count: number): Promise<vo
 }
 
 function runOf(server: Server, storePid: number, { name, ...input }: Mix & { count: number }, durationMs: number): Run {
-  const drive = h2loadDriver(server, { input, output: true, concurrency, durationMs });
+  const drive = () => driveWithHttps(server, { input, output: true, concurrency, durationMs });
   const { alone, withStore } = labelsOf(input.count, name);
   return async () => {
     const [serverBefore, storeBefore] = [cpuSeconds(server.pids), cpuSeconds([storePid])];

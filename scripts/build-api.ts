@@ -3,7 +3,7 @@ import { dirname, relative, resolve } from "node:path";
 import { readFileSync } from "node:fs";
 import { transform } from "@swc/core";
 import { build, type Plugin } from "esbuild";
-import { leanModules } from "./build/lean-api.js";
+import { leanModules, toLeanCore, waitsOnLean } from "./build/lean-api.js";
 import { listFiles, writeIfChanged } from "./lib/files.js";
 import { inRepo } from "./lib/paths.js";
 
@@ -18,10 +18,10 @@ const apiFolder = inRepo("enclave/api");
 export async function buildApi(): Promise<string[]> {
   const sources = listFiles(apiFolder).filter((file) => /(?<!\.test|\.d)\.ts$/.test(file));
   const packages = new Set<string>();
-  const own = await buildModules(
-    sources.map((file) => ({ in: file, out: moduleName(file) })),
-    ownModules(packages),
-  );
+  const ownEntries = sources.map((file) => ({ in: file, out: moduleName(file) }));
+  const own = await buildModules(ownEntries, ownModules(packages));
+  const coreEntries = ownEntries.filter(({ out }) => /^(lean\/)?core\//.test(out));
+  const leanCore = await buildModules(coreEntries, ownModules(packages, { isLeanCore: true }));
   const entries = [...packages].map((name) => ({ in: name, out: `npm/${name}` }));
   const embedded = await buildModules(entries, packageModules);
   const modules = new Map([...own.modules, ...embedded.modules]);
@@ -29,7 +29,7 @@ export async function buildApi(): Promise<string[]> {
     "modules.bin",
     [...modules].filter(([name]) => !name.startsWith("lean/")),
   );
-  writeArchive("lean/modules.bin", leanModules(modules));
+  writeArchive("lean/modules.bin", leanModules(new Map([...modules, ...leanCore.modules])));
   const folders = embedded.inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
   return [...new Set(folders)].map((folder) => inRepo(folder));
 }
@@ -66,11 +66,11 @@ function moduleName(file: string): string {
   return relative(apiFolder, file).replace(/\.[jt]s$/, "");
 }
 
-function ownModules(packages: Set<string>): Plugin {
+function ownModules(packages: Set<string>, { isLeanCore = false } = {}): Plugin {
   return {
     name: "own modules",
     setup(bundler) {
-      bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({ contents: await toLazyCommonJs(path) }));
+      bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({ contents: await toLazyCommonJs(path, isLeanCore) }));
       bundler.onResolve({ filter: /./ }, ({ path, importer, kind }) => {
         if (kind === "entry-point") return undefined;
         if (path.startsWith(".")) return { path: moduleName(resolve(dirname(importer), path)), external: true };
@@ -101,11 +101,12 @@ const packageModules: Plugin = {
 };
 
 /** An import of anything outside core/ is put off until its value is first used. */
-async function toLazyCommonJs(file: string): Promise<string> {
+async function toLazyCommonJs(file: string, isLeanCore: boolean): Promise<string> {
   const source = readFileSync(file, "utf8");
+  const waits = (name: string) => !name.startsWith("core/") || (isLeanCore && waitsOnLean(name));
   const lazy = [...source.matchAll(/\bfrom "([^"]+)";/g)]
     .map((match) => match[1] ?? "")
-    .filter((path) => !path.startsWith(".") || !moduleName(resolve(dirname(file), path)).startsWith("core/"));
+    .filter((path) => !path.startsWith(".") || waits(moduleName(resolve(dirname(file), path))));
   const { code } = await transform(source, {
     filename: file,
     swcrc: false,
@@ -113,7 +114,7 @@ async function toLazyCommonJs(file: string): Promise<string> {
     module: { type: "commonjs", lazy },
   });
   // swc lists exports by for...in, which would also meet what a function has added to Object.prototype.
-  const body = code.replace("for(var name in all)", "for(var name of Object.keys(all))");
+  const body = isLeanCore ? toLeanCore(code) : code.replace("for(var name in all)", "for(var name of Object.keys(all))");
   // At the top level, esbuild would rename a class that mentions itself: Blob would become _Blob.
   return `"use strict";(() => {${body}\n})();`;
 }

@@ -28,3 +28,14 @@ export function leanModules(all: Map<string, string>): [name: string, source: st
   chosen.set(formatterName, `const URL = class {};${formatter}`);
   return [...chosen];
 }
+
+// With no snapshot, a lean instance runs core/ as it starts, which is most of the time that that takes.
+
+/** Whether a module of core/ waits for its first use, as a plain call needs none of it. */
+export const waitsOnLean = (name: string): boolean =>
+  /^core\/(describe-thrown|manifest|ops|refusal|rejections|timers)$/.test(name);
+
+/** swc makes an object of getters, and then copies each one to the exports. That object can be the exports. */
+export function toLeanCore(commonJs: string): string {
+  return commonJs.replace(/function _export\(target, all\) {[^]*?\n}\n_export\(exports, {/, "module.exports = ({");
+}

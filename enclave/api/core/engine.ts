@@ -2,8 +2,10 @@
 import { v8Globals } from "../web/v8-globals.js";
 import { defineLazily, installGlobals } from "./globals.js";
 import { makeRepeatable } from "./repeatable.js";
+import { timerGlobals } from "./timers.js";
 
 export function prepareEngine(): void {
+  Object.assign(globalThis, timerGlobals);
   installGlobals(v8Globals);
   // It would wait on a list that all isolates share, and on a timer that no scheduler sees.
   Reflect.deleteProperty(Atomics, "waitAsync");

@@ -1,5 +1,3 @@
-import { timerGlobals } from "./timers.js";
-
 /** Each module's exports that are also globals, on both engines. It is loaded when one of them is first read. */
 const commonGlobals: Record<string, string[]> = {
   "node/process/index": ["process"],
@@ -31,8 +29,8 @@ const commonGlobals: Record<string, string[]> = {
   "web/quota-exceeded-error": ["QuotaExceededError"],
 };
 
-export function installGlobals(further: Record<string, string[]> = {}): void {
-  Object.assign(globalThis, timerGlobals, { global: globalThis, self: globalThis });
+export function installGlobals(further: Record<string, string[]>): void {
+  Object.assign(globalThis, { global: globalThis, self: globalThis });
   for (const [module, names] of Object.entries({ ...commonGlobals, ...further })) {
     for (const name of names) defineLazily(name, module);
   }

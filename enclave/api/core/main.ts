@@ -29,7 +29,12 @@ natives.onEvent = (kind, id, number, text, data) => {
   }
   enterScope(undefined);
 };
-natives.onRejection = trackRejection;
-natives.afterRejections = failUnhandledRejections;
+// Wrapped, as to name these would load them.
+natives.onRejection = (promise, isUnhandled, reason) => {
+  trackRejection(promise, isUnhandled, reason);
+};
+natives.afterRejections = () => {
+  failUnhandledRejections();
+};
 
 prepareEngine();

@@ -1,8 +1,10 @@
 import { installGlobals } from "../../core/globals.js";
 import { explainAbsence } from "../absent.js";
 
+const timerNames = ["setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate", "queueMicrotask"];
+
 export function prepareEngine(): void {
-  installGlobals();
+  installGlobals({ "lean/timers": timerNames });
   natives.explainAbsence = (name) => explainAbsence(name);
   // A deploy that names any is refused.
   natives.readKvNamespaces = () => [];

@@ -114,7 +114,9 @@ async function toLazyCommonJs(file: string, isLeanCore: boolean): Promise<string
     module: { type: "commonjs", lazy },
   });
   // swc lists exports by for...in, which would also meet what a function has added to Object.prototype.
-  const body = isLeanCore ? toLeanCore(code) : code.replace("for(var name in all)", "for(var name of Object.keys(all))");
+  const body = isLeanCore
+    ? toLeanCore(code)
+    : code.replace("for(var name in all)", "for(var name of Object.keys(all))");
   // At the top level, esbuild would rename a class that mentions itself: Blob would become _Blob.
   return `"use strict";(() => {${body}\n})();`;
 }

@@ -1,6 +1,9 @@
 // Where the lean engine differs from V8: in what it lacks, and in how it stops a function.
+import { setTimeout as sleep } from "node:timers/promises";
+import { liveThreadsCpuNs } from "../../bench/measure/usage.js";
 import { failureOf } from "../support/failure.js";
-import { COUNTER, renamed, useHost } from "../support/host.js";
+import { COUNTER, useHost } from "../support/host.js";
+import { until } from "../support/until.js";
 import { evaluator, LEAN } from "./targets.js";
 
 const host = useHost({ "run.js": evaluator(), "neighbour.js": COUNTER }, LEAN);
@@ -56,13 +59,15 @@ describe("what it lacks", () => {
 describe("a hostile function", () => {
   let neighbourCalls = 0;
   afterEach(async () => expect(await host.client.call("neighbour")).toBe(++neighbourCalls));
-  beforeAll(async () => {
-    const built = await host.build("brief.js", evaluator({ cpuMs: 150 }));
-    await host.client.deploy([built]);
-    await host.client.deploy([renamed(await host.build("x.js", evaluator({ memoryMb: 16 })), "small")]);
-  });
+  beforeAll(() => host.deploy({ "brief.js": evaluator({ cpuMs: 150 }), "small.js": evaluator({ memoryMb: 16 }) }));
 
-  // A function gets no new instance while its last one runs, so the second call shows that the first has stopped.
+  async function isIdle(pid: number): Promise<boolean> {
+    const beforeNs = liveThreadsCpuNs([pid]);
+    await sleep(30);
+    return liveThreadsCpuNs([pid]) - beforeNs < 1e5;
+  }
+
+  // The caller gets its answer whether or not the run stops. One that did not would spin until the enclave was replaced.
   it.each([
     "Array.prototype.reverse.call({ length: 2 ** 53 - 1 })",
     "Array.prototype.copyWithin.call({ length: 2 ** 53 - 1 }, 0, 1)",
@@ -73,8 +78,10 @@ describe("a hostile function", () => {
     "const big = 2n ** 500_000n - 1n; for (;;) String(big * big)",
     "const again = () => Promise.resolve().then(again); await again()",
   ])("is stopped inside a built-in: %s", async (body) => {
+    const { enclave } = host.status.pids;
     expect(await failureOf(host.client.call("brief", body))).toMatchObject({ code: "CPU_LIMIT" });
-    expect(await host.client.call("brief", "return 1")).toBe(1);
+    await until(() => isIdle(enclave));
+    expect(host.status.pids.enclave).toBe(enclave);
   });
 
   it.each([

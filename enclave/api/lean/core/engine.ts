@@ -1,7 +1,15 @@
 import { installGlobals } from "../../core/globals.js";
 import { explainAbsence } from "../absent.js";
 
-const timerNames = ["setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate", "queueMicrotask"];
+const timerNames = [
+  "setTimeout",
+  "setInterval",
+  "setImmediate",
+  "clearTimeout",
+  "clearInterval",
+  "clearImmediate",
+  "queueMicrotask",
+];
 
 export function prepareEngine(): void {
   installGlobals({ "lean/timers": timerNames });

@@ -9,6 +9,7 @@ it.each([
   [`import { zip } from "zipper"; export default (input) => zip(input);`, ["node:zlib"]],
   [`import "node:os"; export default { fetch() {} };`, ["a fetch handler", "node:os"]],
   ["class App {} export default new App();", ["a fetch handler"]],
+  [`export const config = { crons: ["0 * * * *"] }; class Job {} export default new Job();`, []],
   [`import careful from "careful"; export default () => careful();`, []],
   [`export default (isNeeded) => isNeeded && import("node:zlib");`, []],
   ["export default new Proxy(() => 1, {});", []],

@@ -41,7 +41,7 @@ export function checkHandler({ script, named, whole, open }: Exports, hasCrons: 
   if (handler) {
     const isCertain = ({ node }: Value) => isFunction(node) || keysOf(node).includes("fetch");
     const hidden = isCertain(handler) && others.find((each) => isCertain(each) && each.node !== handler.node);
-    if (!hidden) return { isFetchHandler: !mayBeCallable(handler.node) && mustServeFetch(handler) };
+    if (!hidden) return { isFetchHandler: !mayBeCallable(handler.node) && mustServeFetch(handler, hasCrons) };
     fail(
       `"${hidden.name}" would never be called, as "${handler.name}" is exported too`,
       "Export one handler from each file.",
@@ -97,8 +97,9 @@ function mayServeFetch({ name, node }: Candidate, named: Exports["named"]): bool
   return keysOf(node).some((key) => name === "default" && (key === "fetch" || key === undefined));
 }
 
-function mustServeFetch({ name, node }: Candidate): boolean {
-  return name === "default" && (node.type === "NewExpression" || keysOf(node).includes("fetch"));
+/** With crons, an instance of a class may have `scheduled` alone. */
+function mustServeFetch({ name, node }: Candidate, hasCrons: boolean): boolean {
+  return name === "default" && (node.type === "NewExpression" ? !hasCrons : keysOf(node).includes("fetch"));
 }
 
 /** Undefined stands for a spread or a computed key. */

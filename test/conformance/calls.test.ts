@@ -142,6 +142,14 @@ onEachEngine(sources, (host, engine) => {
     expect(await host.client.kv("run").get("sum")).toBe(10);
   });
 
+  it("fences the writes of code that has lost its lease, across awaits, and no others", async () => {
+    const body = `const write = () => ctx.kv.set("fenced", 1).then(() => "written", () => "refused");
+      const inside = ctx.lease("brief", 1, () => sleep(100).then(write));
+      const outside = sleep(100).then(write);
+      return [await inside.catch(() => "refused"), await outside]`;
+    expect(await run(body)).toEqual(["refused", "written"]);
+  });
+
   it("runs a scheduled handler", async () => {
     await host.deploy({
       "nightly.js": `export const config = { crons: ["0 0 29 2 *"] };

@@ -9,18 +9,19 @@ import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import type { Council } from "../sdk/host/terms.js";
 import { failureOf } from "./support/failure.js";
-import { ECHO, renamed, TestHost } from "./support/host.js";
+import { ANY_PORT, ECHO, renamed, TestHost } from "./support/host.js";
 import { isAlive, processesUnder } from "./support/processes.js";
 import { installRelease, makeTestCouncil } from "./support/realms.js";
 import { outcomeOf, COMMAND, Sandbox } from "./support/sandbox.js";
 import { until } from "./support/until.js";
 import { startCluster } from "./support/valkey-groups.js";
-import { Valkey } from "./support/valkey.js";
+import { ACL, Valkey } from "./support/valkey.js";
 
 // Each test starts several enclaves, which takes seconds each under Gramine.
 jest.setTimeout(240_000);
 
 const PASSWORD = "hunter2";
+const TALLY = `export default (by: number, ctx) => ctx.kv.increment("tally", by);`;
 const host = new TestHost();
 let valkey: Valkey;
 let dataDir: string;
@@ -33,7 +34,8 @@ afterEach(() => host.tearDown());
 
 const inRoot = (name: string) => join(host.sandbox.root, name);
 const tfaas = (...args: string[]) => host.sandbox.json(["host", ...args]);
-const namesOn = async (address: string) => (await (await host.connect({ host: address })).list()).map(({ name }) => name);
+const namesOn = async (address: string) =>
+  (await (await host.connect({ host: address })).list()).map(({ name }) => name);
 
 async function startOn(store: string, council?: Council): Promise<void> {
   if (council) await initRealm({ dataDir, council, store });
@@ -50,7 +52,14 @@ async function startSecond(name: string, council?: Council): Promise<string> {
 
 it("remembers its store, warns of its settings, and shows its password nowhere", async () => {
   await valkey.send("CONFIG", "SET", "appendfsync", "everysec");
-  const command = host.sandbox.spawn(process.execPath, [COMMAND, "host", "start", "--foreground", "--store", valkey.url]);
+  const command = host.sandbox.spawn(process.execPath, [
+    COMMAND,
+    "host",
+    "start",
+    "--foreground",
+    "--store",
+    valkey.url,
+  ]);
   const ending = outcomeOf(command);
   await until(() => hostStatus(dataDir));
   const shown = processesUnder(host.sandbox.dir).map((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
@@ -71,37 +80,60 @@ it("remembers its store, warns of its settings, and shows its password nowhere",
   expect(JSON.stringify([shown, status, await ending, files])).not.toContain(PASSWORD);
 });
 
+it("is not ready while its store is down, and serves again when that is back", async () => {
+  const options = { dataDir, store: `${valkey.url}?timeoutMs=1000`, metrics: ANY_PORT };
+  // On a busy machine, so short a timeout may also pass by itself.
+  const { status } = await until(() => startHost(options).catch(() => undefined));
+  const readiness = async () => (await fetch(`http://${status.metrics}/readyz`)).status;
+  await valkey.stop();
+  await until(async () => (await readiness()) === 503);
+  expect(host.status.warnings).toEqual([expect.stringContaining("ECONNREFUSED")]);
+  await valkey.resume();
+  await until(async () => (await readiness()) === 200);
+  expect(await until(() => namesOn(status.address).catch(() => undefined))).toEqual([]);
+  expect(host.status.pids).toEqual(status.pids);
+});
+
 it("takes a new URL for the same records, and no other", async () => {
   await startOn(valkey.url);
   expect((await tfaas("start", "--store", `${valkey.url}/1`)).value.error.message).toContain("already running");
   await host.stop();
-  const refusalOf = async (store: string, folder = dataDir) => (await failureOf(startHost({ dataDir: folder, store }))).message;
+  const refusalOf = async (store: string, folder = dataDir) =>
+    (await failureOf(startHost({ dataDir: folder, store }))).message;
   expect(await refusalOf(`${valkey.url}/1`)).toContain("does not hold this folder's realm");
   expect(await refusalOf("sqlite")).toContain('"tfaas host restore" with --store');
   expect(await refusalOf(valkey.url, inRoot("other"))).toContain("Join that with --join");
   expect(existsSync(inRoot("other/store.location"))).toBe(false);
+  expect(await refusalOf(`rediss://${valkey.address}?ca=missing.pem`)).toContain("cannot read PEM certificates");
   expect((await tfaas("backup", "after-refusals.backup")).status).toBe(0);
 
-  await valkey.send("ACL", "SETUSER", "node", "on", ">another", "~*", "+@all");
+  await valkey.send("ACL", "SETUSER", "node", "on", ">another", ...ACL.split(" "));
   await host.sandbox.tfaas(["host", "start"], { env: { TFAAS_STORE: `redis://node:another@${valkey.address}` } });
   expect(await valkey.text("CLIENT", "LIST")).toContain("user=node");
+  expect((await tfaas("backup", "as-node.backup")).status).toBe(0);
+  await restoreHost(dataDir, join(host.sandbox.dir, "as-node.backup"));
+  expect(await valkey.send("ACL", "LOG")).toEqual([]);
   expect(await namesOn(host.status.address)).toEqual(["echo"]);
 });
 
-it("moves a realm from SQLite to a cluster and back, by backups that fail no write", async () => {
+it("moves a realm from SQLite to a cluster and back, by a backup of one instant that fails no write", async () => {
   const [cluster] = await Promise.all([startCluster(inRoot("cluster")), startOn("sqlite")]);
   await tfaas("backup", "first.backup");
   expect(await tfaas("restore", "first.backup", "--yes", "--store", cluster.url)).toMatchObject({ status: 0 });
   expect(host.status.store).toBe(cluster.url);
 
-  const built = await host.build("echo.ts", ECHO);
+  const built = await host.build("tally.ts", TALLY);
   const client = await host.connect();
-  const deployed = ["echo"];
-  const deployNext = async () => deployed.push((await client.deploy([renamed(built, `later-${deployed.length}`)]))[0].name);
-  await deployNext();
+  const names = ["a", "b", "c", "d", "e", "f"];
+  await client.deploy(names.map((name) => renamed(built, name)));
+  // At any instant, each tally is that of the one before it, or one less.
+  const raiseInTurn = async () => {
+    for (const name of names) await client.call(name, 1);
+  };
+  await raiseInTurn();
   let isOver = false;
   const backup = tfaas("backup", "busy.backup").finally(() => (isOver = true));
-  while (!isOver) await deployNext();
+  while (!isOver) await raiseInTurn();
   expect(await backup).toMatchObject({ status: 0 });
   for (const server of cluster.servers) expect(await server.send("KEYS", "*backup*")).toEqual([]);
 
@@ -111,9 +143,10 @@ it("moves a realm from SQLite to a cluster and back, by backups that fail no wri
   await host.start();
   expect(host.status.store).toBe("sqlite");
   await host.sandbox.tfaas(["lock", "--accept-rollback"]);
-  const names = await namesOn(host.status.address);
-  expect(names.length).toBeGreaterThan(1);
-  expect(names).toEqual(deployed.slice(0, names.length).sort());
+  const restored = await host.connect();
+  const tallies = (await Promise.all(names.map((name) => restored.call(name, 0)))) as number[];
+  expect(tallies).toEqual(tallies.toSorted((a, b) => b - a));
+  expect(tallies.at(-1)).toBeGreaterThanOrEqual(Math.max(1, tallies[0] - 1));
 });
 
 it("mends a store that has lost everything, for all of its nodes", async () => {
@@ -123,7 +156,9 @@ it("mends a store that has lost everything, for all of its nodes", async () => {
   const { enclave } = hostStatus(second).pids;
   await valkey.send("FLUSHALL");
   await until(() => hostStatus(second).warnings.join().includes("has lost this realm's records"));
-  expect(await failureOf(host.deploy({ "lost.ts": ECHO }))).toMatchObject({ code: expect.stringMatching(/INTEGRITY|UNAVAILABLE/) });
+  expect(await failureOf(host.deploy({ "lost.ts": ECHO }))).toMatchObject({
+    code: expect.stringMatching(/INTEGRITY|UNAVAILABLE/),
+  });
 
   await restoreHost(dataDir, join(host.sandbox.dir, "now.backup"));
   await until(() => hostStatus(second).pids.enclave !== enclave && hostStatus(second).warnings.length === 0);
@@ -149,7 +184,8 @@ describe("an upgrade", () => {
     await failureOf(upgrade(approvals.slice(1)));
     await until(async () => !(await valkey.send("HEXISTS", "tfaas:{index}", "mover")));
     host.client = await host.connect({ host: hostStatus(second).address });
-    await host.deploy({ "later.ts": ECHO });
+    await host.deploy({ "later.ts": TALLY });
+    await host.client.call("later", 7);
 
     const { pids } = hostStatus(second);
     expect(await upgrade()).toMatchObject({ epoch: 2 });
@@ -161,7 +197,7 @@ describe("an upgrade", () => {
     // In place of waiting for a minute.
     await valkey.send("HSET", "tfaas:{index}", `old:${old}`, 1);
     await until(async () => (await valkey.text("KEYS", `tfaas:${old}:*`)) === "");
-    expect(await namesOn(host.status.address)).toEqual(["echo", "later"]);
+    expect(await (await host.connect()).call("later", 1)).toBe(8);
   });
 
   it("is finished by the next start, if the host dies once the store has taken it up", async () => {

@@ -42,7 +42,8 @@ RedisStore::RedisStore(uv_loop_t& loop, const proto::RedisOptions& options, std:
   timer_.start(kTickMs);
 }
 
-// Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends it.
+// Its last user may let go of it inside one of its own callbacks, or with a command on its way. So a later tick ends
+// it.
 void RedisStore::retire() {
   is_retired_ = true;
   if (freeze_timer_) freeze_timer_->stop();
@@ -70,7 +71,9 @@ void RedisStore::tick() {
     timer_.start(kTickMs);
     on_view(view);
   };
-  on_move_finished_ ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
+  // A failover may have lost the end of the move that this node now serves from.
+  const bool must_finish = on_move_finished_ || (on_change_ && view_.mover == generation_);
+  must_finish ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
   if (ticks_++ % kTicksPerSettingsCheck == 0 && on_change_) check_settings([] {});
 }
 
@@ -97,14 +100,16 @@ void RedisStore::on_view(const redis::Index::View& view) {
 }
 
 Store::Standing RedisStore::standing() const {
-  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty()) return Standing::kCurrent;
+  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty())
+    return Standing::kCurrent;
   if (view_.owner.epoch > owner_.epoch) return Standing::kUpgradedElsewhere;
   return view_.owner == owner_ ? Standing::kRestoredElsewhere : Standing::kCurrent;
 }
 
 bool RedisStore::is_moving() const {
   const bool has_other_mover = failure_.empty() && !view_.mover.empty() && view_.mover != generation_;
-  return has_other_mover || standing() != Standing::kCurrent;
+  // A backup is over long before the next tick could say so.
+  return (has_other_mover && !view_.mover.starts_with(redis::kBackupMark)) || standing() != Standing::kCurrent;
 }
 
 std::vector<std::string> RedisStore::warnings() const {
@@ -132,9 +137,8 @@ void RedisStore::freeze(const Owner& owner, const std::string& source, const Don
     if (!view.failure.empty()) return done(explain(view.failure + "."));
     if (view.mover != generation_) return done(explain(explain_unbegun(view, owner)));
     const auto freeze_current = [this, current = view.current, done] {
-      index_.freeze(current, generation_, [this, done](const std::string& failure) {
-        done(failure.empty() ? "" : explain(failure + "."));
-      });
+      index_.freeze(current, generation_,
+                    [this, done](const std::string& failure) { done(failure.empty() ? "" : explain(failure + ".")); });
     };
     if (notice_ms == 0) return freeze_current();
     if (!is_retired_) freeze_timer_.emplace(client_.loop(), freeze_current).start(notice_ms);

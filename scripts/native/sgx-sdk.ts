@@ -21,8 +21,8 @@ const HOST_MODES = { SIM: "simulation", HW: "sgx" } as const satisfies Record<Sg
 const FORBIDDEN = {
   // A CPU faults on these: Intel's manual, volume 3D, "Illegal Instructions".
   HW: /^ *[\da-f]+:\s+(cpuid|syscall|sysenter|int|rdtscp?|rdpmc|sgdt|sidt|sldt|str|in|out)\b/,
-  // It would reach the loader's variables. The first word and the stack's canary are the exceptions.
-  SIM: /%fs:(?!0x0\b|0x28\b)/,
+  // It would reach the loader's variables. The two words that simulation swaps, and the stack's canary, are the exceptions.
+  SIM: /%fs:(?!0x(0|8|28)\b)/,
 };
 
 /** Nothing unless SGX_SDK is set. */

@@ -144,9 +144,11 @@ onEachEngine(sources, (host, engine) => {
 
   it("fences the writes of code that has lost its lease, across awaits, and no others", async () => {
     const body = `const write = () => ctx.kv.set("fenced", 1).then(() => "written", () => "refused");
-      const inside = ctx.lease("brief", 1, () => sleep(100).then(write));
-      const outside = sleep(100).then(write);
-      return [await inside.catch(() => "refused"), await outside]`;
+      const [held, taken] = [Promise.withResolvers(), Promise.withResolvers()];
+      const inside = ctx.lease("brief", 20, async () => { held.resolve(); await taken.promise; return write(); });
+      await held.promise;
+      const outside = taken.promise.then(write);
+      return ctx.lease("brief", 60_000, () => (taken.resolve(), Promise.all([inside, outside])))`;
     expect(await run(body)).toEqual(["refused", "written"]);
   });
 

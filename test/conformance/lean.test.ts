@@ -48,11 +48,11 @@ describe("what it lacks", () => {
   });
 
   it("can be tested for, and is logged once if the error is swallowed", async () => {
-    const body = `for (const _ of [1, 2]) try { new URL("https://a.example"); } catch {} return typeof URL`;
-    expect(await run(body)).toBe("undefined");
+    const body = `for (const _ of [1, 2]) try { new URL("https://a.example"); } catch {} return [typeof URL, typeof process.stdout]`;
+    expect(await run(body)).toEqual(["undefined", "undefined"]);
     const messages = [];
-    for await (const { message } of host.client.logs("run")) if (message.startsWith("URL")) messages.push(message);
-    expect(messages).toEqual([naming("URL")]);
+    for await (const { message } of host.client.logs("run")) if (/^(URL|process)/.test(message)) messages.push(message);
+    expect(messages).toEqual([naming("URL"), naming("process.stdout")]);
   });
 });
 

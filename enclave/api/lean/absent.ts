@@ -9,10 +9,14 @@ export function lacks(what: string): string {
   return `${what} is not available on the lean engine. Do without it, or use a host with the v8 engine. See docs/compatibility.md.`;
 }
 
-export function explainAbsence(name: string): string | undefined {
-  if (!absentGlobals.has(name)) return undefined;
-  // A validator that catches what `new URL` throws would otherwise call each URL invalid, and never say why.
+/** A validator that catches what `new URL` throws would otherwise call each URL invalid, and never say why. */
+export function warnOnce(name: string): void {
   if (!mentioned.has(name)) log(Level.Warn, () => lacks(name));
   mentioned.add(name);
+}
+
+export function explainAbsence(name: string): string | undefined {
+  if (!absentGlobals.has(name)) return undefined;
+  warnOnce(name);
   return lacks(name);
 }

@@ -13,7 +13,7 @@ class Engine : public engine::Engine {
                                                             {manifest.ca_certs_size() > 0, "caCerts"},
                                                             {manifest.has_jwt(), "jwt"},
                                                             {manifest.kv_namespaces_size() > 0, "kv"},
-{manifest.record(), "record"}}};
+                                                            {manifest.record(), "record"}}};
     for (const auto& [is_set, key] : keys) {
       if (!is_set) continue;
       return bad_input(manifest.name() + " sets \"" + key + "\" in its config, which the lean engine does not have. " +

@@ -24,7 +24,8 @@ std::optional<Bytes> copy_out(JSContext* context, JSValue value, size_t max_byte
 
 JSValue emit(JSContext* context, JSValue, int, JSValue* arguments) {
   using engine::EffectKind;
-  const auto [kind, id, number, text, data] = std::to_array({arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]});
+  const auto [kind, id, number, text, data] =
+      std::to_array({arguments[0], arguments[1], arguments[2], arguments[3], arguments[4]});
   if (!JS_IsNumber(kind) || !JS_IsNumber(id) || !JS_IsNumber(number) || !JS_IsString(text)) return JS_UNDEFINED;
   int32_t kind_number = 0;
   int64_t id_number = 0;
@@ -45,7 +46,9 @@ JSValue emit(JSContext* context, JSValue, int, JSValue* arguments) {
   return JS_UNDEFINED;
 }
 
-std::string name_in(JSContext* context, JSValue* arguments) { return copy_out(context, arguments[0], kKiB).value_or(""); }
+std::string name_in(JSContext* context, JSValue* arguments) {
+  return copy_out(context, arguments[0], kKiB).value_or("");
+}
 
 JSValue compile_bundle(JSContext* context, JSValue, int, JSValue*) { return Sandbox::of(context).compile_bundle(); }
 

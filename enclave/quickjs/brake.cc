@@ -13,7 +13,8 @@ __thread int tfaas_is_wanted = 0;
 }
 
 // QuickJS checks the stack in most of its recursions, but not in all: a long chain of iterator helpers would crash the
-// enclave. It is compiled with -mfentry, so each of its functions begins by calling this, which must keep its arguments.
+// enclave. It is compiled with -mfentry, so each of its functions begins by calling this, which must keep its
+// arguments.
 asm(R"(
   .pushsection .text
   .globl __fentry__

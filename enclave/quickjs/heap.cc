@@ -30,7 +30,8 @@ JSContext* Heap::start_runtime() {
                       size_t size) { return static_cast<Heap*>(self)->allocate(count * size, true); },
       .js_malloc = [](void* self, size_t size) { return static_cast<Heap*>(self)->allocate(size, false); },
       .js_free = [](void* self, void* data) { static_cast<Heap*>(self)->release(data); },
-      .js_realloc = [](void* self, void* data, size_t size) { return static_cast<Heap*>(self)->reallocate(data, size); },
+      .js_realloc = [](void* self, void* data,
+                       size_t size) { return static_cast<Heap*>(self)->reallocate(data, size); },
       .js_malloc_usable_size = [](const void* data) { return static_cast<const Block*>(data)[-1].size_bytes; }};
   clear();
   JSRuntime* runtime = JS_NewRuntime2(&kAllocator, this);

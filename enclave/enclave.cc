@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "enclave/base/limits.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/identity/realm.h"
 #include "enclave/platform/cores.h"
@@ -156,7 +157,8 @@ void Enclave::serve(const proto::RealmSecrets& realm, const proto::Start& start)
   registry_->states().limit_cache(scheduler_.budget_bytes() / kBudgetPerStateCache);
   registry_->admit(start.admission());
   scheduler_.on_code_cache = [this](const FunctionRef& made) { std::ignore = registry_->keep_code_cache(made); };
-  connections_.limit_callers(std::max<size_t>(1024, size_t{4} * start.memory_mb()));
+  // By the budget, as the host may name more memory than this enclave has.
+  connections_.limit_callers(std::max<size_t>(1024, 4 * (scheduler_.budget_bytes() / kMiB)));
   retirement_ = std::make_unique<Retirement>(static_cast<HostLink&>(*this), connections_, *registry_);
   attester_ = std::make_unique<Attester>(platform_, realm, engine_.name());
   giver_ = std::make_unique<Giver>(platform_, *attester_, seal_, realm, static_cast<HostLink&>(*this), store_, clock_);

@@ -19,12 +19,15 @@ std::optional<Failure> Run::breach(Time now) const {
 void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
   std::vector<Run*> contenders;
   for (Run* run : runs) {
-    // One that was told to stop cannot be paused.
-    if (run->is_ended() && core_count > 1) --core_count;
-    if (run->is_ended()) run->is_paused = false;
-    if (run->is_ended()) continue;
-    if (now - run->meter.began() >= kLongTurn) contenders.push_back(run);
-    if (now - run->meter.began() < kLongTurn) run->slot->sandbox->supervise(false);
+    if (run->is_ended()) {
+      // One that was told to stop cannot be paused.
+      if (core_count > 1) --core_count;
+      run->is_paused = false;
+    } else if (now - run->meter.began() >= kLongTurn) {
+      contenders.push_back(run);
+    } else {
+      run->slot->sandbox->supervise(false);
+    }
   }
   std::ranges::sort(contenders, {}, [](const Run* run) {
     const Pool& pool = *run->slot->pool;

@@ -3,8 +3,7 @@ import { cachedFolder } from "../lib/cached-folder.js";
 import { capture, progress } from "../lib/processes.js";
 import { pip } from "./pip.js";
 
-// QuickJS-ng's makers publish no package of its source. This source distribution vendors it.
-export const quickJsVersion = "0.17.0";
+// QuickJS-ng's makers publish no package of its source. This source distribution vendors 0.17.0.
 const wrapper = { version: "0.17.0.2", sha256: "43d2e48272208721a7aaea8e3f02d4b9318f12ef20cc4f5421b59d9a470706ef" };
 
 /** Fetches QuickJS's source, once, and gives its folder. */

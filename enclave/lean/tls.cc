@@ -50,6 +50,11 @@ void Tls::Queue::add(ByteView bytes) { bytes_.erase(0, std::exchange(taken_bytes
 size_t Tls::Queue::take(std::span<char> buffer) {
   const size_t count = bytes_.copy(buffer.data(), buffer.size(), taken_bytes_);
   taken_bytes_ += count;
+  // An idle connection must not keep the room that its largest message took.
+  if (taken_bytes_ == bytes_.size() && bytes_.capacity() > MBEDTLS_SSL_IN_CONTENT_LEN) {
+    Bytes().swap(bytes_);
+    taken_bytes_ = 0;
+  }
   return count;
 }
 

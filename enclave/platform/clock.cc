@@ -25,8 +25,7 @@ std::optional<clockid_t> find_cpu_clock() {
 // that timers and deadlines do not stall.
 Time Clock::now() {
   constexpr auto kTolerance = std::chrono::milliseconds(100);
-  // The host may name any time. This leaves room to add a timeout before 2262, where the count overflows.
-  constexpr Time kLatest = std::chrono::sys_days(std::chrono::year(2200) / 1 / 1);
+  constexpr Time kLatest{std::chrono::milliseconds(kLatestUnixMs)};
   const auto tick = std::chrono::steady_clock::now();
   Duration::rep elapsed_ns = 0;
   if (!__builtin_sub_overflow(tick.time_since_epoch().count(), last_tick_.time_since_epoch().count(), &elapsed_ns)) {

@@ -1,5 +1,6 @@
 #include "enclave/engine/engine.h"
 
+#include "enclave/quickjs/counted_new.h"
 #include "enclave/quickjs/sandbox.h"
 
 namespace tfaas::quickjs {
@@ -24,8 +25,7 @@ class Engine : public engine::Engine {
   std::unique_ptr<engine::Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) override {
     return std::make_unique<Sandbox>(api_, std::move(function), memory_limit_bytes, total_bytes_);
   }
-  // Of the sandboxes alone, as nothing counts the rest of this enclave's allocations.
-  [[nodiscard]] size_t memory_bytes() const override { return total_bytes_; }
+  [[nodiscard]] size_t memory_bytes() const override { return total_bytes_ + bytes_held_by_new(); }
   [[nodiscard]] size_t leaked_bytes() const override { return 0; }
 
  private:

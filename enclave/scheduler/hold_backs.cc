@@ -14,8 +14,7 @@ constexpr std::chrono::hours kLongestHold(24);
 constexpr std::chrono::hours kProbation(1);
 
 Time end_of(const proto::HoldBack& hold) {
-  constexpr uint64_t kLatestMs = 7'258'118'400'000;
-  return Time(std::chrono::milliseconds(std::min(hold.until_unix_ms(), kLatestMs)));
+  return Time(std::chrono::milliseconds(std::min<uint64_t>(hold.until_unix_ms(), kLatestUnixMs)));
 }
 
 }  // namespace

@@ -10,8 +10,7 @@ namespace {
 using engine::EffectKind;
 using engine::EventKind;
 
-// 2200-01-01: past any deadline, and within what Time can hold.
-constexpr double kLatestWakeMs = 7'258'118'400'000;
+constexpr double kLatestWakeMs = kLatestUnixMs;
 
 // A fetch's connection, with its TLS state and its buffers.
 constexpr size_t kFetchBytes = 128 * kKiB;

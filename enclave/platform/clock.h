@@ -10,11 +10,10 @@ namespace tfaas {
 
 // 2026-12-01T00:00:00Z. This code did not exist before, so no honest clock reads earlier.
 inline constexpr int64_t kReleaseUnixS = 1'796'083'200;
-
-using Duration = std::chrono::nanoseconds;
-
 // 2200-01-01. The host may name any time, and this leaves room to add a timeout before 2262, where Time overflows.
 inline constexpr int64_t kLatestUnixMs = 7'258'118'400'000;
+
+using Duration = std::chrono::nanoseconds;
 using Time = std::chrono::sys_time<Duration>;
 
 // The host's word on the time, made to never go back within a run. Used under the enclave's lock.

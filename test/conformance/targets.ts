@@ -9,9 +9,13 @@ const leanMode = process.env["TFAAS_LEAN_MODE"];
 export const LEAN: HostOptions = { engine: "lean", mode: parseMode(leanMode || "emulated") };
 
 /** Declares the tests once for each engine, with a host of its own that has these functions. */
-export function onEachEngine(sources: Record<string, string>, declare: (host: TestHost, engine: Engine) => void): void {
+export function onEachEngine(
+  sources: Record<string, string>,
+  declare: (host: TestHost, engine: Engine) => void,
+  options: HostOptions = {},
+): void {
   describe.each<Engine>(leanMode ? ["lean"] : ["v8", "lean"])("on %s", (engine) => {
-    declare(useHost(sources, engine === "lean" ? LEAN : { engine }), engine);
+    declare(useHost(sources, { ...options, ...(engine === "lean" ? LEAN : { engine }) }), engine);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "enclave/storage/memory_host.h"
+#include "enclave/storage/nodes.h"
 
 namespace tfaas {
 namespace {
@@ -43,6 +44,29 @@ class TreeTest : public testing::Test {
   Records records{host.store, "master secret", 1};
   Tree tree{records, "head"};
 };
+
+TEST_F(TreeTest, OpensANodeOfFormatOneAtItsOwnPlaceAlone) {
+  const Bytes naming_key = crypto::derive("master secret", "tfaas/1 record names");
+  const Bytes key = crypto::derive("master secret", "tfaas/1 record encryption");
+  proto::TreeNode leaf;
+  proto::TreeEntry& entry = *leaf.add_entries();
+  entry.set_key("key");
+  entry.set_value("value");
+  const Bytes context = crypto::transcript({"tfaas/1 record", "1", "1", "here"});
+  proto::Record record;
+  record.set_format_version(1);
+  record.set_epoch(1);
+  record.set_ciphertext(crypto::encrypt(key, context, leaf.SerializeAsString()));
+  host.records[crypto::hmac_sha256(naming_key, "here")] = record.SerializeAsString();
+  host.records[crypto::hmac_sha256(naming_key, "elsewhere")] = record.SerializeAsString();
+
+  NodeCache cache(4096);
+  Nodes nodes(records, cache);
+  auto found = host.finish(nodes.find("here", "key"));
+  ASSERT_EQ(outcome_of(found), "ok");
+  EXPECT_EQ(found->value_or(""), "value");
+  EXPECT_EQ(outcome_of(host.finish(nodes.find("elsewhere", "key"))), "INTEGRITY");
+}
 
 TEST_F(TreeTest, RefusesACommitThatAnotherNodeHasOvertakenAndThenFollowsIt) {
   fill(100);

@@ -228,14 +228,17 @@ it("lets the owner get, set, list and delete by the command", async () => {
   await Promise.all([kv("set", "cli/a", '{"n":1}'), kv("set", "cli/b", "words"), kv("set", "cli/c", "hi", "--bytes")]);
   expect(await run(`return [await kv.get("cli/a"), await kv.get("cli/b")]`)).toEqual([{ n: 1 }, "words"]);
   expect((await kv("delete", "cli/a", "--yes")).status).toBe(0);
-  const [bytes, absent, listed, broken] = await Promise.all([
+  const [bytes, absent, listed, broken, inexact, none] = await Promise.all([
     kv("get", "cli/c"),
     kv("get", "cli/a"),
     kv("list", "--prefix", "cli/"),
     kv("set", "cli/d", "{n:1}"),
+    kv("set", "cli/e", "12345678901234567890"),
+    host.sandbox.tfaas(["kv", "list", "run", "--prefix", "none/"]),
   ]);
   expect([bytes.value, listed.value]).toEqual([{ base64: "aGk=" }, { keys: ["cli/b", "cli/c"] }]);
-  expect([absent.status, absent.value.error.code, broken.status]).toEqual([1, "NOT_FOUND", 2]);
+  expect([absent.status, absent.value.error.code, broken.status, inexact.status]).toEqual([1, "NOT_FOUND", 2, 2]);
+  expect(none).toMatchObject({ status: 0, stdout: "" });
 });
 
 it("replays recorded calls without touching state, and shows where new code writes otherwise", async () => {

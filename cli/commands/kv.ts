@@ -62,13 +62,19 @@ async function set(name: string, key: string, text: string, options: SetOptions,
 }
 
 function parseInline(text: string): unknown {
+  let value: unknown;
   try {
-    return JSON.parse(text);
+    value = JSON.parse(text);
   } catch {
     // What was meant as JSON must not be stored as a string.
     if (!/^\s*["[{]/.test(text)) return text;
     throw new UsageError(`The value is not JSON. Quote it for your shell, as in '{"tea":3}'.`);
   }
+  // Such as a long id, or a short hash like 1234e567, which would be stored as null.
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new UsageError(`The value is a number too large to keep exactly. For a string, write '"${text.trim()}"'.`);
+  }
+  return value;
 }
 
 interface ListOptions extends ConnectionOptions {
@@ -89,7 +95,9 @@ async function list(name: string, options: ListOptions, command: Command): Promi
     } while (cursor !== undefined && keys.length < limit);
   });
   if (cursor !== undefined) note(`There are more. Go on with --cursor ${oneLine(JSON.stringify(cursor))}.`);
-  printResult(command, { keys, cursor }, keys.length > 0 ? keys.map(oneLine).join("\n") : "No keys.");
+  // A script would take any line on stdout for a key.
+  if (keys.length === 0 && !command.optsWithGlobals<{ json?: boolean }>().json) return note("No keys.");
+  printResult(command, { keys, cursor }, keys.map(oneLine).join("\n"));
 }
 
 async function deleteKey(name: string, key: string, options: DeleteOptions, command: Command): Promise<void> {

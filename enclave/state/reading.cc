@@ -8,6 +8,8 @@ namespace tfaas::state {
 namespace {
 
 constexpr size_t kMaxCachedBlobBytes = 256 * kKiB;
+// Each keeps a leaf in memory until all have theirs, whatever the cache's size.
+constexpr size_t kGetsAtOnce = 2048;
 constexpr size_t kBlobBytesAtOnce = 8 * kMiB;
 // A page ends early rather than pass more expired keys than this.
 constexpr size_t kMaxSkippedKeys = 10'000;
@@ -53,7 +55,7 @@ void finish(Requests& reads, Requests::iterator request, Result<Answer> answer) 
 Task<Result<>> answer_gets(SealedTree* tree, NodeCache* cache, Requests* reads, uint64_t now_ms) {
   std::vector<Nodes::Lookup> lookups;
   std::vector<Requests::iterator> gets;
-  for (auto request = reads->begin(); request != reads->end(); ++request) {
+  for (auto request = reads->begin(); request != reads->end() && gets.size() < kGetsAtOnce; ++request) {
     if (request->kind == Request::Kind::kGet) lookups.push_back({gets.emplace_back(request)->key});
   }
   if (auto found = co_await tree->nodes().find_all(tree->head().root(), &lookups); !found) co_return found;

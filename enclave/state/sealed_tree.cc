@@ -9,6 +9,9 @@ namespace {
 
 // Enough that a node which keeps up with the others finds its last head without reading the tree.
 constexpr int kMaxWritersInHead = 24;
+// A write rewrites its neighbours too, so no limit on requests bounds this. The host ends an enclave whose message is
+// longer than boundary/layout.h allows.
+constexpr size_t kMaxCommitBytes = 128 * kMiB;
 
 const Bytes& id_of(const proto::StateWriter& writer) { return writer.id(); }
 
@@ -134,6 +137,10 @@ Task<Result<>> SealedTree::commit(proto::StateHead next, Nodes::Changes changes,
 
   auto root = co_await nodes_.rewrite(head_.root(), std::move(changes), &batch);
   if (!root) co_return co_await explain(root.failure());
+  if (batch.size_bytes() > kMaxCommitBytes) {
+    nodes_.forget_replaced();
+    co_return too_large("These writes would rewrite over 128 MiB of the state, so none happened. Make fewer at once.");
+  }
   next.set_root(std::move(*root));
   batch.expect(kHeadPlace, stamp_);
   Records::Stamp stamp = batch.put(kHeadPlace, next.SerializeAsString());

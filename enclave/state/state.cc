@@ -11,6 +11,8 @@ using std::chrono::milliseconds;
 
 constexpr Time kAtOnce{};
 constexpr size_t kRoundBytes = 2 * kMiB;
+// A page that a transaction has listed is short to name, but is read again in full to check it.
+constexpr size_t kSeenPageBytes = 16 * kKiB;
 constexpr milliseconds kTurnPoll(2);
 constexpr milliseconds kLeasePoll(20);
 // Also so that those who no longer want a lease leave the line.
@@ -166,7 +168,7 @@ Task<Result<>> State::write(Round* round) {
       round->writes.erase(request);
       continue;
     }
-    size_bytes += may_wait ? 0 : request->size_bytes();
+    size_bytes += may_wait ? 0 : request->size_bytes() + (request->ranges.size() * kSeenPageBytes);
     taken.splice(taken.end(), round->writes, request);
   }
   if (size_bytes >= kRoundBytes) round->wake_by(kAtOnce);

@@ -150,6 +150,29 @@ TEST_F(StateTest, ReadsAFewRecordsForOneOfManyKeysAndNoneForAHotOne) {
   EXPECT_GT(host.read_count, 0);
 }
 
+TEST_F(StateTest, SpreadsAFloodOfGetsOverRounds) {
+  Peer& node = start(true);
+  std::vector<Answering> gets;
+  gets.reserve(3000);
+  for (int n = 0; n < 3000; ++n) gets.push_back(ask(*node.state, getting("n")));
+  EXPECT_EQ(outcome_of(finish(gets.front())), "ok");
+  EXPECT_FALSE(gets.back().await_ready());
+  EXPECT_EQ(outcome_of(finish(gets.back())), "ok");
+}
+
+TEST_F(StateTest, SpreadsTheCheckingOfManyPagesOverRounds) {
+  Peer& node = start(true);
+  Request request;
+  request.ranges.assign(100, SeenRange{Range{"k"}, digest_of_page(R"({"keys":[]})")});
+  const Answering first = ask(*node.state, request);
+  const Answering second = ask(*node.state, request);
+  const Answering third = ask(*node.state, request);
+  EXPECT_EQ(finish(first)->kind, Answer::Kind::kNothing);
+  EXPECT_FALSE(third.await_ready());
+  EXPECT_EQ(finish(second)->kind, Answer::Kind::kNothing);
+  EXPECT_EQ(finish(third)->kind, Answer::Kind::kNothing);
+}
+
 TEST_F(StateTest, NeverGivesAWrongValueWhateverOneRecordBecomes) {
   Peer& writer = start();
   fill(writer, 60, "old");

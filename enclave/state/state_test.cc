@@ -327,6 +327,19 @@ TEST_F(StateTest, KeepsToItsQuotaAndGetsRoomBackFromWhatExpires) {
   EXPECT_EQ(outcome(node, setting("b", "shorter")), "ok");
 }
 
+TEST_F(StateTest, SendsNoCommitThatIsTooLongForTheHost) {
+  NodeCache cache(kMiB);
+  SealedTree tree(records, start().state->id, cache);
+  ASSERT_EQ(outcome_of(finish(tree.refresh())), "ok");
+  Records::Batch batch(tree.records());
+  const Bytes piece(kMiB, 'x');
+  for (int n = 0; n < 129; ++n) batch.add(piece);
+  const size_t record_count = host.records.size();
+  const Task<Result<>> committing = tree.commit(tree.head(), {}, std::move(batch));
+  EXPECT_EQ(outcome_of(finish(committing)), "TOO_LARGE");
+  EXPECT_EQ(host.records.size(), record_count);
+}
+
 TEST_F(StateTest, LeavesNoRecordOnceItIsDeleted) {
   Peer& node = start(true);
   Peer& other = start(true);

@@ -142,6 +142,16 @@ onEachEngine(sources, (host, engine) => {
     expect(await host.client.kv("run").get("sum")).toBe(10);
   });
 
+  it("fences the writes of code that has lost its lease, across awaits, and no others", async () => {
+    const body = `const write = () => ctx.kv.set("fenced", 1).then(() => "written", () => "refused");
+      const [held, taken] = [Promise.withResolvers(), Promise.withResolvers()];
+      const inside = ctx.lease("brief", 20, async () => { held.resolve(); await taken.promise; return write(); });
+      await held.promise;
+      const outside = taken.promise.then(write);
+      return ctx.lease("brief", 60_000, () => (taken.resolve(), Promise.all([inside, outside])))`;
+    expect(await run(body)).toEqual(["refused", "written"]);
+  });
+
   it("runs a scheduled handler", async () => {
     await host.deploy({
       "nightly.js": `export const config = { crons: ["0 0 29 2 *"] };

@@ -44,7 +44,10 @@ export async function main([option, ...sourceFolders]: string[]): Promise<void> 
   const parts = await countLean(toolchain);
   const source = parts.filter(([name]) => name !== GENERATED);
   const [all, withGenerated] = [totalOf(source.map(([, count]) => count)), totalOf(parts.map(([, count]) => count))];
-  const sums = [["all source", all], ["with the C++ that protoc generates from the schemas", withGenerated]] as const;
+  const sums = [
+    ["all source", all],
+    ["with the C++ that protoc generates from the schemas", withGenerated],
+  ] as const;
   const rows = [...source, ...sums].map(([name, { files, lines }]) => [name, files, lines]);
   printTable(["the lean enclave", "files", "lines of code"], rows);
   if (all.lines >= PAPER_LINES) throw new Error(`the lean enclave's source has outgrown ${PAPER_LINES} lines.`);

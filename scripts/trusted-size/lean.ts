@@ -34,7 +34,10 @@ export async function countLean(toolchain: Toolchain): Promise<[string, Count][]
       "tfaas, C++",
       countFiles(listFiles(inRepo("enclave/sgx-sdk")).filter((file) => /(?<!simulation)\.(cc|h|edl)$/.test(file))),
     ],
-    ["tfaas, protobuf schemas", countFiles(listFiles(inRepo("proto/tfaas")).filter((file) => !file.endsWith("host.proto")))],
+    [
+      "tfaas, protobuf schemas",
+      countFiles(listFiles(inRepo("proto/tfaas")).filter((file) => !file.endsWith("host.proto"))),
+    ],
     ...embeddedScripts(),
     ...(await compiledFiles(toolchain)).flatMap(countOf),
     ...linkedCounts(),

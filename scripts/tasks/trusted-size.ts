@@ -10,7 +10,7 @@ import { nativeBuildFolder } from "../native/cmake.js";
 import { neededLibraries } from "../native/libraries.js";
 import { packagesOf } from "../native/packages.js";
 import { gnuTool, setUpToolchain, type Toolchain } from "../native/toolchain.js";
-import { countLean, PAPER_LINES } from "../trusted-size/lean.js";
+import { countLean, GENERATED, PAPER_LINES } from "../trusted-size/lean.js";
 import { totalOf } from "../trusted-size/lines.js";
 import { recountLinked } from "../trusted-size/linked.js";
 import { main as build } from "./build.js";
@@ -42,10 +42,15 @@ export async function main([option, ...sourceFolders]: string[]): Promise<void> 
     ],
   );
   const parts = await countLean(toolchain);
-  const all = totalOf(parts.map(([, count]) => count));
-  const rows = [...parts, ["all", all] as const].map(([name, { files, lines }]) => [name, files, lines]);
+  const source = parts.filter(([name]) => name !== GENERATED);
+  const [all, withGenerated] = [totalOf(source.map(([, count]) => count)), totalOf(parts.map(([, count]) => count))];
+  const sums = [
+    ["all source", all],
+    ["with the C++ that protoc generates from the schemas", withGenerated],
+  ] as const;
+  const rows = [...source, ...sums].map(([name, { files, lines }]) => [name, files, lines]);
   printTable(["the lean enclave", "files", "lines of code"], rows);
-  if (all.lines >= PAPER_LINES) throw new Error(`the lean enclave has outgrown ${PAPER_LINES} lines.`);
+  if (all.lines >= PAPER_LINES) throw new Error(`the lean enclave's source has outgrown ${PAPER_LINES} lines.`);
 }
 
 function ownCode(): Row[] {

@@ -31,7 +31,8 @@ it("compiles a large bundle once for all runs of the enclave, and again only if 
   await host.deploy({ "large.js": largeSource() });
   const before = await sqlBetweenRuns("SELECT hex(name) FROM records");
   expect(await host.client.call("large")).toEqual(FIRST_ANSWER);
-  const isNew = `hex(name) NOT IN ('${before.join("', '")}')`;
+  // The function's log adds short records.
+  const isNew = `length(value) > 10000 AND hex(name) NOT IN ('${before.join("', '")}')`;
   // Each write has a salt of its own.
   const readCache = () => sqlBetweenRuns(`SELECT hex(substr(value, 1, 64)) FROM records WHERE ${isNew}`);
   const written = await readCache();

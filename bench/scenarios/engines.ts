@@ -9,11 +9,12 @@ import { driveWithSdk } from "../load/sdk.js";
 import { liveThreadsCpuNs, pssBytes } from "../measure/usage.js";
 import type { Options } from "../options.js";
 import { connectTo } from "../servers/tfaas.js";
-import { distinctFunctions } from "./loading.js";
 import type { Contender, Metric, Sample, Scenario } from "./scenario.js";
 
 const workloadNames = ["echo", "fibonacci", "base64", "3dcube", "jpeg"];
 const concurrency = 8;
+// Each takes a build.
+const mostSmallFunctions = 300;
 
 const metrics: Record<string, Metric> = {
   coldStartMs: { label: "a small function's cold start to the first answer, ms", better: "lower" },
@@ -43,7 +44,7 @@ export const engines: Scenario = {
       const input: unknown = JSON.parse(readFileSync(inRepo("examples/inputs", `${name}.json`), "utf8"));
       workloads.push({ name, input, built: await bundle(inRepo("examples", `${name}.ts`)) });
     }
-    const small = await buildSmallFunctions(options.functions + 1);
+    const small = await buildSmallFunctions(Math.min(options.functions, mostSmallFunctions) + 1);
     return [await contender("lean", small, workloads, options), await contender("v8", small, workloads, options)];
   },
 };
@@ -51,8 +52,8 @@ export const engines: Scenario = {
 async function buildSmallFunctions(count: number): Promise<Bundle[]> {
   const { folder } = new ScratchProject();
   const bundles = [];
-  for (const [index, source] of distinctFunctions(count, "").entries()) {
-    writeFileSync(join(folder, `f${index}.js`), `export default ${source};`);
+  for (let index = 0; index < count; index++) {
+    writeFileSync(join(folder, `f${index}.js`), `export default (input) => ({ sum: input.term + ${index} });`);
     bundles.push(await bundle(join(folder, `f${index}.js`)));
   }
   return bundles;

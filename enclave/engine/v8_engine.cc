@@ -7,8 +7,9 @@
 #include "enclave/engine/engine.h"
 #include "enclave/engine/image.h"
 #include "enclave/engine/page_allocator.h"
-#include "enclave/engine/spare_sandboxes.h"
+#include "enclave/engine/spares.h"
 #include "enclave/engine/v8_platform.h"
+#include "enclave/engine/v8_sandbox.h"
 #include "enclave/platform/cores.h"
 
 namespace tfaas::engine {
@@ -69,7 +70,7 @@ class V8Engine : public Engine {
  private:
   std::unique_ptr<v8::Platform> platform_ = make_platform();
   Image image_;
-  SpareSandboxes spares_{image_};
+  Spares<V8Sandbox> spares_{[this](size_t limit_bytes) { return std::make_unique<V8Sandbox>(image_, limit_bytes); }};
 };
 
 }  // namespace

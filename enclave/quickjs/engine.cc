@@ -1,5 +1,6 @@
 #include "enclave/engine/engine.h"
 
+#include "enclave/engine/spares.h"
 #include "enclave/quickjs/counted_new.h"
 #include "enclave/quickjs/sandbox.h"
 
@@ -23,7 +24,9 @@ class Engine : public engine::Engine {
     return Ok{};
   }
   std::unique_ptr<engine::Sandbox> create_sandbox(FunctionRef function, size_t memory_limit_bytes) override {
-    return std::make_unique<Sandbox>(api_, std::move(function), memory_limit_bytes, total_bytes_);
+    std::unique_ptr<Sandbox> sandbox = spares_.take(memory_limit_bytes);
+    sandbox->assign(std::move(function));
+    return sandbox;
   }
   [[nodiscard]] size_t memory_bytes() const override { return total_bytes_ + bytes_held_by_new(); }
   [[nodiscard]] size_t leaked_bytes() const override { return 0; }
@@ -31,6 +34,8 @@ class Engine : public engine::Engine {
  private:
   ApiBytecode api_ = compile_api();
   std::atomic<size_t> total_bytes_ = 0;
+  engine::Spares<Sandbox> spares_{
+      [this](size_t limit_bytes) { return std::make_unique<Sandbox>(api_, limit_bytes, total_bytes_); }};
 };
 
 }  // namespace

@@ -8,9 +8,8 @@
 
 namespace tfaas::quickjs {
 
-Sandbox::Sandbox(const ApiBytecode& api, FunctionRef function, size_t memory_limit_bytes,
-                 std::atomic<size_t>& total_bytes)
-    : api_(api), function_(std::move(function)), heap_(memory_limit_bytes, total_bytes), outbox_(memory_limit_bytes) {
+Sandbox::Sandbox(const ApiBytecode& api, size_t memory_limit_bytes, std::atomic<size_t>& total_bytes)
+    : api_(api), heap_(memory_limit_bytes, total_bytes), outbox_(memory_limit_bytes) {
   run([this] { open_runtime(); });
 }
 

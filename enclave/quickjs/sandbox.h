@@ -18,7 +18,10 @@ inline constexpr std::array kHookNames{"onEvent", "onRejection", "afterRejection
 
 class Sandbox : public engine::Sandbox {
  public:
-  Sandbox(const ApiBytecode& api, FunctionRef function, size_t memory_limit_bytes, std::atomic<size_t>& total_bytes);
+  Sandbox(const ApiBytecode& api, size_t memory_limit_bytes, std::atomic<size_t>& total_bytes);
+
+  // Once, before the first event.
+  void assign(FunctionRef function) { function_ = std::move(function); }
 
   static Sandbox& of(JSContext* context) { return *static_cast<Sandbox*>(JS_GetContextOpaque(context)); }
 

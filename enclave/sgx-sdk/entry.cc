@@ -64,7 +64,8 @@ Bytes ask_for_quote(ByteView report_data) {
     std::memcpy(&own, sgx_self_report(), sizeof own);
     const std::unique_ptr<Platform> platform =
         adapt_to_mode(open_sgx_platform(own, get_sealing_key, ask_for_quote), collateral);
-    const std::unique_ptr<engine::Engine> engine = engine::start_engine(kCapacity);
+    // Never destroyed, as its thread cannot be joined here.
+    engine::Engine* engine = engine::start_engine(kCapacity).release();
     Enclave(*link, *platform, *engine, kCapacity, EgressRoute::kDirect).run();
   } catch (const std::exception& error) {
     exit_with_reason(*link, error.what());

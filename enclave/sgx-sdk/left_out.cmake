@@ -10,7 +10,7 @@ set(left_out
   inet_pton rand
   # QuickJS's own allocator, in whose place each sandbox has another.
   malloc_usable_size
-  # A std::thread that is not detached.
+  # The engine's thread, which is never ended.
   pthread_join
   # Abseil. No message has a Cord, an arena or an extension, and protobuf logs only as it aborts.
   "_Z.*4absl.*(4Cord|cord_internal|container_internal|status_internal|str_format_internal|log_internal|ThrowStd).*")

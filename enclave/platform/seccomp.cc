@@ -28,7 +28,7 @@ constexpr std::array kAllowedCalls{
     // Clocks and randomness.
     SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_time, SYS_clock_nanosleep, SYS_nanosleep, SYS_getrandom,
     // Threads.
-    SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getaffinity, SYS_getpid, SYS_gettid, SYS_exit,
+    SYS_set_robust_list, SYS_rseq, SYS_sched_yield, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_getaffinity, SYS_getpid, SYS_gettid, SYS_exit,
     SYS_exit_group,
     // Its own signals.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall};

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { format, resolveConfig } from "prettier";
 import { inRepo } from "../../scripts/lib/paths.js";
-import type { ScenarioResult } from "../measure/rounds.js";
+import type { Row, ScenarioResult } from "../measure/rounds.js";
 import { scenarioNames } from "../options.js";
 import { drawChart } from "./chart.js";
 import { describeFigure, describeTarget, judge, targets, type Verdict } from "./targets.js";
@@ -53,8 +53,18 @@ const cell = (value: number | undefined) => (value !== undefined && Number.isFin
 /** Nothing for a scenario that was skipped. */
 function scenarioTable({ metrics }: ScenarioResult): string | undefined {
   const servers = metrics[0]?.rows.map(({ server }) => server) ?? [];
-  const rows = metrics.map(({ label, rows }) => [label, ...rows.map(({ median }) => cell(median))]);
-  return servers.length > 0 ? table(["", ...servers], rows) : undefined;
+  const hasRatio = servers.length === 2 && metrics.some(({ rows }) => ratioIn(rows) !== "");
+  const rows = metrics.map(({ label, rows }) => [
+    label,
+    ...rows.map(({ median }) => cell(median)),
+    ...(hasRatio ? [ratioIn(rows)] : []),
+  ]);
+  return servers.length > 0 ? table(["", ...servers, ...(hasRatio ? ["ratio"] : [])], rows) : undefined;
+}
+
+function ratioIn(rows: Row[]): string {
+  const ratio = cell(rows.flatMap(({ ratios }) => Object.values(ratios))[0]);
+  return ratio && `${ratio}x`;
 }
 
 function targetTable(verdicts: Verdict[]): string {

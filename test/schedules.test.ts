@@ -82,7 +82,10 @@ it("runs a function that was never called at each due time, and none of those ag
   let client: Client | undefined;
   const readRuns = async () => {
     const runs: { scheduledTime: number }[] = [];
-    for await (const { message } of client!.logs("minutely")) runs.push(JSON.parse(message));
+    for await (const { message } of client!.logs("minutely")) {
+      // A run that is under way when the clock skips times out.
+      if (!message.includes("did not answer within")) runs.push(JSON.parse(message));
+    }
     return runs;
   };
   const skipToRun = async (count: number) => {

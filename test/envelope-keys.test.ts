@@ -2,12 +2,13 @@
 import { bundle } from "../bundler/index.js";
 import { connect, type Client } from "../sdk/index.js";
 import { failureOf } from "./support/failure.js";
-import { COUNTER } from "./support/host.js";
 import { HostileHost } from "./support/hostile-host.js";
 import { overHttp1, startProxy, wholeOf, type Forward, type TestProxy } from "./support/proxy.js";
 import { Sandbox } from "./support/sandbox.js";
 
 const KEY_LIFETIME_MINUTES = 5;
+// In its state, as an instance that has been idle for minutes is gone.
+const COUNTER = `export default (_, { kv }) => kv.increment("calls");`;
 
 let sandbox: Sandbox;
 let host: HostileHost;

@@ -101,7 +101,7 @@ Task<Result<Bytes>> Registry::commit_state(std::string name, Bytes id) {
   // Or each deploy of sealed code would add a quota's worth.
   for (const auto& [scope, other] : *others) {
     if (std::ssize(*others) <= kMaxVersions || is_kept(*versions, scope)) continue;
-    changes[state_key(function_id + "/" + scope)] = std::nullopt;
+    changes[state_key((function_id + "/").append(scope))] = std::nullopt;
     changes[deleted_state_key(to_hex(other))] = anchor_of(other);
   }
   auto committed = co_await tree_.commit(std::move(changes), Records::Batch(records_));

@@ -16,7 +16,7 @@ constexpr size_t kFunctionWaitingBytes = 8 * kMiB;
 // A read outlives a connection that closes, and keeps every other provider's calls waiting.
 constexpr size_t kMaxRecordingReads = 4;
 
-size_t waiting_bytes_of(const Bytes& call) { return call.size() + (2 * sizeof call); }
+size_t waiting_bytes_of(const Bytes& call) { return call.size() + (2 * sizeof(Bytes)); }
 
 std::vector<proto::RecordingEntry> entries_of(const std::vector<Bytes>& calls, uint64_t dropped_count) {
   std::vector<proto::RecordingEntry> entries;

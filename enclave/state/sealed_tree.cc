@@ -15,7 +15,7 @@ constexpr size_t kMaxCommitBytes = 128 * kMiB;
 
 const Bytes& id_of(const proto::StateWriter& writer) { return writer.id(); }
 
-Failure in_state(Failure failure) {
+Failure in_state(const Failure& failure) {
   return failure.code == proto::ERROR_CODE_INTEGRITY ? damaged("a record is missing, or is not what the enclave wrote")
                                                      : failure;
 }
@@ -121,7 +121,7 @@ Task<Failure> SealedTree::explain(Failure failure) {
   if (failure.code != proto::ERROR_CODE_INTEGRITY) co_return failure;
   auto has_moved = co_await refresh();
   if (!has_moved) co_return has_moved.failure();
-  co_return *has_moved ? conflict() : in_state(std::move(failure));
+  co_return *has_moved ? conflict() : in_state(failure);
 }
 
 Task<Result<>> SealedTree::commit(proto::StateHead next, Nodes::Changes changes, Records::Batch batch) {

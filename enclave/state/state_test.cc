@@ -100,7 +100,7 @@ TEST_F(StateTest, MatchesAModelAcrossNodesWithTinyCaches) {
   const std::array nodes{&start(true), &start(true)};
   for (Peer* node : nodes) node->states->limit_cache(8 * kKiB);
   std::map<Bytes, Bytes> model;
-  std::mt19937 random(1);  // NOLINT(cert-msc51-cpp,cert-msc32-c): a failure must repeat.
+  std::mt19937 random(1);  // NOLINT(*-random-generator-seed,cert-*): a failure must repeat.
   for (int step = 0; step < 1500; ++step) {
     Peer& node = *nodes.at(random() % 2);
     const Bytes key = std::to_string(random() % 300);

@@ -63,7 +63,8 @@ Task<Result<StateRef>> States::open(std::string name) {
   auto& waiters = opening_[name];
   const Task<Result<StateRef>> opened = waiters.emplace_back();
   if (waiters.size() > 1) return opened;
-  find_or_create(name).then([this, name](const Result<StateRef>& state) {
+  Task<Result<StateRef>> finding = find_or_create(name);
+  finding.then([this, name = std::move(name)](const Result<StateRef>& state) {
     const auto all = opening_.extract(name);
     for (Task<Result<StateRef>>& waiter : all.mapped()) waiter.resolve(state);
   });

@@ -14,7 +14,8 @@ export const racesProgram = join(folder, "bin/tfaas-races");
 export const sanitizerEnv = {
   ...process.env,
   PATH: [join(folder, "bin"), process.env.PATH].join(delimiter),
-  ASAN_OPTIONS: "allow_addr2line=1:handle_abort=1:quarantine_size_mb=32",
+  // Only protobuf's lists mark their unused room, and its parser, which is not instrumented, leaves those marks stale.
+  ASAN_OPTIONS: "allow_addr2line=1:handle_abort=1:quarantine_size_mb=32:detect_container_overflow=0",
   UBSAN_OPTIONS: "allow_addr2line=1:print_stacktrace=1",
   TSAN_OPTIONS: "allow_addr2line=1:halt_on_error=1",
 };

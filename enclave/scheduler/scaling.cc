@@ -69,6 +69,9 @@ bool Scheduler::assign_work(Pool& pool, Time now) {
 bool Scheduler::should_grow(Pool& pool, Time now) const {
   if (pool.slots.size() >= pool.waiting.max_instances() || pool.stopping_count > 0) return false;
   const auto is_busy = [](const SlotRef& slot) { return slot->state != Slot::State::kResting; };
+  // One that only waits, as for its state, can take the calls that another's turn left behind.
+  if (std::ranges::any_of(pool.slots, [&](const SlotRef& slot) { return !is_busy(slot) && !slot->instance.is_full(); }))
+    return false;
   const auto busy_count = static_cast<size_t>(std::ranges::count_if(pool.slots, is_busy));
   // There is none, or all are full of calls that wait for something else.
   if (busy_count == 0) return true;

@@ -86,7 +86,7 @@ TEST_F(SchedulerTest, AddsInstancesWhileCallsKeepWaitingAndGivesThemAllBack) {
   for (int i = 0; i < 30; ++i) submit("p/slow");
   run();
   EXPECT_EQ(outcomes.count("ok"), 30U);
-  EXPECT_GT(engine.alive.size(), 1U);
+  EXPECT_EQ(engine.alive.size(), 2U) << "one for each core";
   pass(10s);
   EXPECT_EQ(engine.alive.size(), 1U);
   pass(40s);

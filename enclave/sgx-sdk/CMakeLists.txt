@@ -55,7 +55,8 @@ add_library(protobuf-lite STATIC ${protobuf} ${abseil} ${TFAAS_PROTOBUF_DIR}/pro
 target_compile_options(protobuf-lite PRIVATE -w -DSTRIP_LOG=1 -idirafter${TFAAS_PROTOBUF_DIR}/protobuf/src)
 
 set(trusted entry.cc ${mode}.cc glibc.cc protobuf.cc system.cc threads.cc)
-set_property(SOURCE ${trusted} PROPERTY COMPILE_OPTIONS ${warnings})
+# Their locks are words inside the libraries' own types.
+set_property(SOURCE ${trusted} PROPERTY COMPILE_OPTIONS ${warnings} -fno-strict-aliasing)
 add_executable(enclave.so ${trusted} lean_t.c ${lean_engine} left_out.lds)
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a OUTPUT_VARIABLE libstdcxx OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(inputs ${lean_engine} ${lean_archives} ${libstdcxx} $<TARGET_FILE:protobuf-lite>)

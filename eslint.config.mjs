@@ -2,6 +2,29 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import tseslint from "typescript-eslint";
 
+const testFiles = ["test/**", "**/*.test.ts", "**/fixtures/**", "**/test-support/**", "**/test-support.ts"];
+
+/**
+ * Refuses, in a folder's shipped source, each relative import that `path` matches.
+ * @param {string} folder
+ * @param {...{ path: string, message: string, allowTypeImports?: boolean }} bans
+ * @returns {import("eslint").Linter.Config}
+ */
+function restrictImports(folder, ...bans) {
+  const patterns = bans.map(({ path, ...rest }) => ({ regex: String.raw`^(\.\./)+${path}`, ...rest }));
+  return {
+    files: [`${folder}/**`],
+    ignores: testFiles,
+    rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
+  };
+}
+
+/** @param {...string} folders Besides those that do not ship. */
+function nothingOf(...folders) {
+  const path = `(${[...folders, "bench", "enclave", "examples", "scripts", "test"].join("|")})/`;
+  return { path, message: "Imports run one way. See docs/architecture.md." };
+}
+
 export default defineConfig(
   globalIgnores(["dist/", "build/", "generated/", "**/.tfaas/"]),
   js.configs.recommended,
@@ -21,15 +44,21 @@ export default defineConfig(
   },
   {
     // Tests, and a page's own scripts, are in no TypeScript project.
-    files: [
-      "test/**",
-      "**/*.test.ts",
-      "**/fixtures/**",
-      "**/test-support/**",
-      "**/test-support.ts",
-      "examples/web-page/public/**",
-    ],
+    files: [...testFiles, "examples/web-page/public/**"],
     extends: [tseslint.configs.disableTypeChecked],
   },
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  restrictImports("cli", nothingOf()),
+  restrictImports("testing", nothingOf("cli")),
+  restrictImports("bundler", nothingOf("cli", "testing"), {
+    path: String.raw`sdk/(?!errors\.js$|protocol/)`,
+    message: "The bundler takes only errors.ts and protocol/ from the SDK.",
+  }),
+  restrictImports("sdk", nothingOf("cli", "testing", "bundler")),
+  restrictImports("sdk/protocol", nothingOf("cli", "testing", "bundler"), {
+    path: String.raw`(?!\.\./|errors\.js$|generated/)`,
+    message: "The bundler loads protocol/, so that takes only errors.ts and types from the rest of the SDK.",
+    allowTypeImports: true,
+  }),
+  restrictImports("shared", nothingOf("cli", "testing", "bundler", "sdk")),
 );

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
-import { makeCouncil, type RealmTerms } from "../sdk/host/terms.js";
+import type { RealmTerms } from "../sdk/host/terms.js";
+import { makeCouncil } from "../sdk/protocol/council.js";
 import { parseFunctionId, parseProviderId } from "../sdk/protocol/names.js";
 import { checkUsage, collectList, UsageError, wholeNumber } from "./usage.js";
 

@@ -7,7 +7,7 @@ import { joinRealm } from "../sdk/host/join.js";
 import { restoreHost, upgradeHost } from "../sdk/host/move.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
-import type { Council } from "../sdk/host/terms.js";
+import type { Council } from "../sdk/protocol/council.js";
 import { failureOf } from "./support/failure.js";
 import { ANY_PORT, ECHO, renamed, TestHost } from "./support/host.js";
 import { isAlive, processesUnder } from "./support/processes.js";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { initRealm } from "../../sdk/host/init.js";
 import type { ModeOptions } from "../../sdk/host/mode.js";
 import type { StoreOptions } from "../../sdk/host/store.js";
-import { NO_COUNCIL } from "../../sdk/host/terms.js";
+import { NO_COUNCIL } from "../../sdk/protocol/council.js";
 import {
   dataDirCommand,
   engineOption,

@@ -1,6 +1,6 @@
 // Whether a host is still the one that was pinned, or seen before.
-import type { Council } from "../host/terms.js";
 import type { RealmPins } from "../lock/format.js";
+import type { Council } from "../protocol/council.js";
 import type { VerifiedEnclave } from "./evidence.js";
 import { refusal } from "./refusal.js";
 

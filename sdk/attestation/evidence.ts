@@ -1,7 +1,7 @@
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { ClaimsSchema, EvidenceSchema, type Claims, type Evidence } from "../../generated/tfaas/attestation_pb.js";
-import type { Council } from "../host/terms.js";
 import { equalBytes, toHex } from "../protocol/bytes.js";
+import type { Council } from "../protocol/council.js";
 import { transcript, verifierOf } from "../protocol/crypto.js";
 import { isRealmId, isTenant } from "../protocol/names.js";
 import { appraise, reportCommitsTo } from "./dcap.js";

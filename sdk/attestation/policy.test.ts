@@ -1,4 +1,4 @@
-import { NO_COUNCIL } from "../host/terms.js";
+import { NO_COUNCIL } from "../protocol/council.js";
 import { INTEL_ROOT } from "./intel-root.js";
 import { checkRealm, checkRoot, type TrustPolicy } from "./policy.js";
 

@@ -1,6 +1,6 @@
 import { TfaasError } from "../errors.js";
-import type { Council } from "../host/terms.js";
 import type { RealmPins } from "../lock/format.js";
+import type { Council } from "../protocol/council.js";
 import { changesSince, describeCouncil, formatChanges } from "./continuity.js";
 import { INTEL_ROOT } from "./intel-root.js";
 import { refusal } from "./refusal.js";

@@ -1,6 +1,6 @@
 import type { ConnectOptions } from "../connect.js";
 import { TfaasError } from "../errors.js";
-import { makeCouncil } from "../host/terms.js";
+import { makeCouncil } from "../protocol/council.js";
 import { parseMeasurement } from "../protocol/names.js";
 import { checkOptionNames } from "../protocol/options.js";
 import type { NamedCouncil, TrustPolicy } from "./policy.js";

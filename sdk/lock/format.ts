@@ -2,7 +2,7 @@
 import type { Attestation } from "../attestation/evidence.js";
 import { formatAddress, parseAddress } from "../channel/address.js";
 import { TfaasError } from "../errors.js";
-import { makeCouncil, NO_COUNCIL, type Council } from "../host/terms.js";
+import { makeCouncil, NO_COUNCIL, type Council } from "../protocol/council.js";
 import { isRealmId, isTenant } from "../protocol/names.js";
 
 const FORMAT_VERSION = 1;

@@ -3,9 +3,9 @@ import { createHash } from "node:crypto";
 import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { installedRuntime } from "../../sdk/host/state.js";
-import { makeCouncil } from "../../sdk/host/terms.js";
 import { approve, type Step } from "../../sdk/protocol/approvals.js";
 import { toHex } from "../../sdk/protocol/bytes.js";
+import { makeCouncil } from "../../sdk/protocol/council.js";
 import { generateKeyLine, parseKeyLine } from "../../sdk/protocol/provider-key.js";
 import { packageRoot } from "../../shared/package-root.js";
 

@@ -1,5 +1,5 @@
 import { createECDH } from "node:crypto";
-import { makeCouncil } from "./terms.js";
+import { makeCouncil } from "./council.js";
 
 const newKey = () => createECDH("prime256v1").generateKeys("hex");
 const [ann, bob] = [newKey(), newKey()];

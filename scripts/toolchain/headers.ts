@@ -1,12 +1,17 @@
 // The toolchain has these two libraries, but not their headers. Their makers' Python packages do.
 import { join } from "node:path";
 import { cachedFolder } from "../lib/cached-folder.js";
-import { capture, progress } from "../lib/processes.js";
+import { progress } from "../lib/processes.js";
 import { pip } from "./pip.js";
+import { fetchSource } from "./source-distribution.js";
 
 // Must be the version inside libnode, whose copy is the one that is linked.
 const ada = { version: "4.0.0", sha256: "da1510328ffbb5a505815f322061137527946a3698bbb70dc53ec086b8086e21" };
-const brotli = { version: "1.2.0", sha256: "e310f77e41941c13340a95976fe66a8a95b01e783d430eeaf7a2f87e0a57dd0a" };
+const brotli = {
+  name: "brotli",
+  version: "1.2.0",
+  sha256: "e310f77e41941c13340a95976fe66a8a95b01e783d430eeaf7a2f87e0a57dd0a",
+};
 
 /** Fetches ada's headers, once, and gives their folder. */
 export async function installAdaHeaders(): Promise<string> {
@@ -20,12 +25,6 @@ export async function installAdaHeaders(): Promise<string> {
 }
 
 /** Fetches Brotli's headers, once, and gives the folder that holds their brotli/. */
-export async function installBrotliHeaders(): Promise<string> {
-  const { version, sha256 } = brotli;
-  const folder = await cachedFolder("brotli", sha256, async (folder) => {
-    progress("fetching Brotli's headers");
-    await pip(folder, `brotli==${version}`, sha256, ["download", "--no-binary=brotli", "--dest", folder]);
-    await capture("tar", ["-xzf", `brotli-${version}.tar.gz`, "--no-same-owner"], { cwd: folder });
-  });
-  return join(folder, `brotli-${version}/c/include`);
+export function installBrotliHeaders(): Promise<string> {
+  return fetchSource("brotli", brotli, "c/include");
 }

@@ -2,6 +2,8 @@
 import { createHash } from "node:crypto";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { KvScope, ManifestSchema } from "../generated/tfaas/manifest_pb.js";
+import { MAX_PAYLOAD_BYTES } from "../sdk/protocol/limits.js";
+import { formatHash } from "../sdk/protocol/names.js";
 import { TENANCIES } from "../sdk/protocol/tenancy.js";
 import { packageVersion } from "../shared/package-root.js";
 import type { Config } from "./entry/config.js";
@@ -10,7 +12,6 @@ import { fail } from "./problem.js";
 import type { Package } from "./source/project.js";
 
 const FORMAT_VERSION = 1;
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_MANIFEST_BYTES = 256 * 1024;
 
 export function encodeManifest(
@@ -20,8 +21,8 @@ export function encodeManifest(
   packages: Package[],
 ): Uint8Array {
   const shrink = "Import less, or pass large data as input.";
-  checkSize("the bundle", code, MAX_FILE_BYTES, shrink);
-  checkSize("the source map", sourceMap, MAX_FILE_BYTES, shrink);
+  checkSize("the bundle", code, MAX_PAYLOAD_BYTES, shrink);
+  checkSize("the source map", sourceMap, MAX_PAYLOAD_BYTES, shrink);
 
   const releases = new Map(packages.map(({ name, version }) => [`${name}@${version}`, { name, version }]));
   const rules = new Map(config.egress.map((rule) => [JSON.stringify(rule), rule]));
@@ -59,7 +60,7 @@ export function encodeManifest(
 }
 
 export function hashOf(manifest: Uint8Array): string {
-  return `sha256:${sha256(manifest).toString("hex")}`;
+  return formatHash(sha256(manifest));
 }
 
 function sha256(bytes: Uint8Array): Buffer {

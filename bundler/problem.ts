@@ -48,8 +48,3 @@ export function escapeControls(text: string): string {
     (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
-
-export function messageOf(error: unknown): string {
-  const hasMessage = typeof error === "object" && error !== null && "message" in error;
-  return String(hasMessage ? error.message : error);
-}

@@ -1,7 +1,8 @@
 // A parsed file, with its types stripped, and what its top-level names stand for.
 import { parse, type AnyNode, type Options, type Program } from "acorn";
 import { recursive, simple } from "acorn-walk";
-import { fail, messageOf, type Place } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail, type Place } from "../problem.js";
 import type { SourceFile } from "../source/project.js";
 import type { Sources } from "../source/sources.js";
 
@@ -49,7 +50,7 @@ export class Script {
       });
     } catch (error) {
       const { loc } = error as { loc: { line: number; column: number } };
-      const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, "");
+      const reason = reasonOf(error).replace(/ \(\d+:\d+\)$/, "");
       fail(`syntax error: ${reason}`, "Fix the file, and build again.", this.sources.placeOf(this.file, loc));
     }
   }

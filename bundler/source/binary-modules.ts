@@ -1,5 +1,6 @@
 // Binary files as JavaScript modules, since a function has no files to read.
-import { fail, messageOf } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail } from "../problem.js";
 import { isRelative } from "./resolver.js";
 
 // Node has this global, but TypeScript declares it only with the DOM.
@@ -63,7 +64,7 @@ function inspectWasm(bytes: Buffer, shownAs: string): { imports: string[]; expor
         .filter((name) => name !== "default"),
     };
   } catch (error) {
-    fail(messageOf(error), "Build the file again; if it uses new WebAssembly features, use a newer Node.", {
+    fail(reasonOf(error), "Build the file again; if it uses new WebAssembly features, use a newer Node.", {
       file: shownAs,
     });
   }

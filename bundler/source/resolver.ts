@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import enhancedResolve, { type Resolver as FileResolver } from "enhanced-resolve";
-import { fail, messageOf } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail } from "../problem.js";
 import { isMachineBound } from "./machine-bound.js";
 import { isAddonFile, isAddonLoader, refuseAddon } from "./native-addons.js";
 import { findBuiltin, type Builtin } from "./node-builtins.js";
@@ -88,7 +89,7 @@ export class Resolver {
       // The resolver escapes "#" in a path, to tell it from a fragment.
       return { found: found && found.replaceAll("\0#", "#") };
     } catch (error) {
-      return { error: messageOf(error) };
+      return { error: reasonOf(error) };
     }
   }
 

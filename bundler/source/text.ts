@@ -1,13 +1,14 @@
 // Reads text so that how an editor or a checkout saved it makes no difference.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
-import { fail, messageOf } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail } from "../problem.js";
 
 export function readBytes(path: string, shownAs: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    fail(`cannot be read: ${messageOf(error)}`, "Check its permissions.", { file: shownAs });
+    fail(`cannot be read: ${reasonOf(error)}`, "Check its permissions.", { file: shownAs });
   }
 }
 
@@ -28,9 +29,9 @@ export function parseJson(text: string, shownAs: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const position = /position (\d+)/.exec(reasonOf(error))?.[1];
     const line = position === undefined ? undefined : lineAt(text, Number(position));
-    const reason = messageOf(error).replace(/\s+/g, " ");
+    const reason = reasonOf(error).replace(/\s+/g, " ");
     fail(`invalid JSON: ${reason}`, "Fix the file, and build again.", { file: shownAs, line });
   }
 }

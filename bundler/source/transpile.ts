@@ -1,7 +1,8 @@
 // TypeScript and JSX to JavaScript. Of all configuration files, only tsconfig.json has a say.
 import { stripVTControlCharacters } from "node:util";
 import { transformSync, type Options, type ReactConfig } from "@swc/core";
-import { fail, messageOf } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail } from "../problem.js";
 import type { SourceFile } from "./project.js";
 import type { Tsconfig } from "./tsconfig.js";
 
@@ -28,7 +29,7 @@ export function transpile(text: string, file: SourceFile, tsconfig: CompilerOpti
     const usesCommonJs = /\b(module\.exports|exports\.[\w$]+)\s*=/.test(code);
     return { code: usesCommonJs ? code.replace(/^export \{ \};$/m, "") : code, map };
   } catch (error) {
-    const report = stripVTControlCharacters(messageOf(error));
+    const report = stripVTControlCharacters(reasonOf(error));
     const reason = /^\s*[x×] (.+)$/m.exec(report)?.[1] ?? report.trim().split("\n")[0];
     // The quotation of a file with one line has no position above it.
     const line = /^\s*(?:,-|╭─)\[[^\]\n]*?(\d+):\d+\]/m.exec(report)?.[1] ?? /^\s*(\d+) [|│]/m.exec(report)?.[1];

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { createPathsMatcher, parseTsconfig, type TsConfigJson } from "get-tsconfig";
 import { parse, printParseErrorCode, type ParseError } from "jsonc-parser";
-import { fail, messageOf, ProblemError } from "../problem.js";
+import { reasonOf } from "../../sdk/errors.js";
+import { fail, ProblemError } from "../problem.js";
 import { portablePath, type SourceFile } from "./project.js";
 import { decodeText, lineAt, readBytes } from "./text.js";
 
@@ -48,7 +49,7 @@ export class Tsconfigs {
       return { options: config.compilerOptions ?? {}, candidatesFor: matcher ?? (() => []) };
     } catch (error) {
       if (files.error) throw files.error;
-      fail(messageOf(error), "Fix the file, or install the package that it extends.", { file });
+      fail(reasonOf(error), "Fix the file, or install the package that it extends.", { file });
     }
   }
 }

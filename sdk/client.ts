@@ -20,6 +20,7 @@ import { formatHash, parseFunctionId } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
 import type { ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 import * as receipts from "./receipts/calls.js";
 import type { Receipt } from "./receipts/format.js";
 import { ReceiptCaller } from "./receipts/receipt-caller.js";
@@ -273,7 +274,7 @@ export class Client {
       const message = { case: "listFunctions", value: { afterName: functions.at(-1)?.name ?? "" } } as const;
       const page = expectReply(await this.#link.send({ message, readOnly: true }), "functionList");
       for (const { name, hash, isPublic, deployedAtMs } of page.functions) {
-        const deployedAt = new Date(Number(deployedAtMs)).toISOString();
+        const deployedAt = isoTime(deployedAtMs);
         functions.push({ ...this.#deployment(name, formatHash(hash)), public: isPublic, deployedAt });
       }
       if (!page.hasMore || page.functions.length === 0) return functions;

@@ -1,6 +1,7 @@
 import type { Domain as DomainMessage } from "../generated/tfaas/channel_pb.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
+import { encodeText } from "./protocol/bytes.js";
 import { parseHostname } from "./protocol/hostnames.js";
 import { expectReply } from "./protocol/replies.js";
 
@@ -69,7 +70,7 @@ function tidyPem(pem: string, what: string): string {
   if (typeof pem !== "string") throw new TfaasError("BAD_INPUT", `The ${what} must be a string. Read it as "utf8".`);
   const lines = pem.replace(/-----(BEGIN|END) [A-Z0-9 ]+-----/g, "\n$&\n").split(/[\r\n]/);
   const tidy = lines.flatMap((line) => (line.trim() ? `${line.trim()}\n` : [])).join("");
-  if (new TextEncoder().encode(tidy).length <= MAX_PEM_BYTES) return tidy;
+  if (encodeText(tidy).length <= MAX_PEM_BYTES) return tidy;
   throw new TfaasError("TOO_LARGE", `The ${what} is past the limit of 24 KiB. Leave out all that it does not need.`);
 }
 

@@ -5,6 +5,7 @@ import { grantKey } from "./protocol/key-chain.js";
 import { checkOptionNames } from "./protocol/options.js";
 import { generateFurtherKeyLine, parseKeyLine, type ProviderKey } from "./protocol/provider-key.js";
 import { expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 
 /**
  * One of the provider's keys that this host accepts.
@@ -57,7 +58,7 @@ export async function listKeys(link: Link, own: ProviderKey): Promise<ListedKey[
       deployOnly: grant.isDeployOnly,
       publicKey: toHex(grant.publicKey),
       inUse: equalBytes(grant.publicKey, own.publicKey),
-      ...(createdBy && { createdAt: new Date(Number(createdAtMs)).toISOString(), createdBy }),
+      ...(createdBy && { createdAt: isoTime(createdAtMs), createdBy }),
     };
   });
 }

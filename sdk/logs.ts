@@ -8,6 +8,7 @@ import type { LogEntry, LogOptions } from "./log-entry.js";
 import { fromHex, toHex } from "./protocol/bytes.js";
 import { formatHash } from "./protocol/names.js";
 import { errorOf, expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 import { mapFrames, mapPositions, type SourceMaps } from "./source-maps.js";
 
 // In the order of LogLevel.
@@ -99,7 +100,7 @@ export class LogReader {
       const map = await maps.get(hash);
       const frames = mapFrames(stack, map).join("\n");
       entries.push({
-        time: new Date(Number(stored.timeMs)).toISOString(),
+        time: isoTime(stored.timeMs),
         level: LEVELS[stored.level],
         ...(stored.requestId && { requestId: stored.requestId }),
         ...(stored.code && { code: stored.code as NonNullable<LogEntry["code"]> }),

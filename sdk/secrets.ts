@@ -2,10 +2,12 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { SecretValuesSchema } from "../generated/tfaas/secrets_pb.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
+import { encodeText } from "./protocol/bytes.js";
 import { checkSize, MAX_SECRET_BYTES, MAX_SECRETS_BYTES } from "./protocol/limits.js";
 import { parseSecretName } from "./protocol/names.js";
 import { checkOptionNames } from "./protocol/options.js";
 import { expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 
 /**
  * All that can be read of a secret.
@@ -83,7 +85,7 @@ export class Secrets {
       const message = { case: "listSecrets", value: { afterName: secrets.at(-1)?.name ?? "" } } as const;
       const page = expectReply(await this.#link.send({ message, readOnly: true }), "secretList");
       for (const { name, changedAtMs, isGenerated } of page.secrets) {
-        secrets.push({ name, changedAt: new Date(Number(changedAtMs)).toISOString(), generated: isGenerated });
+        secrets.push({ name, changedAt: isoTime(changedAtMs), generated: isGenerated });
       }
       if (!page.hasMore || page.secrets.length === 0) return secrets;
     }
@@ -115,7 +117,7 @@ function checkValues(values: unknown): void {
         `The secret ${name} ${problem}. Give it text, with any bytes as hex or base64.`,
       );
     }
-    if (new TextEncoder().encode(value).length > MAX_SECRET_BYTES) throw secretTooLarge(name);
+    if (encodeText(value).length > MAX_SECRET_BYTES) throw secretTooLarge(name);
   }
 }
 

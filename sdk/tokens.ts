@@ -1,10 +1,11 @@
 import type { Token as TokenMessage } from "../generated/tfaas/access_pb.js";
 import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
-import { toHex } from "./protocol/bytes.js";
+import { encodeText, toHex } from "./protocol/bytes.js";
 import { sha256 } from "./protocol/crypto.js";
 import { checkOptionNames } from "./protocol/options.js";
 import { expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 
 const TOKEN = /^tfaas_[0-9a-f]{32}_[0-9a-f]{64}$/;
 const TOKEN_ID = /^[a-z0-9-]{1,63}\.[0-9a-f]{16}$/;
@@ -87,7 +88,7 @@ export function parseIdOrToken(text: string): string {
 
 // An id is its function's name, and the start of the token's hash.
 async function findId(link: Link, token: string): Promise<string> {
-  const ending = `.${toHex(await sha256(new TextEncoder().encode(token))).slice(0, 16)}`;
+  const ending = `.${toHex(await sha256(encodeText(token))).slice(0, 16)}`;
   const found = (await listTokens(link, "")).find(({ id }) => id.endsWith(ending));
   if (found) return found.id;
   throw new TfaasError("NOT_FOUND", "You have no such token here. It was revoked, or is for another host or provider.");
@@ -98,7 +99,7 @@ function tokenOf({ id, label, createdAtMs, expiresAtMs }: TokenMessage): ListedT
     id,
     name: id.slice(0, id.indexOf(".")),
     ...(label && { label }),
-    createdAt: new Date(Number(createdAtMs)).toISOString(),
-    ...(expiresAtMs > 0n && { expiresAt: new Date(Number(expiresAtMs)).toISOString() }),
+    createdAt: isoTime(createdAtMs),
+    ...(expiresAtMs > 0n && { expiresAt: isoTime(expiresAtMs) }),
   };
 }

@@ -2,6 +2,7 @@ import type { Link } from "./channel/link.js";
 import { TfaasError } from "./errors.js";
 import { formatHash, parseHashPin } from "./protocol/names.js";
 import { expectReply } from "./protocol/replies.js";
+import { isoTime } from "./protocol/times.js";
 
 /**
  * One of the versions that are kept of a function.
@@ -43,7 +44,7 @@ export async function listVersions(link: Link, name: string): Promise<Version[]>
     .map(({ number, hash, deployedAtMs, replacedNumber, keyLabel, isKeyRevoked }, index) => ({
       version: Number(number),
       hash: formatHash(hash),
-      deployedAt: new Date(Number(deployedAtMs)).toISOString(),
+      deployedAt: isoTime(deployedAtMs),
       deployedBy: keyLabel,
       keyRevoked: isKeyRevoked,
       current: index === 0,

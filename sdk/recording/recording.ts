@@ -6,6 +6,7 @@ import { TfaasError } from "../errors.js";
 import { concatBytes, encodeText, equalBytes, isBytes } from "../protocol/bytes.js";
 import { formatHash } from "../protocol/names.js";
 import { expectReply } from "../protocol/replies.js";
+import { isoTime } from "../protocol/times.js";
 import { keptHashesOf, openChain, parse, type Chain } from "./chain.js";
 
 /** A file is this, and then a Recording. */
@@ -61,7 +62,7 @@ export function summarise({ head, calls, droppedCount }: Chain, bytes: Uint8Arra
     calls: calls.map(({ requestId, hash, startedAtMs }) => ({
       requestId,
       hash: formatHash(hash),
-      startedAt: new Date(Number(startedAtMs)).toISOString(),
+      startedAt: isoTime(startedAtMs),
     })),
     trimmed: Number(head.begin),
     dropped: droppedCount,

@@ -108,7 +108,7 @@ async function rejoinIfAsked(options: StartOptions, failure: unknown): Promise<v
 }
 
 async function startAction(listen: Address, status: HostStatus, { child }: HostProcess) {
-  const action = await serveOpenWhisk(listen, parseListenAddress(status.address)).catch((error: unknown) => {
+  const action = await serveOpenWhisk(listen, parseAddress(status.address)).catch((error: unknown) => {
     child.kill();
     throw error;
   });

@@ -1,6 +1,4 @@
-import { parseAcceptTcb } from "../attestation/tcb-policy.js";
-import { shippedMeasurements } from "../attestation/shipped.js";
-import type { TrustPolicy } from "../attestation/policy.js";
+import { parseTrustOptions } from "../attestation/trust-options.js";
 import { parseAddress } from "../channel/address.js";
 import { Checkpoints } from "../channel/checkpoints.js";
 import { TlsLink } from "../channel/link.js";
@@ -12,16 +10,8 @@ import { fingerprintOf } from "./start.js";
 /** Connects as a new provider, trusts this one host, and writes nothing to disk. */
 export async function connectToDisposable({ address, root, measurement }: DisposableHost): Promise<Client> {
   const key = await parseKeyLine(await generateKeyLine(), "A new key");
-  const policy: TrustPolicy = {
-    ownHosts: [{ root: fingerprintOf(root), measurement }],
-    insecureEmulated: false,
-    shippedMeasurements,
-    measurements: undefined,
-    council: undefined,
-    acceptTcb: parseAcceptTcb(undefined),
-    pin: undefined,
-    realm: undefined,
-  };
+  const ownHosts = [{ root: fingerprintOf(root), measurement }];
+  const policy = { ...parseTrustOptions({}), ownHosts, pin: undefined };
   const link = await TlsLink.open(() => [{ address: parseAddress(address), policy }], key, new Checkpoints());
   return new Client(link, { key, provider: key.provider }, {});
 }

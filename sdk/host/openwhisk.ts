@@ -12,7 +12,6 @@ const END_OF_ACTIVATION = "XXX_THE_END_OF_A_WHISK_ACTIVATION_XXX\n";
 /** An envelope with the largest input, in base64. */
 const MAX_BODY_BYTES = 48 * 1024 * 1024;
 const MAX_TIMER_MS = 2 ** 31 - 1;
-const LOOPBACK_FOR: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 class ActionError extends Error {
   constructor(
@@ -23,9 +22,9 @@ class ActionError extends Error {
   }
 }
 
-/** Serves /init and /run at `listen`, for the host that listens at `host` on this machine. */
+/** Serves /init and /run at `listen`, for the host that is reached at `host` on this machine. */
 export async function serveOpenWhisk(listen: Address, host: Address): Promise<{ address: string; close: () => void }> {
-  const action = new Action({ ...host, hostname: LOOPBACK_FOR[host.hostname] ?? host.hostname });
+  const action = new Action(host);
   const server = createServer({ ...SERVER_OPTIONS, requestTimeout: 60_000 }, (incoming, outgoing) => {
     const send = (status: number, result: object) => {
       outgoing.statusCode = status;

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { create, equals, toBinary } from "@bufbuild/protobuf";
-import { StoreLocationSchema, type StoreLocation } from "../../generated/tfaas/host_pb.js";
+import { StoreLocationSchema, type RedisOptions, type StoreLocation } from "../../generated/tfaas/host_pb.js";
 import { TfaasError } from "../errors.js";
 import { readMessage, removeDurably, writeDurably } from "./durable.js";
 import { hasRealm, stateFolder } from "./state.js";
@@ -19,9 +19,14 @@ export interface StoreOptions {
 
 const locationFile = (dataDir: string) => join(stateFolder(dataDir), "store.location");
 
+const readLocation = (dataDir: string) => readMessage(StoreLocationSchema, locationFile(dataDir));
+
+/** It names no realm yet. */
+const locationAt = (redis: RedisOptions | undefined): StoreLocation =>
+  create(StoreLocationSchema, { formatVersion: FORMAT_VERSION, ...(redis && { redis }) });
+
 export function locationOf(store: string): StoreLocation {
-  const redis = parseStoreUrl(store);
-  return create(StoreLocationSchema, { formatVersion: FORMAT_VERSION, ...(redis && { redis }) });
+  return locationAt(parseStoreUrl(store));
 }
 
 export function isOnSharedStore(dataDir: string): boolean {
@@ -29,21 +34,17 @@ export function isOnSharedStore(dataDir: string): boolean {
 }
 
 export function remembersStore(dataDir: string, store: string): boolean {
-  const { redis } = readMessage(StoreLocationSchema, locationFile(dataDir)) ?? {};
-  const remembered = create(StoreLocationSchema, { formatVersion: FORMAT_VERSION, ...(redis && { redis }) });
-  return equals(StoreLocationSchema, remembered, locationOf(store));
+  return equals(StoreLocationSchema, locationAt(readLocation(dataDir)?.redis), locationOf(store));
 }
 
 /** Empty for SQLite. */
 export function realmOnStore(dataDir: string): string {
-  return readMessage(StoreLocationSchema, locationFile(dataDir))?.realm ?? "";
+  return readLocation(dataDir)?.realm ?? "";
 }
 
 /** For a folder that has no realm yet. */
 export function copyStoreUrl(from: string, to: string): void {
-  const { redis } = readMessage(StoreLocationSchema, locationFile(from)) ?? {};
-  const location = create(StoreLocationSchema, { formatVersion: FORMAT_VERSION, ...(redis && { redis }) });
-  writeDurably(locationFile(to), toBinary(StoreLocationSchema, location));
+  writeDurably(locationFile(to), toBinary(StoreLocationSchema, locationAt(readLocation(from)?.redis)));
 }
 
 /** Has the folder remember `store`, unless `start` then fails. The host checks that it holds the folder's realm. */
@@ -61,7 +62,7 @@ export async function withStore<T>(dataDir: string, store: string | undefined, s
   const path = locationFile(dataDir);
   const before = existsSync(path) ? readFileSync(path) : undefined;
   const put = (bytes: Uint8Array | undefined) => (bytes ? writeDurably(path, bytes) : removeDurably(path));
-  const { realm = "", epoch = 0 } = (hadRealm && readMessage(StoreLocationSchema, path)) || {};
+  const { realm = "", epoch = 0 } = (hadRealm && readLocation(dataDir)) || {};
   put(wanted.redis && toBinary(StoreLocationSchema, { ...wanted, realm, epoch }));
   try {
     return await start();

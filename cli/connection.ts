@@ -1,30 +1,21 @@
 import { Option, type Command } from "commander";
 import { isValidName } from "../bundler/entry/name.js";
-import type { PastTrust } from "../sdk/attestation/past-evidence.js";
-import { parseNamedCouncil } from "../sdk/attestation/trust-options.js";
 import { openSession, type Acceptance, type Session } from "../sdk/connect.js";
 import { tokenFromEnvironment } from "../sdk/credentials.js";
 import { startHost } from "../sdk/host/start.js";
 import { hostStatus } from "../sdk/host/status.js";
 import { loadProviderKey } from "../sdk/home/key-file.js";
-import type { Client, NamedCouncil, TcbStatus } from "../sdk/index.js";
-import { findPastTrust } from "../sdk/past-trust.js";
-import { parseFunctionId, parseMeasurement } from "../sdk/protocol/names.js";
+import type { Client } from "../sdk/index.js";
+import { parseFunctionId } from "../sdk/protocol/names.js";
 import { parseToken } from "../sdk/protocol/token.js";
 import { findTarget, namedHost, NoDefaultHost, type Target } from "../sdk/target.js";
-import { acceptTcbOption } from "./accept-tcb.js";
 import { note, whileWaiting } from "./output.js";
 import { styled } from "./style.js";
 import { withNearestName } from "./suggestions.js";
-import { checkUsage, collectList, UsageError, wholeNumber } from "./usage.js";
+import { addTrustOptions, trustOf, type TrustOptions } from "./trust-options.js";
+import { checkUsage, UsageError } from "./usage.js";
 
-export interface ConnectionOptions {
-  host?: string;
-  measurement?: string[];
-  council?: string[];
-  threshold?: number;
-  acceptTcb?: TcbStatus[];
-  insecureEmulated?: boolean;
+export interface ConnectionOptions extends TrustOptions {
   token?: string;
 }
 
@@ -34,41 +25,6 @@ export function connectedCommand(program: Command, name: string): Command {
   return addTrustOptions(program.command(name), "Host options:", host).hook("preAction", (command) => {
     targetOf(command.opts());
   });
-}
-
-/** Adds a command that checks what a host signed earlier. `pastTrustOf` reads its options. */
-export function offlineCommand(program: Command, name: string): Command {
-  const host =
-    "the host whose pins in tfaas.lock apply; it is not contacted (default: TFAAS_HOST, or any that is pinned)";
-  return addTrustOptions(program.command(name), "Trust options:", host);
-}
-
-/** For `verifyPastEvidence`. */
-export function pastTrustOf(options: ConnectionOptions): PastTrust {
-  checkUsage(() => namedHost(options.host));
-  return findPastTrust({ host: options.host, ...trustOf(options) });
-}
-
-export function addTrustOptions(command: Command, heading: string, hostHelp: string): Command {
-  return (
-    command
-      .optionsGroup(heading)
-      .option("--host <host>", hostHelp)
-      .option(
-        "--measurement <hex>",
-        "accept this runtime, in place of the shipped ones; may be repeated",
-        collectMeasurements,
-      )
-      .option("--council <key,...>", "accept a realm whose council has these public keys", collectList)
-      .option("--threshold <count>", "and only if that many of them must approve", wholeNumber("--threshold", 1))
-      .addOption(acceptTcbOption())
-      .option("--insecure-emulated", "accept an emulated host that you did not start")
-      .optionsGroup("Options:")
-      // Before anything slow is built or read.
-      .hook("preAction", () => {
-        councilOf(command.opts());
-      })
-  );
 }
 
 /** Adds a command that a token will do for. All others use the key, whatever `TFAAS_TOKEN` holds. */
@@ -140,19 +96,4 @@ async function startLocalHost(dataDir: string): Promise<void> {
   if (hostStatus(dataDir) === undefined) await loadProviderKey();
   const { launched } = await whileWaiting("Starting the local host", () => startHost({ dataDir }));
   if (launched) note(`Started the local host in ${dataDir}. "tfaas host stop" stops it.`);
-}
-
-function trustOf(options: ConnectionOptions) {
-  const { measurement: measurements, acceptTcb, insecureEmulated } = options;
-  return { measurements, council: councilOf(options), acceptTcb, insecureEmulated };
-}
-
-function councilOf({ council: keys, threshold }: ConnectionOptions): NamedCouncil | undefined {
-  if (keys) return checkUsage(() => parseNamedCouncil({ keys, threshold }));
-  if (threshold !== undefined) throw new UsageError("--threshold belongs to a council. Name its keys with --council.");
-  return undefined;
-}
-
-function collectMeasurements(list: string, earlier: string[] = []): string[] {
-  return collectList(list, earlier).map((hex) => checkUsage(() => parseMeasurement(hex)));
 }

@@ -4,8 +4,8 @@ import type { Command } from "commander";
 import { TfaasError } from "../../sdk/errors.js";
 import { checkUsageFolder } from "../../sdk/usage/folder.js";
 import { sumUsage } from "../../sdk/usage/totals.js";
-import { addTrustOptions, pastTrustOf, type ConnectionOptions } from "../connection.js";
 import { dataDirCommand, providerArgument, type DataDirOptions } from "../local-host.js";
+import { addTrustOptions, pastTrustOf, type TrustOptions } from "../trust-options.js";
 import { addUsageOptions, printUsage, type UsageOptions } from "../usage-output.js";
 import { examples } from "../usage.js";
 
@@ -18,7 +18,7 @@ export function addHostUsage(host: Command): void {
     .action(showUsage);
 }
 
-type Options = DataDirOptions & ConnectionOptions & UsageOptions;
+type Options = DataDirOptions & TrustOptions & UsageOptions;
 
 async function showUsage(provider: string | undefined, options: Options, command: Command): Promise<void> {
   const { dataDir } = options;

@@ -7,11 +7,12 @@ import type { Recording } from "../../sdk/recording/recording.js";
 import { checkRecording } from "../../sdk/recording/saved.js";
 import { replay } from "../../testing/replay/replay.js";
 import { bundleAll } from "../bundles.js";
-import { connectedCommand, functionArgument, pastTrustOf, withClient, type ConnectionOptions } from "../connection.js";
+import { connectedCommand, functionArgument, withClient, type ConnectionOptions } from "../connection.js";
 import { readUpTo } from "../input-files.js";
 import { note, printResult, withProgress } from "../output.js";
 import { describeReplay, warnOfGaps } from "../replay-report.js";
 import { readSecretsFile } from "../secret-input.js";
+import { pastTrustOf } from "../trust-options.js";
 import { examples, UsageError } from "../usage.js";
 
 // The calls, and ten versions of the largest size with their source maps.

@@ -5,12 +5,12 @@ import {
   attestTarget,
   connectedCommand,
   functionArgument,
-  pastTrustOf,
   targetOf,
   useAndClose,
   type ConnectionOptions,
 } from "../connection.js";
 import { warn, whileWaiting } from "../output.js";
+import { pastTrustOf } from "../trust-options.js";
 import { addUsageOptions, printUsage, type UsageOptions } from "../usage-output.js";
 import { examples } from "../usage.js";
 

@@ -4,14 +4,14 @@ import { checkRequest, checkValue, secretsOf } from "../../sdk/receipts/compare.
 import { openReceipt, type OpenedReceipt } from "../../sdk/receipts/open.js";
 import { checkExpected, checkSource, summaryOf } from "../../sdk/receipts/verify.js";
 import { bundleAll } from "../bundles.js";
-import { offlineCommand, pastTrustOf, type ConnectionOptions } from "../connection.js";
 import { printResult, warn } from "../output.js";
 import { readReceipt } from "../receipt-file.js";
 import { receiptReport } from "../receipt-report.js";
 import { readingsOf } from "../receipt-values.js";
+import { offlineCommand, pastTrustOf, type TrustOptions } from "../trust-options.js";
 import { checkUsage, examples, UsageError } from "../usage.js";
 
-type Options = ConnectionOptions &
+type Options = TrustOptions &
   Partial<Record<"input" | "output" | "source" | "request" | "id" | "hash" | "nonce", string>>;
 
 export function addVerifyReceipt(verify: Command): void {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { TfaasError } from "../../sdk/errors.js";
 import { checkUsageFolder } from "../../sdk/usage/folder.js";
 import { sumUsage } from "../../sdk/usage/totals.js";
-import { offlineCommand, pastTrustOf, type ConnectionOptions } from "../connection.js";
+import { offlineCommand, pastTrustOf, type TrustOptions } from "../trust-options.js";
 import { addUsageOptions, printUsage, type UsageOptions } from "../usage-output.js";
 import { examples } from "../usage.js";
 
@@ -14,7 +14,7 @@ export function addVerifyUsage(verify: Command): void {
     .action(verifyUsage);
 }
 
-async function verifyUsage(folder: string, options: ConnectionOptions & UsageOptions, command: Command): Promise<void> {
+async function verifyUsage(folder: string, options: TrustOptions & UsageOptions, command: Command): Promise<void> {
   const chains = await checkUsageFolder(folder, pastTrustOf(options));
   if (chains.every(({ reports, flaws }) => reports.length + flaws.length === 0)) {
     const nextStep = "They belong in a folder that is named by their provider's id.";

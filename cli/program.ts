@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "commander";
-import { reasonOf, TfaasError } from "../sdk/errors.js";
+import { asTfaasError, type TfaasError } from "../sdk/errors.js";
 import { packageVersion } from "../shared/package-root.js";
 import { COMMAND_GROUPS } from "./commands.js";
 import { note, oneLine, printJson } from "./output.js";
@@ -46,7 +46,7 @@ export async function run(args: string[]): Promise<number> {
     return 0;
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
-    const error = asTfaasError(thrown, path);
+    const error = thrown instanceof CommanderError ? asUsageError(thrown, path) : asTfaasError(thrown);
     const { code, message, requestId } = error;
     const reference = `(${code}${requestId ? `, request ${requestId}` : ""})`;
     // These words may be a stranger's.
@@ -90,9 +90,7 @@ function findCommand(command: Command, words: string[], depth = 0): { command: C
   return next ? findCommand(next, words, depth + 1) : { command, depth };
 }
 
-function asTfaasError(thrown: unknown, path: string): TfaasError {
-  if (thrown instanceof TfaasError) return thrown;
-  if (!(thrown instanceof CommanderError)) return new TfaasError("UNAVAILABLE", reasonOf(thrown), { cause: thrown });
+function asUsageError(thrown: CommanderError, path: string): TfaasError {
   const reason = thrown.code === "commander.help" ? "no command was given" : thrown.message.replace(/^error: /, "");
   return new UsageError(`${reason}\n"${path} --help" shows the usage.`);
 }

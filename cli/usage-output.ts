@@ -31,7 +31,7 @@ export function addUsageOptions(command: Command): Command {
 
 function hourOption(flag: string, description: string): Option {
   return new Option(`${flag} <time>`, description).argParser((text) => {
-    const time = parseTime(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00:00Z` : text);
+    const time = parseTime(text);
     if (time && time.getTime() % HOUR_MS === 0) return time;
     throw new UsageError(
       `${flag} "${text}" is not a day or a whole hour of UTC, which is as fine as reports are. ` +

@@ -23,8 +23,7 @@ export const hostnameArgument = (name: string): string => checkUsage(() => parse
 export const secretArgument = (name: string): string => checkUsage(() => parseSecretName(name));
 
 /** A parser for an option that takes a count or a size. */
-export function wholeNumber(option: string, min: number): (text: string) => number {
-  const max = 2 ** 32 - 1;
+export function wholeNumber(option: string, min: number, max = 2 ** 32 - 1): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new UsageError(`${option} takes a whole number from ${min} to ${max}, not ${JSON.stringify(text)}.`);

@@ -69,6 +69,11 @@ export function reasonOf(thrown: unknown): string {
   return [message, code].find((text): text is string => typeof text === "string" && text !== "") ?? String(thrown);
 }
 
+/** Anything that tfaas did not foresee counts as `UNAVAILABLE`. */
+export function asTfaasError(thrown: unknown): TfaasError {
+  return thrown instanceof TfaasError ? thrown : new TfaasError("UNAVAILABLE", reasonOf(thrown), { cause: thrown });
+}
+
 /** The `code` of a system error, such as `ENOENT`. */
 export function systemCodeOf(thrown: unknown): string | undefined {
   return (Object(thrown) as { code?: string }).code;

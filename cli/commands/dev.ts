@@ -7,7 +7,7 @@ import { TfaasError } from "../../sdk/errors.js";
 import { LOOPBACK_RANGES } from "../../sdk/host/listen.js";
 import { nameOption } from "../bundles.js";
 import { parseOrigin } from "../dev/origins.js";
-import { examples, UsageError } from "../usage.js";
+import { examples, wholeNumber } from "../usage.js";
 
 const MAX_PORT = 65_535;
 
@@ -24,7 +24,7 @@ export function addDev(program: Command): void {
     .command("dev")
     .description("serve a function over HTTP on this machine, from an emulated enclave, and reload it at each save")
     .argument("<file>", "a handler, in TypeScript or JavaScript")
-    .option("--port <port>", "on 127.0.0.1; 0 takes any that is free", parsePort, 8787)
+    .option("--port <port>", "on 127.0.0.1; 0 takes any that is free", wholeNumber("--port", 0, MAX_PORT), 8787)
     .addOption(nameOption())
     .option("--env-file <file>", "its secrets, as dotenv or JSON (default: .env, here or beside the handler)")
     .option(
@@ -60,9 +60,4 @@ async function dev(file: string, _options: unknown, command: Command): Promise<v
 function requireFile(path: string): void {
   if (statSync(path, { throwIfNoEntry: false })?.isFile()) return;
   throw new TfaasError("BAD_INPUT", `There is no file "${path}". Check the path. "tfaas init" makes a handler.`);
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
-  throw new UsageError(`--port takes a whole number from 0 to ${MAX_PORT}, not ${JSON.stringify(text)}.`);
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { BuildResult } from "../../bundler/builder.js";
 import type { Bundle } from "../../bundler/index.js";
 import type { Client } from "../../sdk/client.js";
-import { reasonOf, TfaasError } from "../../sdk/errors.js";
+import { asTfaasError, TfaasError } from "../../sdk/errors.js";
 import type { FetchOptions } from "../../sdk/remote-function.js";
 import type { EnvFile } from "./env-file.js";
 import { Watcher } from "./watcher.js";
@@ -115,7 +115,7 @@ export class Reloader {
   #fail(thrown: unknown): void {
     // It may have read a file that was half written.
     if (this.#isStale || this.#isClosed) return;
-    this.#failure = thrown instanceof TfaasError ? thrown : new TfaasError("UNAVAILABLE", reasonOf(thrown));
+    this.#failure = asTfaasError(thrown);
     this.#settings.onFailure(this.#failure, this.#version);
   }
 }

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { reasonOf, systemCodeOf, TfaasError } from "../../sdk/errors.js";
+import { asTfaasError, reasonOf, systemCodeOf, TfaasError } from "../../sdk/errors.js";
 import type { FetchOptions } from "../../sdk/remote-function.js";
 import { bodyOf, headersOf, SERVER_OPTIONS, sendResponse, signalOf } from "../../shared/node-http.js";
 import { objectionTo, preflightHeaders, shareWith } from "./origins.js";
@@ -104,8 +104,4 @@ function switchScheme(headers: Headers, name: string, incoming: IncomingMessage,
 function failureResponse({ code, message, requestId }: TfaasError, status = STATUSES[code] ?? 500): Response {
   const headers = requestId === undefined ? undefined : { "tfaas-request-id": requestId };
   return Response.json({ error: { code, message } }, { status, headers });
-}
-
-function asTfaasError(thrown: unknown): TfaasError {
-  return thrown instanceof TfaasError ? thrown : new TfaasError("UNAVAILABLE", reasonOf(thrown));
 }

@@ -89,8 +89,8 @@ async function acceptOwnState(client: Client): Promise<void> {
   try {
     await client.acceptStateRollback();
   } catch (error) {
-    // A caller without a full key has no state to speak for.
     if (!(error instanceof TfaasError)) throw error;
+    // A caller without a full key has no state to speak for.
     if (error.code !== "UNAUTHORIZED") warn(`Not all of your functions' state can go on. ${error.message}`);
   }
 }

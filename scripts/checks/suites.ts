@@ -50,11 +50,7 @@ export function runJest(args: string[]): Promise<Totals> {
 }
 
 /** Runs a test program and reads its report. One that crashes, or fails outside any test, counts as a failure. */
-export async function runSuite(
-  start: () => Promise<void>,
-  report: string,
-  count: (json: unknown) => Totals,
-): Promise<Totals> {
+async function runSuite(start: () => Promise<void>, report: string, count: (json: unknown) => Totals): Promise<Totals> {
   mkdirSync(dirname(report), { recursive: true });
   rmSync(report, { force: true });
   let leastFailures = 0;

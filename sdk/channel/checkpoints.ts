@@ -133,7 +133,7 @@ export class Checkpoints {
   #drop(checkpoints: Checkpoint[]): void {
     for (const name of checkpoints.map(nameOf)) {
       this.#latest.delete(name);
-      // A state's changes thousands of times between two saves.
+      // A state's checkpoint changes thousands of times between two saves.
       if (!this.#unsaved.delete(name)) this.#superseded.add(name);
       this.#saveSoon();
     }

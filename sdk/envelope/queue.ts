@@ -89,7 +89,7 @@ export async function openReplyWithReceipt(
 }
 
 /** Keeps the receipt that ends a reply. */
-class ReplyReader extends Caller {
+class ReceiptKeeper extends Caller {
   receipt: Receipt | undefined;
 
   override async start(content: CallContent, signal: AbortSignal | undefined): Promise<Answer> {
@@ -117,15 +117,15 @@ async function readReply(replyKey: string, reply: SealedReply) {
         : new Delivery(request, key, () => Promise.resolve(body), undefined).answer,
   };
   const callee = { id: { provider: "", name: "", text: "" }, hashes: [new Uint8Array()] };
-  const reader = new ReplyReader(link, new SourceMaps(link), callee);
+  const caller = new ReceiptKeeper(link, new SourceMaps(link), callee);
   try {
-    return { output: await callForOutput(reader, undefined, {}), receipt: reader.receipt };
+    return { output: await callForOutput(caller, undefined, {}), receipt: caller.receipt };
   } catch (error) {
     if (!(error instanceof TfaasError)) throw error;
-    if (error.mayHaveRun) throw withReceipt(error, reader.receipt);
+    if (error.mayHaveRun) throw withReceipt(error, caller.receipt);
     // A reply speaks for one delivery, and there may have been others.
     const { code, message, requestId } = error;
-    throw withReceipt(new TfaasError(code, message, { requestId, mayHaveRun: true }), reader.receipt);
+    throw withReceipt(new TfaasError(code, message, { requestId, mayHaveRun: true }), caller.receipt);
   } finally {
     await body.return?.().catch(() => undefined);
   }

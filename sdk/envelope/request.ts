@@ -18,7 +18,7 @@ const MAX_STREAMED_INPUT_BYTES = 128 * 1024 * 1024;
 export interface Sender {
   key: ProviderKey | undefined;
   realm: string;
-  /** The request runs only if the registry's head extends them all. */
+  /** The request runs only if the enclave's history extends them all. */
   checkpoints: readonly Checkpoint[];
 }
 

@@ -22,12 +22,12 @@ export function checkpointsAtHome(acceptsRollback = false): Checkpoints {
 }
 
 /** Only `forget` throws: without a usable home, a client still has the checkpoints in its memory. */
-export class CheckpointFolder implements CheckpointStore {
-  readonly path: string;
+class CheckpointFolder implements CheckpointStore {
+  readonly #path: string;
 
   constructor(realm: string, root: string) {
     // An emulated host can claim any realm's id. With its root in the name, it cannot touch that realm's files.
-    this.path = homePath(
+    this.#path = homePath(
       "realms",
       realm,
       `checkpoints-${createHash("sha256").update(root).digest("hex").slice(0, 16)}`,
@@ -36,7 +36,7 @@ export class CheckpointFolder implements CheckpointStore {
 
   read(): Checkpoint[] {
     for (let listing = 1; ; listing++) {
-      const paths = this.#names().flatMap((name) => (name.endsWith(".json") ? join(this.path, name) : []));
+      const paths = this.#names().flatMap((name) => (name.endsWith(".json") ? join(this.#path, name) : []));
       const checkpoints = paths.flatMap((path) => readCheckpoint(path) ?? []);
       // A file that went in the meantime has a successor, which the next listing shows.
       if (checkpoints.length === paths.length || paths.every(existsSync) || listing === MAX_LISTINGS)
@@ -47,14 +47,14 @@ export class CheckpointFolder implements CheckpointStore {
   update(latest: Iterable<Checkpoint>, superseded: Iterable<string>): void {
     try {
       for (const checkpoint of latest) {
-        const path = join(this.path, nameOf(checkpoint));
+        const path = join(this.#path, nameOf(checkpoint));
         if (readCheckpoint(path)) continue;
         replaceFile(
           path,
           JSON.stringify({ version: FORMAT_VERSION, checkpoint: toJson(CheckpointSchema, checkpoint) }),
         );
       }
-      for (const name of superseded) rmSync(join(this.path, name), { force: true });
+      for (const name of superseded) rmSync(join(this.#path, name), { force: true });
     } catch {
       // What was there stays, and is still true.
     }
@@ -67,7 +67,7 @@ export class CheckpointFolder implements CheckpointStore {
 
   addEpoch(epoch: number): void {
     try {
-      replaceFile(join(this.path, `epoch-${epoch}`), JSON.stringify({ version: FORMAT_VERSION }));
+      replaceFile(join(this.#path, `epoch-${epoch}`), JSON.stringify({ version: FORMAT_VERSION }));
     } catch {
       // The client still has it in its memory.
     }
@@ -75,15 +75,17 @@ export class CheckpointFolder implements CheckpointStore {
 
   forget(): void {
     try {
-      rmSync(this.path, { recursive: true, force: true });
+      rmSync(this.#path, { recursive: true, force: true });
     } catch (cause) {
-      throw new TfaasError("BAD_INPUT", `Cannot delete ${this.path}: ${reasonOf(cause)}. Check its rights.`, { cause });
+      throw new TfaasError("BAD_INPUT", `Cannot delete ${this.#path}: ${reasonOf(cause)}. Check its rights.`, {
+        cause,
+      });
     }
   }
 
   #names(): string[] {
     try {
-      return readdirSync(this.path);
+      return readdirSync(this.#path);
     } catch {
       return [];
     }

@@ -1,6 +1,6 @@
 import { TfaasError } from "../errors.js";
 
-export const ENGINES = ["v8", "lean"] as const;
+const ENGINES = ["v8", "lean"] as const;
 
 export type Engine = (typeof ENGINES)[number];
 

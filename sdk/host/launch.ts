@@ -16,7 +16,7 @@ export interface HostProcess {
 }
 
 export interface LaunchOptions extends ModeOptions {
-  /** An attached host logs to this process's stderr and ends with it. Any other logs to a file and outlives it. */
+  /** An attached host logs to this process's stderr and ends with it. By default it logs to a file and outlives it. */
   isAttached?: boolean | undefined;
   /** It logs to a file, and ends with this process. */
   isTemporary?: boolean | undefined;

@@ -11,7 +11,7 @@ import { findGramine } from "./gramine.js";
 import { requireLeanEnclave } from "./lean-programs.js";
 import { hasRealm, installedRuntime, runtimeOf, stateFolder } from "./state.js";
 
-// Version 2 adds the engine. Only a lean folder has it, so that no older release starts V8 on one.
+// Only a lean folder has version 2, so that no older release starts V8 on one.
 const FORMAT_VERSIONS = { v8: 1, lean: 2 };
 export const MODES = ["emulated", "gramine", "simulation", "sgx"] as const;
 

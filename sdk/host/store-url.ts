@@ -5,7 +5,7 @@ import { create } from "@bufbuild/protobuf";
 import { RedisOptionsSchema, type RedisOptions } from "../../generated/tfaas/host_pb.js";
 import { TfaasError } from "../errors.js";
 
-export const EMBEDDED_STORE = "sqlite";
+const EMBEDDED_STORE = "sqlite";
 
 const REDIS_PORT = 6379;
 const SENTINEL_PORT = 26379;

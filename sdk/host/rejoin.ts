@@ -28,7 +28,9 @@ export async function rejoinRealm(peer: Address, options: Omit<RealmOptions, "tl
     prepareDataFolder(draft);
     if (existsSync(join(dataDir, PLATFORM_KEY))) copyFileSync(join(dataDir, PLATFORM_KEY), join(draft, PLATFORM_KEY));
     copyStoreUrl(dataDir, draft);
-    await joinRealm(peer, { ...options, mode: choosePlacement(dataDir, options).mode, dataDir: draft });
+    // The draft is a new folder, and would otherwise get the defaults.
+    const { mode, engine } = choosePlacement(dataDir, options);
+    await joinRealm(peer, { ...options, mode, engine, dataDir: draft });
     if (realmOnStore(draft) !== realmOnStore(dataDir)) {
       throw new TfaasError("BAD_INPUT", `--join leads to another realm than that of ${dataDir}. Check its address.`);
     }

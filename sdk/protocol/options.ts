@@ -1,5 +1,8 @@
 import { TfaasError } from "../errors.js";
 
+/** Those of `connect` that also apply to stored evidence. */
+export const TRUST_OPTIONS = ["host", "lock", "measurements", "council", "acceptTcb", "insecureEmulated"] as const;
+
 export const CONNECT_OPTIONS: readonly string[] = [
   "host",
   "key",

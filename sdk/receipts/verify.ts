@@ -4,7 +4,7 @@ import { formatTime } from "../attestation/periods.js";
 import { TfaasError } from "../errors.js";
 import type { PastTrustOptions } from "../past-trust.js";
 import { formatHash, parseHashPin } from "../protocol/names.js";
-import { checkOptionNames } from "../protocol/options.js";
+import { checkOptionNames, TRUST_OPTIONS } from "../protocol/options.js";
 import { checkHop, checkRequest, checkValue, type DisclosedHop } from "./compare.js";
 import { refuseReceipt, type Details, type Receipt, type ReceiptHop } from "./format.js";
 import { openReceipt, type OpenedReceipt } from "./open.js";
@@ -59,10 +59,7 @@ export interface VerifiedReceipt extends Omit<Attestation, "caCertificate"> {
   readonly hopCount: number;
 }
 
-const OPTION_NAMES = [
-  ...["input", "output", "request", "source", "id", "hash", "nonce", "hops"],
-  ...["host", "lock", "measurements", "council", "acceptTcb", "insecureEmulated"],
-];
+const OPTION_NAMES = ["input", "output", "request", "source", "id", "hash", "nonce", "hops", ...TRUST_OPTIONS];
 
 /** `verifyReceipt`, for a platform that has its own way to find a lock and the user's hosts. */
 export async function verifyReceiptWith(

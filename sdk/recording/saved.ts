@@ -7,6 +7,7 @@ import { equalBytes } from "../protocol/bytes.js";
 import { sha256, transcript, verifySignature } from "../protocol/crypto.js";
 import { openManifest } from "../protocol/manifests.js";
 import { formatHash, parseFunctionId } from "../protocol/names.js";
+import { checkOptionNames, TRUST_OPTIONS } from "../protocol/options.js";
 import { keptHashesOf, openChain, parse, tampered } from "./chain.js";
 import { parseFile, summarise, type Recording } from "./recording.js";
 
@@ -20,6 +21,7 @@ const FORMAT_VERSION = 1;
  * const recording = await loadRecording(readFileSync("score.record"));
  */
 export async function loadRecording(bytes: Uint8Array, options: PastTrustOptions = {}): Promise<Recording> {
+  checkOptionNames("loadRecording()", options, TRUST_OPTIONS, '{ host: "prod.example" }');
   return checkRecording(bytes, findPastTrust(options));
 }
 

@@ -5,6 +5,8 @@ import { dirname, join, resolve } from "node:path";
 import { reasonOf, systemCodeOf, TfaasError } from "../errors.js";
 import { encodingOf } from "../text-files.js";
 
+const CHOOSE_ANOTHER_HOME = "Set TFAAS_HOME to a folder that you can write to.";
+
 /** A path under the user's `TFAAS_HOME`. */
 export function homePath(...parts: string[]): string {
   return resolve(process.env["TFAAS_HOME"] || join(homedir(), ".config", "tfaas"), ...parts);
@@ -33,31 +35,32 @@ export function readVersioned(path: string, version: number): Record<string, unk
 }
 
 /** Writes a private file that no reader can see half written. */
-export function replaceFile(path: string, text: string): void {
-  publish(path, text, renameSync);
+export function replaceFile(path: string, text: string, nextStep = CHOOSE_ANOTHER_HOME): void {
+  publish(path, text, nextStep, renameSync);
 }
 
 /** As `replaceFile`, but of several writers the first wins. */
 export function createFileOnce(path: string, text: string): void {
-  publish(path, text, (draft) => {
+  publish(path, text, CHOOSE_ANOTHER_HOME, (draft) => {
     try {
       linkSync(draft, path);
     } catch (error) {
       if (systemCodeOf(error) !== "EEXIST") throw error;
-    } finally {
-      rmSync(draft);
     }
   });
 }
 
-function publish(path: string, text: string, move: (draft: string, path: string) => void): void {
+function publish(path: string, text: string, nextStep: string, move: (draft: string, path: string) => void): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
-    move(draft, path);
+    try {
+      writeFileSync(draft, text, { mode: 0o600, flush: true });
+      move(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
   } catch (cause) {
-    const message = `Cannot write ${path}: ${reasonOf(cause)}. Set TFAAS_HOME to a folder that you can write to.`;
-    throw new TfaasError("BAD_INPUT", message, { cause });
+    throw new TfaasError("BAD_INPUT", `Cannot write ${path}: ${reasonOf(cause)}. ${nextStep}`, { cause });
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "../../test/support/sandbox.js";
 import { findGramine } from "./gramine.js";
@@ -61,6 +61,12 @@ it("never guesses the mode of a folder whose record it cannot read", async () =>
   const dataDir = realmIn({ version: 2, mode: "sgx", sizeMb: 2048 });
   await expect(modeArguments(dataDir, {})).rejects.toThrow("damaged, or from a newer tfaas");
   expect(readFileSync(join(dataDir, "mode.json"), "utf8")).toContain('"version":2');
+});
+
+it("leaves no draft of a record that it cannot write, and does not blame TFAAS_HOME", async () => {
+  mkdirSync(join(sandbox.dataDir, "mode.json"), { recursive: true });
+  await expect(modeArguments(sandbox.dataDir, {})).rejects.toThrow(/Cannot write .*mode\.json.*the host's user/);
+  expect(readdirSync(sandbox.dataDir)).toEqual(["mode.json"]);
 });
 
 it("says what is wrong with the Gramine on PATH", () => {

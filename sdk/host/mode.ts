@@ -160,5 +160,6 @@ function savePlacement(dataDir: string, placement: Placement): void {
 function writePlacement(state: string, placement: Placement): void {
   const sizeMb = sizeMbOf(placement);
   const { engine, mode } = placement;
-  replaceFile(join(state, "mode.json"), JSON.stringify({ version: FORMAT_VERSIONS[engine], engine, mode, sizeMb }));
+  const text = JSON.stringify({ version: FORMAT_VERSIONS[engine], engine, mode, sizeMb });
+  replaceFile(join(state, "mode.json"), text, "Run this as the host's user, with room on the disk.");
 }

@@ -17,7 +17,6 @@ export interface Version {
   /** From 1. */
   number: number;
   bundle: Bundle;
-  secrets: Record<string, string>;
 }
 
 export interface Source {
@@ -41,6 +40,8 @@ export class Reloader {
   readonly #watcher: Watcher;
   #version: Version | undefined;
   #failure: TfaasError | undefined;
+  /** As they were last set on the host, even if the deploy that followed failed. */
+  #secrets: Record<string, string> = {};
   #inputs: string[] = [];
   #round: Promise<void> | undefined;
   #isStale = false;
@@ -99,14 +100,15 @@ export class Reloader {
     const { bundle } = built;
     const secrets = envFile.secretsFor(bundle);
     const last = this.#version;
-    const hasNewSecrets = Object.entries(secrets).some(([name, value]) => last?.secrets[name] !== value);
+    const hasNewSecrets = Object.entries(secrets).some(([name, value]) => this.#secrets[name] !== value);
     const isNew = hasNewSecrets || bundle.hash !== last?.bundle.hash;
     if (!isNew && !this.#failure) return;
     const client = await this.#settings.client;
     if (hasNewSecrets) await client.secrets.set(secrets);
+    this.#secrets = secrets;
     if (bundle.hash !== last?.bundle.hash) await client.deploy([bundle]);
     this.#failure = undefined;
-    this.#version = { number: (last?.number ?? 0) + Number(isNew), bundle, secrets };
+    this.#version = { number: (last?.number ?? 0) + Number(isNew), bundle };
     for (const warning of bundle.warnings)
       if (!last?.bundle.warnings.includes(warning)) this.#settings.onWarning(warning);
     this.#settings.onServing(this.#version, Date.now() - built.startMs);

@@ -37,16 +37,17 @@ export async function testFunction(
   const { name, ...identity } = deployment;
   // Pinned, so that it never runs the code of a later deploy.
   const { hash } = deployment;
+  const pinned = (options?: Pick<CallOptions, "hash">) => ({ ...options, hash: options?.hash ?? hash });
   const remote = client.function(name, { hash });
   const run = (input: unknown, options?: CallOptions) => network.explain(() => remote(input, options));
   const fetch = async (path?: string, init?: FetchOptions) =>
-    withOwnJson(await network.explain(() => client.fetch(name, path, { hash, ...init })));
+    withOwnJson(await network.explain(() => client.fetch(name, path, pinned(init))));
   const stream = (input: unknown, options?: CallOptions) => {
     const values = remote.stream(input, options);
     const next = values.next.bind(values);
     return Object.assign(values, { next: () => network.explain(next) });
   };
-  const scheduled = (options?: ScheduledOptions) => network.explain(() => client.scheduled(name, { hash, ...options }));
+  const scheduled = (options?: ScheduledOptions) => network.explain(() => client.scheduled(name, pinned(options)));
   const after = (await readLogs(client, name)).at(-1);
   const logs = () => readLogs(client, name, after);
   Object.defineProperty(run, "name", { value: name });

@@ -98,6 +98,14 @@ void Connection::greet() {
         [this](const Answer& answer) { on_greeted(answer); });
 }
 
+void Connection::greet_again() {
+  if (phase_ != Phase::kOpen) return;
+  phase_ = Phase::kOpening;
+  is_timer_running_ = true;
+  timer_.start(settings_.timeout_ms);
+  greet();
+}
+
 void Connection::on_greeted(const Answer& answer) {
   if (!answer.failure.empty()) return;
   if (answer.reply.is_error()) return fail(explain_greeting(answer.reply.text()));

@@ -44,6 +44,8 @@ class Connection {
 
   // `command` must last until the callback, which comes from the loop and must not destroy the connection.
   void send(std::string_view command, Callback on_answer);
+  // Closes if the server has become a replica, but only once the commands on their way have their replies.
+  void greet_again();
 
   [[nodiscard]] const Endpoint& endpoint() const { return endpoint_; }
 

@@ -68,7 +68,11 @@ void Topology::on_hello(const Reply& reply) {
   const std::string_view mode = reply.field("mode").text();
   if (mode == "cluster") return ask(encode({"CLUSTER", "SLOTS"}), &Topology::on_slots);
   if (mode == "sentinel") return reject("it is a Sentinel, so the URL needs ?sentinel=NAME");
-  if (reply.field("role").text() != "master") return reject("it is a replica, and not the primary");
+  if (reply.field("role").text() != "master") {
+    // A demoted primary keeps its connections, while its name may lead to the new one by now.
+    asked_->greet_again();
+    return reject("it is a replica, and not the primary");
+  }
   std::ranges::fill(slots_, asked_);
   finish("");
 }

@@ -87,8 +87,13 @@ Task<bool> Schedules::settle(proto::ScheduleEntry schedule, Minute now) {
     claim.set_last_due_ms(to_unix_ms(*last));
     Records::Batch batch(records_);
     batch.expect(schedule_key(id), stored->stamp);
-    batch.put(schedule_key(id), claim.SerializeAsString());
-    if (!co_await records_.commit(std::move(batch))) continue;
+    const Records::Stamp own_stamp = batch.put(schedule_key(id), claim.SerializeAsString());
+    if (auto committed = co_await records_.commit(std::move(batch)); !committed) {
+      if (committed.failure().is_conflict) continue;
+      // The store may have applied it all the same, and then no other node would start the run.
+      auto outcome = co_await records_.find_stamped(schedule_key(id));
+      if (!outcome || outcome->stamp != own_stamp) continue;
+    }
     for (const proto::Cron& cron : schedule.crons()) {
       if (const std::optional<Minute> due = last_due(cron, after, now)) start(id, cron, *due);
     }

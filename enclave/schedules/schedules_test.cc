@@ -198,6 +198,15 @@ TEST_F(SchedulesTest, TriesAgainSoonAfterTheStoreFailed) {
   EXPECT_EQ(runs_at(noon + 5s, {&node}), 1);
 }
 
+TEST_F(SchedulesTest, RunsOnceThoughTheReplyToItsClaimIsLost) {
+  deploy_crons({hourly});
+  const auto all = {&new_node(), &new_node()};
+  host.writes_left = 0;
+  host.applies_failed_writes = true;
+  EXPECT_EQ(runs_at(noon, all), 1);
+  EXPECT_EQ(runs_at(noon + 1min, all), 0);
+}
+
 TEST_F(SchedulesTest, ClaimsNothingOnceStopped) {
   deploy_crons({hourly});
   Node& node = new_node();

@@ -261,6 +261,22 @@ TEST_F(StateTest, AppliesAWriteOnceThoughTheHostDeniesIt) {
   EXPECT_EQ(get(start(), "n"), "2");
 }
 
+TEST_F(StateTest, AppliesAWriteOnceThoughTheHostPassesTheOldHeadOffAsANewOne) {
+  Peer& node = start();
+  ASSERT_EQ(get(node, "n"), "absent");
+  const auto earlier = host.records;
+  int lies_left = 2;
+  host.meddle = [&](const proto::StoreRequest& request, proto::StoreReply& reply) {
+    if (lies_left-- <= 0) return;
+    if (request.has_commit()) return reply.set_is_conflict(true);
+    // Field 15, which a Record does not have.
+    reply.set_value(earlier.at(request.get()) + "\x78\x01");
+  };
+  auto sum = run(node, adding("n"));
+  EXPECT_TRUE(!sum && sum.failure().may_have_run);
+  EXPECT_EQ(get(node, "n"), "1");
+}
+
 Task<Ok> add_by_transactions(State* state, int count, int* most_runs) {
   for (int n = 0; n < count; ++n) {
     uint64_t ticket = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -20,6 +21,7 @@ class MemoryHost : public HostLink {
   bool step() {
     if (requests_.empty()) return false;
     proto::StoreReply reply = answer(requests_.front());
+    if (meddle) meddle(requests_.front(), reply);
     requests_.pop_front();
     store.on_reply(std::move(reply));
     return true;
@@ -52,6 +54,8 @@ class MemoryHost : public HostLink {
   bool applies_failed_writes = false;
   // It applies a commit, and says that it did not.
   bool feigns_conflicts = false;
+  // May change each reply that step() gives, after the request has been carried out.
+  std::function<void(const proto::StoreRequest&, proto::StoreReply&)> meddle;
 
  private:
   proto::StoreReply answer(const proto::StoreRequest& request) {

@@ -73,7 +73,9 @@ Task<Result<Records::Stamped>> Records::find_stamped(Bytes place) {
   } else if (record.format_version() == 1) {
     plaintext = crypto::decrypt(keys_->encryption_key, context_of(record, place), record.ciphertext());
   }
-  if (!plaintext) co_return tampered("a record is not what the enclave wrote");
+  // Protobuf skips unknown fields, so the host could otherwise give a record any stamp by appending one.
+  if (!plaintext || !value->ends_with(stamp_of(record.ciphertext())))
+    co_return tampered("a record is not what the enclave wrote");
   co_return Stamped{std::move(plaintext), stamp_of(*value)};
 }
 

@@ -52,7 +52,7 @@ Task<Result<>> Change::commit(const proto::Admission* admission) {
   }
   values_[usage_key(provider_)] = value_unless_empty(usage);
   auto committed = co_await tree_.commit(std::move(values_), std::move(batch_));
-  has_reached_store_ = committed || !committed.failure().is_conflict;
+  has_reached_store_ = committed || committed.failure().may_have_run;
   co_return committed;
 }
 

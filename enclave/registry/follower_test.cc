@@ -164,6 +164,36 @@ TEST_F(ClusterTest, ForgetsATokenAndAKeyThatAnotherNodeRevoked) {
   EXPECT_FALSE(kept->is_revoked);
 }
 
+TEST_F(ClusterTest, MakesAChangeOnceHoweverTheHostDeniesIt) {
+  enum class Lie : uint8_t { kOldHead, kDamagedHead, kDamagedFiles };
+  ASSERT_EQ(deploy(ann, {{"f"}}), "ok");
+  proto::CreateToken request;
+  request.set_function_name("f");
+  int token_count = 0;
+  for (const Lie lie : {Lie::kOldHead, Lie::kDamagedHead, Lie::kDamagedFiles}) {
+    for (const int lie_count : {1, 2, 3}) {
+      const auto earlier = host.records;
+      std::optional<int> lies_left;
+      host.meddle = [&](const proto::StoreRequest& asked, proto::StoreReply& reply) {
+        if (asked.has_commit() && !lies_left) {
+          lies_left = lie == Lie::kDamagedFiles ? 0 : lie_count;
+          reply.set_is_conflict(true);
+          reply.set_is_damaged(lie == Lie::kDamagedFiles);
+          if (reply.is_damaged()) reply.set_error("malformed");
+        } else if (lies_left > 0 && asked.has_get() && earlier.contains(asked.get())) {
+          const bool is_head = asked.get() == Records::kRegistryPlace;
+          reply.set_value(is_head && lie == Lie::kDamagedHead ? "junk" : earlier.at(asked.get()));
+          if (is_head) --*lies_left;
+        }
+      };
+      auto token = host.finish(registry->create_token(ann.id, request));
+      host.meddle = nullptr;
+      EXPECT_TRUE(token || token.failure().may_have_run);
+      EXPECT_EQ(host.finish(registry->list_tokens(ann.id, {}))->tokens_size(), ++token_count);
+    }
+  }
+}
+
 TEST_F(ClusterTest, AReadThatAnotherNodeOvertakesAtAnyStepStillSucceeds) {
   for (int step_count = 0; step_count < 12; ++step_count) {
     ASSERT_EQ(deploy(ann, {{"f"}}), "ok");

@@ -83,7 +83,12 @@ Task<Result<StateRef>> States::find_or_create(std::string name) {
     // It may have taken the place of one whose code is no longer kept.
     if (!name.ends_with('/')) has_swept_ = false;
   }
-  if (!id) co_return id.failure();
+  if (!id) {
+    // The anchor may have been stored, but nothing of what the caller asks for.
+    Failure failure = id.failure();
+    failure.may_have_run = false;
+    co_return failure;
+  }
   // An earlier run may have left some.
   if (!has_swept_) sweep();
   co_return state_of(name, *id);

@@ -1,6 +1,7 @@
 #include "enclave/storage/tree.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "enclave/crypto/symmetric.h"
 
@@ -95,7 +96,8 @@ Task<Result<bool>> Tree::refresh() {
 }
 
 Task<Failure> Tree::explain(Failure failure) {
-  if (failure.code != proto::ERROR_CODE_INTEGRITY) co_return failure;
+  // After a commit that may have landed, a newer head can be that commit's own.
+  if (failure.code != proto::ERROR_CODE_INTEGRITY || failure.may_have_run) co_return failure;
   auto has_moved = co_await refresh();
   if (!has_moved) co_return has_moved.failure();
   co_return *has_moved ? conflict() : failure;
@@ -140,6 +142,38 @@ Task<Result<Tree::Entries>> Tree::scan(Bytes from, size_t limit) {
 }
 
 Task<Result<>> Tree::commit(Changes changes, Records::Batch batch) {
+  std::optional<Version> sent;
+  auto committed = co_await replace_head(std::move(changes), std::move(batch), &sent);
+  if (committed || !sent) co_return committed;
+  Failure failure = committed.failure();
+  if (failure.is_conflict) {
+    auto has_landed = co_await find_outcome(*sent);
+    if (has_landed) co_return *has_landed ? Result<>(Ok{}) : committed;
+    failure = has_landed.failure();
+  }
+  is_head_in_doubt_ = true;
+  failure.may_have_run = true;
+  co_return failure;
+}
+
+// The host's word on a conflict proves nothing. Only a head that took the attempt's place does.
+Task<Result<bool>> Tree::find_outcome(Version attempt) {
+  for (bool has_tried_to_displace = false;;) {
+    auto has_landed = co_await extends(attempt);
+    if (!has_landed && has_landed.failure().is_conflict) continue;
+    if (!has_landed || head_->sequence() >= attempt.sequence) co_return has_landed;
+    if (std::exchange(has_tried_to_displace, true)) {
+      co_return Failure{proto::ERROR_CODE_UNAVAILABLE,
+                        "The store refused a commit for no reason. The change may have happened: look before you "
+                        "repeat it."};
+    }
+    // An honest store may have refused something else in the batch, and will take a head that changes nothing.
+    std::optional<Version> sent;
+    std::ignore = co_await replace_head({}, Records::Batch(records_), &sent);
+  }
+}
+
+Task<Result<>> Tree::replace_head(Changes changes, Records::Batch batch, std::optional<Version>* sent) {
   auto previous = co_await read_head();
   if (!previous) co_return previous.failure();
   auto root = co_await nodes_.rewrite(previous->root(), std::move(changes), &batch);
@@ -158,16 +192,10 @@ Task<Result<>> Tree::commit(Changes changes, Records::Batch batch) {
 
   is_head_in_doubt_ = true;
   nodes_.forget_replaced();
+  *sent = Version{head.sequence(), digest_of(head)};
   auto committed = co_await records_.commit(std::move(batch));
   if (committed) adopt(head, std::move(stamp));
-  if (committed || !committed.failure().is_conflict) co_return committed;
-
-  // A host that applied the commit and claims a conflict would otherwise have the change made twice.
-  for (;;) {
-    auto has_landed = co_await extends({head.sequence(), digest_of(head)});
-    if (has_landed) co_return *has_landed ? Result<>(Ok{}) : committed;
-    if (!has_landed.failure().is_conflict) co_return has_landed.failure();
-  }
+  co_return committed;
 }
 
 }  // namespace tfaas

@@ -39,7 +39,8 @@ class Tree {
   Task<Result<std::optional<Bytes>>> get(Bytes key);
   // Up to `limit` entries in order, from the first whose key is not before `from`.
   Task<Result<Entries>> scan(Bytes from, size_t limit);
-  // Applies the changes, and whatever else is in the batch, atomically.
+  // Applies the changes, and whatever else is in the batch, atomically. A conflict means that the commit has had no
+  // effect, and never will. After a failure with `may_have_run`, it may have.
   Task<Result<>> commit(Changes changes, Records::Batch batch);
   // Moves to the store's head, and says whether that is another. INTEGRITY unless it came of the one before.
   Task<Result<bool>> refresh();
@@ -50,6 +51,10 @@ class Tree {
 
  private:
   Task<Result<proto::TreeHead>> read_head();
+  // Sets `sent` once the host has the commit.
+  Task<Result<>> replace_head(Changes changes, Records::Batch batch, std::optional<Version>* sent);
+  // Whether it has landed.
+  Task<Result<bool>> find_outcome(Version attempt);
   Task<Result<bool>> descends(proto::TreeHead head, Version ancestor);
   void adopt(const proto::TreeHead& head, Records::Stamp stamp);
 

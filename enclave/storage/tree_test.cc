@@ -108,6 +108,16 @@ TEST_F(TreeTest, SeesThroughAFeignedConflict) {
   EXPECT_EQ(commit({{"key", "once"}}), "ok");
 }
 
+TEST_F(TreeTest, ReportsAConflictOnlyOnceTheCommitCanNoLongerLand) {
+  Records::Batch batch(records);
+  batch.expect("a journal", "a stamp that it lacks");
+  const Model before = host.records;
+  EXPECT_TRUE(host.finish(tree.commit({{"key", "value"}}, std::move(batch))).failure().is_conflict);
+  const auto& [head_name, old_head] = *before.begin();
+  EXPECT_NE(host.records.at(head_name), old_head);
+  EXPECT_EQ(*read_afresh(), Model{});
+}
+
 TEST_F(TreeTest, AgreesWithAMapOverRandomChangesAndLeavesNoGarbage) {
   std::mt19937 random(1);  // NOLINT(*-random-generator-seed,cert-*): a failure must be repeatable.
   Model model;

@@ -26,6 +26,12 @@ Failure rolled_back() {
           "them in a failover, the function's owner can go on without them by `tfaas lock --accept-rollback`."};
 }
 
+Failure lost_head() {
+  return {proto::ERROR_CODE_INTEGRITY,
+          "This function's state was changed or lost: its head is missing. Ask the operator to restore the store. Or "
+          "the function's owner can start it again, empty, by `tfaas lock --accept-rollback`."};
+}
+
 Failure unknown_outcome(Failure cause) {
   if (cause.is_conflict) cause = {proto::ERROR_CODE_UNAVAILABLE, "The store refused a commit for no reason."};
   cause.message += " The write may have happened: read the state before you repeat it.";
@@ -59,6 +65,7 @@ Task<Result<>> SealedTree::create(proto::StateHead head) {
   own.set_id(writer_);
   own.set_sequence(std::max(last + 1, first_sequence(records_.epoch())));
   Records::Batch batch(records_);
+  batch.expect(kHeadPlace, {});
   batch.put(kHeadPlace, head.SerializeAsString());
   return records_.commit(std::move(batch));
 }
@@ -76,9 +83,15 @@ Task<Result<bool>> SealedTree::refresh(bool accepts_rollback) {
     }
     is_in_doubt_ = true;
     if (!stored) co_return in_state(stored.failure());
+    if (!stored->plaintext) {
+      if (!accepts_rollback || tries > 0) co_return lost_head();
+      // That is a rollback to the first head, which the host could as well have served.
+      writer_ = crypto::random_bytes(kIdBytes);
+      if (auto created = co_await create(); !created && !created.failure().is_conflict) co_return created.failure();
+      continue;
+    }
     proto::StateHead head;
-    if (!head.ParseFromString(stored->plaintext.value_or("")) || head.writers().empty())
-      co_return damaged("its head is missing");
+    if (!head.ParseFromString(*stored->plaintext) || head.writers().empty()) co_return damaged("its head is malformed");
     if (failure && stored->stamp == tried) break;
 
     const bool starts_over = !has_head() || accepts_rollback || head.generation() > head_.generation();

@@ -38,6 +38,7 @@ class SealedTree {
   // Writes a first head, with the history and the root that this one has.
   Task<Result<>> create(proto::StateHead head = {});
   // Moves to the store's head, and says whether that is another. INTEGRITY unless it came of the one before.
+  // To accept a rollback is to take any head, and to write a first one if the store has none.
   Task<Result<bool>> refresh(bool accepts_rollback = false);
   // For a failure to read what the tree names: a conflict if the head has moved on, as that commit may have removed it.
   Task<Failure> explain(Failure failure);

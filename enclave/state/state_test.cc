@@ -227,6 +227,31 @@ TEST_F(StateTest, RefusesARolledBackStoreUntilItsOwnerAcceptsIt) {
   EXPECT_EQ(get(first, "n"), "1");
 }
 
+TEST_F(StateTest, StartsALostStateAgainOnlyOnceItsOwnerAcceptsThat) {
+  Peer& first = start(true);
+  Peer& second = start(true);
+  ASSERT_EQ(outcome(first, setting("k", "lost")), "ok");
+  ASSERT_EQ(get(second, "k"), "lost");
+  const proto::Checkpoint seen = *first.state->checkpoint();
+  host.records.clear();
+  EXPECT_EQ(outcome(first, adding("n")), "INTEGRITY");
+  EXPECT_EQ(get(start(), "k"), "INTEGRITY");
+
+  EXPECT_TRUE(finish(first.states->accept_rollback("ann")));
+  EXPECT_EQ(get(second, "k"), "absent");
+  EXPECT_EQ(outcome(first, adding("n")), "ok");
+  EXPECT_EQ(get(second, "n"), "1");
+  EXPECT_EQ(outcome_of(finish(first.states->check(seen))), "INTEGRITY");
+}
+
+TEST_F(StateTest, TellsItsOwnerWhichFunctionCannotGoOn) {
+  Peer& node = start();
+  host.records.begin()->second.back() ^= 1;
+  const Result<> accepted = finish(node.states->accept_rollback("ann"));
+  ASSERT_FALSE(accepted);
+  EXPECT_TRUE(accepted.failure().message.starts_with("ann/shop: "));
+}
+
 TEST_F(StateTest, PassesACheckpointOnlyOnItsOwnHistory) {
   ASSERT_EQ(outcome(start(), adding("n")), "ok");
   const auto earlier = host.records;

@@ -5,6 +5,14 @@
 #include "enclave/state/upkeep.h"
 
 namespace tfaas::state {
+namespace {
+
+Failure naming_function(const std::string& state_name, Failure failure) {
+  failure.message = state_name.substr(0, state_name.rfind('/')) + ": " + failure.message;
+  return failure;
+}
+
+}  // namespace
 
 Task<Result<Answer>> ask(State& state, Request request) {
   Task<Result<Answer>> answer;
@@ -111,20 +119,17 @@ Task<Result<bool>> States::check(proto::Checkpoint checkpoint) {
   auto checked = co_await ask(*state_of(checkpoint.state_name(), *id), std::move(request));
   if (checked) co_return true;
   if (checked.failure().code == proto::ERROR_CODE_NOT_FOUND) co_return false;
-  Failure failure = checked.failure();
-  const std::string& name = checkpoint.state_name();
-  failure.message = name.substr(0, name.rfind('/')) + ": " + failure.message;
-  co_return failure;
+  co_return naming_function(checkpoint.state_name(), checked.failure());
 }
 
 Task<Result<>> States::accept_rollback(std::string provider) {
   auto ids = co_await directory_.list_states(std::move(provider));
   if (!ids) co_return ids.failure();
-  std::vector<Task<Result<Answer>>> commits;
-  for (const auto& [name, id] : *ids) commits.push_back(ask(*state_of(name, id), {Request::Kind::kAcceptRollback}));
+  std::map<std::string, Task<Result<Answer>>> commits;
+  for (const auto& [name, id] : *ids) commits.emplace(name, ask(*state_of(name, id), {Request::Kind::kAcceptRollback}));
   Result<> outcome = Ok{};
-  for (const Task<Result<Answer>>& commit : commits) {
-    if (auto accepted = co_await commit; !accepted) outcome = accepted.failure();
+  for (const auto& [name, commit] : commits) {
+    if (auto accepted = co_await commit; !accepted) outcome = naming_function(name, accepted.failure());
   }
   co_return outcome;
 }

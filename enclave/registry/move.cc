@@ -113,14 +113,55 @@ Task<Result<Bytes>> move_entry(Records* source, std::string realm, proto::TreeEn
   co_return co_await move_function(source, std::move(realm), entry.key().substr(slash + 1), entry.value(), batch);
 }
 
+// From 1, in the order of their names.
+Task<Result<size_t>> position_of(Tree* tree, std::string function_id) {
+  const std::string provider(provider_of(function_id));
+  size_t position = 1;
+  for (std::string after;;) {
+    auto page = co_await read_page<proto::FunctionEntry>(tree, function_key(provider + "/"), after);
+    if (!page) co_return page.failure();
+    for (const proto::FunctionEntry& entry : page->entries) {
+      after = entry.summary().name();
+      if (function_id.substr(provider.size() + 1) == after) co_return position;
+      ++position;
+    }
+    if (!page->has_more) co_return tampered("an entry of the registry is malformed");
+  }
+}
+
+// The operator reads this, so it points the owner to a function without naming it.
+Task<Failure> locate_damage(Tree* tree, Bytes key, Failure failure) {
+  const std::string kind = key.substr(0, key.find('/'));
+  const std::string name = key.substr(std::min(key.size(), kind.size() + 1));
+  const bool is_state = kind == "state";
+  std::string where = "a " + kind + " entry";
+  if (is_state || kind == "function" || kind == "history") {
+    auto position = co_await position_of(tree, is_state ? name.substr(0, name.rfind('/')) : name);
+    where = position ? "function " + std::to_string(*position) + " in the `tfaas list`" : "a function";
+  }
+  where += " of the provider " + std::string(provider_of(name));
+  if (is_state) {
+    failure.message = "Stored data was changed or lost: the state of " + where +
+                      ". That provider must run `tfaas lock --accept-rollback`, or if that does not help, delete the "
+                      "function. Then try again. A backup with this damage cannot be restored: use another.";
+  } else {
+    failure.message += " The damage is in " + where + ".";
+  }
+  co_return failure;
+}
+
 }  // namespace
 
 Task<Result<>> move_registry(Records* source, Records* target, std::string realm) {
   Tree from(*source, Records::kRegistryPlace);
   Tree to(*target, Records::kRegistryPlace);
-  const Tree::ValueMover move_value = [&](proto::TreeEntry entry, Records::Batch* batch) {
-    if (entry.key().starts_with(state_key(""))) return move_anchored_state(source, target, entry.value());
-    return move_entry(source, realm, std::move(entry), batch);
+  const Tree::ValueMover move_value = [&](proto::TreeEntry entry, Records::Batch* batch) -> Task<Result<Bytes>> {
+    const Task<Result<Bytes>> moving = entry.key().starts_with(state_key(""))
+                                           ? move_anchored_state(source, target, entry.value())
+                                           : move_entry(source, realm, entry, batch);
+    auto moved = co_await moving;
+    if (moved || moved.failure().code != proto::ERROR_CODE_INTEGRITY) co_return moved;
+    co_return co_await locate_damage(&from, entry.key(), moved.failure());
   };
   co_return co_await to.create_from(&from, move_value);
 }

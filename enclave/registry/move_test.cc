@@ -13,9 +13,10 @@ class MoveTest : public TestRealm {
     next.records.clear();
     next.source_records = host.records;
     Records source(next.store, "master secret", 1, Shelf::kSource);
-    const std::string outcome = outcome_of(next.finish(move_registry(&source, &next_records, realm)));
+    const Result<> outcome = next.finish(move_registry(&source, &next_records, realm));
+    refusal = outcome ? "" : outcome.failure().message;
     restart_next();
-    return outcome;
+    return outcome_of(outcome);
   }
 
   void restart_next() {
@@ -46,6 +47,7 @@ class MoveTest : public TestRealm {
   MemoryHost next;
   Records next_records{next.store, "next secret", 2};
   std::unique_ptr<Registry> moved;
+  std::string refusal;
 };
 
 TEST_F(MoveTest, KeepsEveryFunctionAndEveryCheckpoint) {
@@ -134,6 +136,35 @@ TEST_F(MoveTest, WritesNoHeadIfAnyRecordIsLostOrAFunctionIsNotItsProviders) {
     EXPECT_EQ(move(), "INTEGRITY");
     EXPECT_FALSE(next.records.contains("registry"));
   }
+}
+
+TEST_F(MoveTest, SaysWhoseStateIsLostButNotItsNameAndPassesOnceTheOwnerHasActed) {
+  for (const bool deletes : {false, true}) {
+    ASSERT_EQ(deploy(ann, {{"first"}, {"private-name"}, {"third"}}), "ok");
+    ASSERT_TRUE(host.finish(registry->open_own_state(ann.id, "private-name")));
+    while (host.step()) continue;
+    // Only a state's records have a partition in front of their names.
+    ASSERT_GT(std::erase_if(host.records, [](const auto& record) { return record.first.size() == 36; }), 0U);
+    EXPECT_EQ(move(), "INTEGRITY");
+    EXPECT_NE(refusal.find("state of function 2 in the `tfaas list` of the provider " + ann.id), Bytes::npos)
+        << refusal;
+    EXPECT_EQ(refusal.find("private-name"), Bytes::npos);
+
+    const auto acting = deletes ? registry->remove(ann.id, "private-name") : registry->states().accept_rollback(ann.id);
+    do {
+      registry->states().advance();
+    } while (host.step());
+    EXPECT_EQ(outcome_of(host.finish(acting)), "ok");
+    EXPECT_EQ(move(), "ok");
+  }
+}
+
+TEST_F(MoveTest, SaysWhoseCodeIsLost) {
+  ASSERT_EQ(deploy(ann, {{"first"}, {"private-name", Bytes(100 * kKiB, 'x')}}), "ok");
+  ASSERT_EQ(std::erase_if(host.records, [](const auto& record) { return record.second.size() > 100 * kKiB; }), 1U);
+  EXPECT_EQ(move(), "INTEGRITY");
+  EXPECT_NE(refusal.find("function 2 in the `tfaas list` of the provider " + ann.id), Bytes::npos) << refusal;
+  EXPECT_EQ(refusal.find("private-name"), Bytes::npos);
 }
 
 }  // namespace

@@ -18,10 +18,7 @@ bool is_store_down(const Result<T>& result) {
   return !result && result.failure().code != proto::ERROR_CODE_INTEGRITY;
 }
 
-}  // namespace
-
-Task<Result<Journal>> open_log(Records* records, const std::string& id) { return Journal::open(records, log_key(id)); }
-
+// One of the enclave's own entries, about the log itself.
 Bytes log_notice(int64_t time_ms, proto::LogLevel level, std::string code, std::string message) {
   proto::LogEntry entry;
   entry.set_time_ms(time_ms);
@@ -30,6 +27,10 @@ Bytes log_notice(int64_t time_ms, proto::LogLevel level, std::string code, std::
   entry.set_message(std::move(message));
   return entry.SerializeAsString();
 }
+
+}  // namespace
+
+Task<Result<Journal>> open_log(Records* records, const std::string& id) { return Journal::open(records, log_key(id)); }
 
 // The count protects the operator, who gains nothing by damaging it. It then starts again.
 Task<Result<uint64_t*>> LogBatch::usage_of(std::string provider) {
@@ -44,13 +45,21 @@ Task<Result<uint64_t*>> LogBatch::usage_of(std::string provider) {
   co_return &bytes_by_provider_[provider];
 }
 
-Task<Result<>> LogBatch::append(std::string id, std::vector<Bytes> entries, int64_t now_ms) {
+Task<Result<>> LogBatch::append(std::string id, Backlog backlog, int64_t now_ms) {
   auto used_bytes = co_await usage_of(std::string(provider_of(id)));
   if (!used_bytes) co_return used_bytes.failure();
   auto journal = co_await open_log(&records_, id);
   if (is_store_down(journal)) co_return journal.failure();
-  if (!journal) {
-    journal = Journal(records_, log_key(id));
+  const bool is_damaged = !journal;
+  if (is_damaged) journal = Journal(records_, log_key(id));
+  journal->skip_stored(backlog);
+  std::vector<Bytes> entries = std::move(backlog.entries);
+  if (backlog.dropped_count > 0) {
+    entries.push_back(log_notice(now_ms, proto::LOG_LEVEL_WARN, "DROPPED",
+                                 "Entries came faster than the host stores them, and it dropped " +
+                                     std::to_string(backlog.dropped_count) + ". Log less."));
+  }
+  if (is_damaged) {
     entries.insert(entries.begin(), log_notice(now_ms, proto::LOG_LEVEL_ERROR, "INTEGRITY",
                                                "All earlier entries were changed or lost in the host's store."));
   }

@@ -11,15 +11,12 @@ namespace tfaas {
 
 Task<Result<Journal>> open_log(Records* records, const std::string& id);
 
-// One of the enclave's own entries, about the log itself.
-Bytes log_notice(int64_t time_ms, proto::LogLevel level, std::string code, std::string message);
-
 class LogBatch {
  public:
   explicit LogBatch(Records& records) : records_(records), batch_(records) {}
 
   // At most one of these for each function.
-  Task<Result<>> append(std::string id, std::vector<Bytes> entries, int64_t now_ms);
+  Task<Result<>> append(std::string id, Backlog backlog, int64_t now_ms);
   Task<Result<>> remove(std::string id);
 
   Records::Batch finish();

@@ -19,7 +19,9 @@ size_t held_bytes_of(const Bytes& entry) { return entry.size() + kEntryOverheadB
 }  // namespace
 
 void LogBuffers::add(const std::string& id, Bytes entry, bool is_failure) {
-  Buffer& buffer = buffers_[id];
+  auto found = buffers_.find(id);
+  if (found == buffers_.end()) found = buffers_.emplace(id, Buffer{writer_.new_backlog()}).first;
+  Buffer& buffer = found->second;
   size_t& provider_bytes = bytes_by_provider_[std::string(provider_of(id))];
   const size_t cost = held_bytes_of(entry);
   // A provider may hold only as much as is left free, and so may a function within that: no flood takes the last of it.
@@ -41,17 +43,15 @@ void LogBuffers::release(const std::string& id, size_t entry_count, uint64_t dro
   const auto found = buffers_.find(id);
   if (found == buffers_.end()) return;
   Buffer& buffer = found->second;
-  const auto end = buffer.entries.begin() + static_cast<ptrdiff_t>(std::min(entry_count, buffer.entries.size()));
   size_t freed_bytes = 0;
-  std::for_each(buffer.entries.begin(), end, [&](const Bytes& entry) { freed_bytes += held_bytes_of(entry); });
-  buffer.entries.erase(buffer.entries.begin(), end);
-  buffer.dropped_count -= std::min(dropped_count, buffer.dropped_count);
+  for (const Bytes& entry : buffer.oldest(entry_count)) freed_bytes += held_bytes_of(entry);
+  buffer.release(entry_count, dropped_count);
   buffer.size_bytes -= freed_bytes;
   total_bytes_ -= freed_bytes;
   const std::string provider(provider_of(id));
   bytes_by_provider_[provider] -= freed_bytes;
   if (bytes_by_provider_[provider] == 0) bytes_by_provider_.erase(provider);
-  if (buffer.entries.empty() && buffer.dropped_count == 0) buffers_.erase(found);
+  if (buffer.is_empty()) buffers_.erase(found);
 }
 
 }  // namespace tfaas

@@ -3,18 +3,14 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
-#include "enclave/base/bytes.h"
+#include "enclave/storage/backlog.h"
 
 namespace tfaas {
 
 class LogBuffers {
  public:
-  struct Buffer {
-    std::vector<Bytes> entries;
-    // Of those that found no room.
-    uint64_t dropped_count = 0;
+  struct Buffer : Backlog {
     size_t size_bytes = 0;
   };
 
@@ -27,6 +23,7 @@ class LogBuffers {
   [[nodiscard]] const std::map<std::string, Buffer>& all() const { return buffers_; }
 
  private:
+  JournalWriter writer_;
   std::map<std::string, Buffer> buffers_;
   std::map<std::string, size_t> bytes_by_provider_;
   size_t total_bytes_ = 0;

@@ -143,15 +143,9 @@ Task<Result<>> Logs::try_to_write(std::vector<std::string> ids) {
       buffers_.release(id, SIZE_MAX, UINT64_MAX);
       continue;
     }
-    LogBuffers::Buffer buffer = buffers_.all().at(id);
-    taken[id] = {buffer.entries.size(), buffer.dropped_count};
-    const int64_t now_ms = to_unix_ms(clock_.now());
-    if (buffer.dropped_count > 0) {
-      buffer.entries.push_back(log_notice(now_ms, proto::LOG_LEVEL_WARN, "DROPPED",
-                                          "Entries came faster than the host stores them, and it dropped " +
-                                              std::to_string(buffer.dropped_count) + ". Log less."));
-    }
-    if (auto added = co_await batch.append(id, std::move(buffer.entries), now_ms); !added) co_return added;
+    const Backlog& backlog = buffers_.all().at(id);
+    taken[id] = {backlog.entries.size(), backlog.dropped_count};
+    if (auto added = co_await batch.append(id, backlog, to_unix_ms(clock_.now())); !added) co_return added;
   }
   if (taken.empty()) co_return Ok{};
   if (auto committed = co_await records_.commit(batch.finish()); !committed) co_return committed;

@@ -127,6 +127,26 @@ TEST_F(LogsTest, KeepsWhatAFullDiskRefuses) {
   EXPECT_EQ(read("a"), (Lines{"1", "2"}));
 }
 
+TEST_F(LogsTest, RepeatsNothingAfterCommitsThatLandedAndWereReportedAsFailed) {
+  add("a", "1");
+  flush();
+  host.writes_left = 0;
+  host.applies_failed_writes = true;
+  add("a", "2");
+  add("a", std::string(2 * kMiB, 'x'));
+  flush();
+  add("a", "3");
+  flush();
+  host.writes_left = SIZE_MAX;
+  host.feigns_conflicts = true;
+  add("a", "4");
+  flush();
+  host.feigns_conflicts = false;
+  EXPECT_EQ(read("a"), (Lines{"1", "2", "DROPPED", "3", "4"}));
+  add("a", "5");
+  EXPECT_EQ(read("a").back(), "5");
+}
+
 TEST_F(LogsTest, BoundsAProviderAtRestAndFreesAllOfItOnDelete) {
   const size_t before_bytes = stored_bytes();
   std::vector<TestFunction> functions;

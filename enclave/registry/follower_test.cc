@@ -254,6 +254,21 @@ TEST_F(ClusterTest, LogsOfTwoNodesLoseNothingAndReadWhole) {
   }
 }
 
+TEST_F(ClusterTest, JournalsRepeatNothingThoughAnotherNodeWroteAfterALostReply) {
+  ASSERT_EQ(deploy(ann, {{.name = "f", .records = true}}), "ok");
+  host.applies_failed_writes = true;
+  for (const size_t writes_left : {SIZE_MAX, SIZE_MAX, size_t{0}, SIZE_MAX}) {
+    host.writes_left = writes_left;
+    log("line");
+    record_call();
+    start_flush();
+    settle();
+    switch_node();
+  }
+  EXPECT_EQ(host.finish(start_reading_log())->entries_size(), 4);
+  EXPECT_EQ(recorded_count(), 4);
+}
+
 TEST_F(ClusterTest, ALogGoesWithItsFunctionWhicheverNodeHeldEntries) {
   ASSERT_EQ(deploy(ann, {{"f"}}), "ok");
   log("late");

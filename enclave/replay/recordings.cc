@@ -18,10 +18,11 @@ constexpr size_t kMaxRecordingReads = 4;
 
 size_t waiting_bytes_of(const Bytes& call) { return call.size() + (2 * sizeof(Bytes)); }
 
-std::vector<proto::RecordingEntry> entries_of(const std::vector<Bytes>& calls, uint64_t dropped_count) {
+std::vector<proto::RecordingEntry> entries_for(Journal& journal, Backlog calls) {
+  journal.skip_stored(calls);
   std::vector<proto::RecordingEntry> entries;
-  for (const Bytes& call : calls) entries.emplace_back().set_call(call);
-  if (dropped_count > 0) entries.emplace_back().set_dropped_count(dropped_count);
+  for (Bytes& call : calls.entries) entries.emplace_back().set_call(std::move(call));
+  if (calls.dropped_count > 0) entries.emplace_back().set_dropped_count(calls.dropped_count);
   return entries;
 }
 
@@ -37,14 +38,15 @@ void Recordings::keep(const Function& function, Bytes call) {
   const auto [place, is_new] = waiting_.try_emplace(function.id);
   Waiting& waiting = place->second;
   if (is_new) {
+    waiting.calls = writer_.new_backlog();
     std::shared_ptr<Allowance>& provider = provider_allowances_[std::string(provider_of(function.id))];
     if (!provider) provider = std::make_shared<Allowance>(SIZE_MAX, allowance_);
     waiting.room.draw_on(std::make_shared<Allowance>(kFunctionWaitingBytes, provider));
   }
   if (waiting.room.resize(waiting.room.size_bytes() + waiting_bytes_of(call))) {
-    waiting.calls.push_back(std::move(call));
+    waiting.calls.entries.push_back(std::move(call));
   } else {
-    ++waiting.dropped_count;
+    ++waiting.calls.dropped_count;
   }
   const Time now = clock_.now();
   flush_at_ = std::min(flush_at_, waiting.room.size_bytes() >= kBatchBytes ? now : now + kStoreAfter);
@@ -54,12 +56,10 @@ void Recordings::release(const std::string& id, size_t call_count, uint64_t drop
   const auto found = waiting_.find(id);
   if (found == waiting_.end()) return;
   Waiting& waiting = found->second;
-  const auto end = waiting.calls.begin() + static_cast<ptrdiff_t>(std::min(call_count, waiting.calls.size()));
-  std::for_each(waiting.calls.begin(), end,
-                [&](const Bytes& call) { waiting.room.resize(waiting.room.size_bytes() - waiting_bytes_of(call)); });
-  waiting.calls.erase(waiting.calls.begin(), end);
-  waiting.dropped_count -= std::min(dropped_count, waiting.dropped_count);
-  if (!waiting.calls.empty() || waiting.dropped_count > 0) return;
+  for (const Bytes& call : waiting.calls.oldest(call_count))
+    waiting.room.resize(waiting.room.size_bytes() - waiting_bytes_of(call));
+  waiting.calls.release(call_count, dropped_count);
+  if (!waiting.calls.is_empty()) return;
   const auto provider = provider_allowances_.find(std::string(provider_of(id)));
   waiting_.erase(found);
   if (provider->second.use_count() == 1) provider_allowances_.erase(provider);
@@ -137,10 +137,11 @@ Task<Result<>> Recordings::try_to_write(std::vector<std::string> ids) {
     if (!waiting_.contains(id)) continue;
     auto chain = co_await open(id);
     if (!chain && chain.failure().code != proto::ERROR_CODE_NOT_FOUND) co_return chain.failure();
-    const Waiting& waiting = waiting_.at(id);
-    taken[id] = {waiting.calls.size(), waiting.dropped_count};
+    const Backlog& calls = waiting_.at(id).calls;
+    taken[id] = {calls.entries.size(), calls.dropped_count};
     if (!chain) continue;
-    auto anchor = co_await extend_chain(std::move(*chain), entries_of(waiting.calls, waiting.dropped_count), &batch);
+    std::vector<proto::RecordingEntry> entries = entries_for(chain->journal, calls);
+    auto anchor = co_await extend_chain(std::move(*chain), std::move(entries), &batch);
     reached[id] = std::move(anchor);
   }
   if (!reached.empty()) {

@@ -48,8 +48,7 @@ class Recordings {
 
  private:
   struct Waiting {
-    std::vector<Bytes> calls;
-    uint64_t dropped_count = 0;
+    Backlog calls;
     Reservation room;
   };
 
@@ -69,6 +68,7 @@ class Recordings {
   Anchors& anchors_;
   std::shared_ptr<Allowance> allowance_ = std::make_shared<Allowance>(64 * kMiB);
   std::map<std::string, std::shared_ptr<Allowance>> provider_allowances_;
+  JournalWriter writer_;
   std::map<std::string, Waiting> waiting_;  // By function id.
   // Ahead of the registry's, as each commit to that lengthens its history, and gives every client a new checkpoint.
   Anchors::ById newer_anchors_;

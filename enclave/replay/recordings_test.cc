@@ -170,6 +170,19 @@ TEST_F(RecordingsTest, KeepsWhatTheStoreRefusesForLater) {
   EXPECT_EQ(read(), Inputs{"1"});
 }
 
+TEST_F(RecordingsTest, RepeatsNoCallAfterCommitsThatLandedAndWereReportedAsFailed) {
+  call("1");
+  flush();
+  host.writes_left = 0;
+  host.applies_failed_writes = true;
+  for (const char* input : {"2", "3"}) {
+    call(input);
+    flush();
+  }
+  host.writes_left = SIZE_MAX;
+  EXPECT_EQ(read(), (Inputs{"1", "2", "3"}));
+}
+
 TEST_F(RecordingsTest, TakesItsRoomFromTheQuotaUntilItsFunctionIsDeleted) {
   call("1");
   EXPECT_EQ(read(), Inputs{"1"});

@@ -12,6 +12,8 @@ constexpr size_t kSeriesBytes = 8;
 constexpr size_t kFullSegmentBytes = 64 * kKiB;
 // A last segment that is shorter is written again with the new entries, so that a trickle keeps the head short.
 constexpr size_t kShortSegmentBytes = 16 * kKiB;
+// A node that is cut off from the store must find its own again, after all others have written.
+constexpr int kMaxJournalWriters = 64;
 
 }  // namespace
 
@@ -54,6 +56,25 @@ Task<Result<std::vector<Bytes>>> Journal::read(uint64_t position) const {
   auto& entries = *segment.mutable_entries();
   co_return std::vector<Bytes>(std::make_move_iterator(entries.end() - static_cast<ptrdiff_t>(count)),
                                std::make_move_iterator(entries.end()));
+}
+
+void Journal::skip_stored(Backlog& backlog) {
+  auto& writers = *head_.mutable_writers();
+  const auto own = std::ranges::find_if(writers, [&](const auto& writer) { return writer.id() == backlog.writer; });
+  if (own != writers.end()) {
+    const auto excess = [](uint64_t stored, uint64_t released) { return stored - std::min(stored, released); };
+    if (own->backlog() == backlog.number) {
+      backlog.release(excess(own->entry_count(), backlog.released_entry_count),
+                      excess(own->dropped_count(), backlog.released_dropped_count));
+    }
+    writers.erase(own);
+  }
+  if (writers.size() >= kMaxJournalWriters) writers.erase(writers.begin());
+  proto::JournalHead::Writer& latest = *writers.Add();
+  latest.set_id(backlog.writer);
+  latest.set_backlog(backlog.number);
+  latest.set_entry_count(backlog.released_entry_count + backlog.entries.size());
+  latest.set_dropped_count(backlog.released_dropped_count + backlog.dropped_count);
 }
 
 Task<Ok> Journal::append(std::vector<Bytes> entries, size_t max_bytes, Records::Batch* batch) {

@@ -10,6 +10,7 @@
 
 #include <vector>
 
+#include "enclave/storage/backlog.h"
 #include "enclave/storage/records.h"
 
 namespace tfaas {
@@ -34,6 +35,8 @@ class Journal {
   // From this entry to the end of its segment.
   [[nodiscard]] Task<Result<std::vector<Bytes>>> read(uint64_t position) const;
 
+  // Takes from a copy of a backlog what is already here. The caller must append() all that is left of it.
+  void skip_stored(Backlog& backlog);
   // Then drops the oldest segments while there are more than `max_bytes`, but never the newest. Once for each batch.
   Task<Ok> append(std::vector<Bytes> entries, size_t max_bytes, Records::Batch* batch);
   // Drops the segments that end at or before this position.

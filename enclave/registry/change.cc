@@ -8,21 +8,21 @@
 namespace tfaas {
 
 void Change::replace_function(const std::string& id, const proto::FunctionEntry& before,
-                              const proto::FunctionEntry& after) {
+                              const proto::FunctionEntry& after, uint64_t since_ms) {
   const auto count_of = [](const proto::FunctionEntry& entry) { return entry.has_summary() ? 1U : 0U; };
   growth_.set_function_count(growth_.function_count() + count_of(after) - count_of(before));
   replace(function_key(id), before, after);
-  replace_schedule(id, before, after);
+  replace_schedule(id, before, after, since_ms);
 }
 
 void Change::replace_schedule(const std::string& id, const proto::FunctionEntry& before,
-                              const proto::FunctionEntry& after) {
+                              const proto::FunctionEntry& after, uint64_t since_ms) {
   const auto bytes_of = [](const proto::Cron& cron) { return cron.SerializeAsString(); };
   if (std::ranges::equal(before.crons(), after.crons(), {}, bytes_of, bytes_of)) return;
   proto::ScheduleEntry schedule;
   schedule.set_function_id(id);
   *schedule.mutable_crons() = after.crons();
-  schedule.set_since_ms(std::max(before.summary().deployed_at_ms(), after.summary().deployed_at_ms()));
+  schedule.set_since_ms(std::max(before.summary().deployed_at_ms(), since_ms));
   values_[schedule_key(id)] = after.crons().empty() ? std::nullopt : std::optional(schedule.SerializeAsString());
   // Its claim, in enclave/schedules/.
   if (before.crons().empty()) batch_.put(schedule_key(id), "");

@@ -31,7 +31,9 @@ class Change {
     is_storing_ |= growth_bytes > 0;
     values_[std::move(key)] = std::move(value);
   }
-  void replace_function(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
+  // If its crons change, no time before `since_ms` is due.
+  void replace_function(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after,
+                        uint64_t since_ms = 0);
   void replace_history(const std::string& id, const proto::FunctionHistory& before, proto::FunctionHistory after);
 
   // Earlier versions give way to whatever else the change stores. One that only removes needs no admission.
@@ -40,7 +42,8 @@ class Change {
   [[nodiscard]] bool has_reached_store() const { return has_reached_store_; }
 
  private:
-  void replace_schedule(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after);
+  void replace_schedule(const std::string& id, const proto::FunctionEntry& before, const proto::FunctionEntry& after,
+                        uint64_t since_ms);
   Task<Result<>> trim_histories(uint64_t max_bytes, proto::ProviderUsage* usage);
 
   Tree& tree_;

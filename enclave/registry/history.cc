@@ -9,7 +9,7 @@
 namespace tfaas {
 namespace {
 
-void make_current(const Versions& versions, const proto::FunctionEntry& entry, Change& change) {
+void make_current(const Versions& versions, const proto::FunctionEntry& entry, uint64_t now_ms, Change& change) {
   proto::FunctionHistory history;
   for (const proto::FunctionEntry& kept : versions.history.versions()) {
     if (kept.number() != entry.number()) *history.add_versions() = kept;
@@ -19,7 +19,7 @@ void make_current(const Versions& versions, const proto::FunctionEntry& entry, C
     history.mutable_versions()->rbegin()->clear_secrets();
   }
   while (history.versions_size() >= kMaxVersions) drop_oldest(history, change.batch());
-  change.replace_function(versions.id, versions.current, entry);
+  change.replace_function(versions.id, versions.current, entry, now_ms);
   change.replace_history(versions.id, versions.history, std::move(history));
 }
 
@@ -54,12 +54,12 @@ void deploy_version(const Versions& versions, proto::FunctionEntry entry, Change
   entry.set_number(current.last_number() + 1);
   entry.set_last_number(entry.number());
   entry.set_replaced_number(current.number());
-  make_current(versions, entry, change);
+  make_current(versions, entry, entry.summary().deployed_at_ms(), change);
 }
 
-void restore_version(const Versions& versions, proto::FunctionEntry entry, Change& change) {
+void restore_version(const Versions& versions, proto::FunctionEntry entry, uint64_t now_ms, Change& change) {
   entry.set_last_number(versions.current.last_number());
-  make_current(versions, entry, change);
+  make_current(versions, entry, now_ms, change);
 }
 
 void remove_versions(const Versions& versions, Change& change) {

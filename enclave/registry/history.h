@@ -21,7 +21,7 @@ Task<Result<Versions>> read_versions(Tree* tree, std::string id);
 // An entry with the current hash takes that version's place, and any other gets a new number.
 void deploy_version(const Versions& versions, proto::FunctionEntry entry, Change& change);
 // `entry` is one of the history's.
-void restore_version(const Versions& versions, proto::FunctionEntry entry, Change& change);
+void restore_version(const Versions& versions, proto::FunctionEntry entry, uint64_t now_ms, Change& change);
 void remove_versions(const Versions& versions, Change& change);
 
 uint64_t size_bytes_of(const proto::FunctionHistory& history);

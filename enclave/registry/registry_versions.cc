@@ -73,7 +73,7 @@ Task<Result<>> Registry::roll_back(std::string provider, proto::Rollback request
     const FunctionEntries entries{{function->id, found->target}};
     if (auto exist = co_await check_secrets_exist(&tree_, &entries); !exist) co_return exist;
     Change change(tree_, provider, Records::Batch(records_));
-    restore_version(found->versions, std::move(found->target), change);
+    restore_version(found->versions, std::move(found->target), to_unix_ms(clock_.now()), change);
     auto committed = co_await commit(&change);
     if (change.has_reached_store()) unload(function->id);
     co_return committed;

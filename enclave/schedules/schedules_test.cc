@@ -143,6 +143,26 @@ TEST_F(SchedulesTest, RunsNoTimeFromBeforeTheDeploy) {
   EXPECT_EQ(runs_at(clock.now() + 1min, {&new_node()}), 1);
 }
 
+TEST_F(SchedulesTest, RunsNoTimeFromBeforeARollback) {
+  deploy_crons({minutely});
+  deploy_crons({});
+  // As if both deploys were long ago.
+  const std::string id = ann.id + "/f";
+  Tree tree(records, Records::kRegistryPlace);
+  Versions versions = *host.finish(read_versions(&tree, id));
+  versions.current.mutable_summary()->set_deployed_at_ms(1);
+  versions.history.mutable_versions(0)->mutable_summary()->set_deployed_at_ms(1);
+  Tree::Changes changes{{function_key(id), versions.current.SerializeAsString()},
+                        {history_key(id), versions.history.SerializeAsString()}};
+  ASSERT_TRUE(host.finish(tree.commit(std::move(changes), Records::Batch(records))));
+  restart();
+
+  const Time before = clock.now();
+  ASSERT_EQ(roll_back("f", 1), "ok");
+  EXPECT_EQ(runs_at(before, {&new_node()}), 0);
+  EXPECT_EQ(runs_at(clock.now() + 1min, {&new_node()}), 1);
+}
+
 TEST_F(SchedulesTest, FollowsRedeploysRollbacksAndDeletion) {
   deploy_crons({hourly});
   EXPECT_EQ(runs_at(noon, {&new_node()}), 1);

@@ -42,6 +42,7 @@ void Schedules::supervise(Time now) {
 
 Task<bool> Schedules::look(Minute now) {
   std::erase_if(settled_, [now](const auto& entry) { return entry.second < now - kLatestStart; });
+  std::erase_if(unconfirmed_, [now](const auto& entry) { return entry.second.last < now - kLatestStart; });
   empty_at_sequence_.reset();
   bool is_settled = true;
   std::string last_id;
@@ -81,18 +82,21 @@ Task<bool> Schedules::settle(proto::ScheduleEntry schedule, Minute now) {
                        "with them."});
       break;
     }
-    after = std::max(after, minute_of(claim.last_due_ms()));
+    const auto unconfirmed = unconfirmed_.extract(id);
+    const bool is_own = unconfirmed && unconfirmed.mapped().stamp == stored->stamp;
+    const Minute claimed = minute_of(claim.last_due_ms());
+    after = std::max(after, is_own ? unconfirmed.mapped().after : claimed);
     const std::optional<Minute> last = last_of_all();
     if (!last) break;
-    claim.set_last_due_ms(to_unix_ms(*last));
-    Records::Batch batch(records_);
-    batch.expect(schedule_key(id), stored->stamp);
-    const Records::Stamp own_stamp = batch.put(schedule_key(id), claim.SerializeAsString());
-    if (auto committed = co_await records_.commit(std::move(batch)); !committed) {
-      if (committed.failure().is_conflict) continue;
-      // The store may have applied it all the same, and then no other node would start the run.
-      auto outcome = co_await records_.find_stamped(schedule_key(id));
-      if (!outcome || outcome->stamp != own_stamp) continue;
+    if (*last > claimed) {
+      claim.set_last_due_ms(to_unix_ms(*last));
+      Records::Batch batch(records_);
+      batch.expect(schedule_key(id), stored->stamp);
+      Records::Stamp stamp = batch.put(schedule_key(id), claim.SerializeAsString());
+      if (!co_await records_.commit(std::move(batch))) {
+        unconfirmed_[id] = {std::move(stamp), after, *last};
+        continue;
+      }
     }
     for (const proto::Cron& cron : schedule.crons()) {
       if (const std::optional<Minute> due = last_due(cron, after, now)) start(id, cron, *due);

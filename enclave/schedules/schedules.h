@@ -30,6 +30,12 @@ class Schedules : private Responder {
     std::string function_id;
     Bytes input;
   };
+  // Of the due times after one minute, and up to another.
+  struct Claim {
+    Records::Stamp stamp;
+    Minute after;
+    Minute last;
+  };
 
   // These say whether all is settled, or must be tried again.
   Task<bool> look(Minute now);
@@ -49,6 +55,8 @@ class Schedules : private Responder {
   Gateway& gateway_;
   // By function id: this run starts no due time up to then.
   std::map<std::string, Minute> settled_;
+  // By function id. The store may have applied it all the same, and then no other node would start its runs.
+  std::map<std::string, Claim> unconfirmed_;
   std::map<const Call*, Run> runs_;
   Time next_look_;
   // The registry's head, at a look that found no schedule. It sleeps until a change on any node moves that.

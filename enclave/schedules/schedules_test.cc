@@ -227,6 +227,20 @@ TEST_F(SchedulesTest, RunsOnceThoughTheReplyToItsClaimIsLost) {
   EXPECT_EQ(runs_at(noon + 1min, all), 0);
 }
 
+TEST_F(SchedulesTest, RunsLateIfTheStoreWentDownWithItsClaimInFlight) {
+  deploy_crons({hourly});
+  Node& node = new_node();
+  host.meddle = [&](const proto::StoreRequest& request, proto::StoreReply& reply) {
+    host.fails_reads |= request.has_commit();
+    if (host.fails_reads) reply.set_error("the connection broke");
+  };
+  EXPECT_EQ(runs_at(noon, {&node}), 0);
+  host.meddle = nullptr;
+  host.fails_reads = false;
+  EXPECT_EQ(runs_at(noon + 5s, {&node, &new_node()}), 1);
+  EXPECT_EQ(runs_at(noon + 1min, {&node}), 0);
+}
+
 TEST_F(SchedulesTest, ClaimsNothingOnceStopped) {
   deploy_crons({hourly});
   Node& node = new_node();

@@ -3,7 +3,8 @@
 // For a moment it may share its store with its successor, and never reads while the other commits: it stops
 // committing before it sends Worn, and stops reading before it sends Released.
 // Logs and recorded calls are the exception: it stores them until Released, and its successor touches none before then.
-// So is the state of its last calls, which both runs use as two nodes would.
+// So is the state of its last calls, which both runs use as two nodes would. Over a shared store, that includes
+// making a state.
 #pragma once
 
 #include <optional>

@@ -235,6 +235,25 @@ TEST_F(ClusterTest, RefusesAStoreThatWasRolledBack) {
   EXPECT_EQ(code_of("f"), "INTEGRITY");
 }
 
+TEST_F(ClusterTest, ARunThatRetiresStillMakesAStateWhichItsSuccessorFinds) {
+  ASSERT_EQ(deploy(ann, {{"f"}}), "ok");
+  host.finish(registry->stop_commits());
+  auto made = host.finish(registry->open_own_state(ann.id, "f"));
+  ASSERT_EQ(outcome_of(made), "ok");
+  EXPECT_EQ((*host.finish(other->open_own_state(ann.id, "f")))->id, (*made)->id);
+  settle();
+}
+
+TEST_F(ClusterTest, ARunThatRetiresFromAStoreOfItsOwnMakesNoStateAndLeavesNoHead) {
+  is_store_shared = false;
+  restart();
+  ASSERT_EQ(deploy(ann, {{"f"}}), "ok");
+  host.finish(registry->stop_commits());
+  const auto before = host.records;
+  EXPECT_EQ(outcome_of(host.finish(registry->open_own_state(ann.id, "f"))), "UNAVAILABLE");
+  EXPECT_TRUE(host.records == before);
+}
+
 TEST_F(ClusterTest, LogsOfTwoNodesLoseNothingAndReadWhole) {
   ASSERT_EQ(deploy(ann, {{"f"}}), "ok");
   for (int round = 1; round <= 8; ++round) {

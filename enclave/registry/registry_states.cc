@@ -79,7 +79,8 @@ Task<Result<Bytes>> Registry::find_state(std::string name) {
 }
 
 Task<Result<Bytes>> Registry::add_state(std::string name, Bytes id) {
-  if (are_commits_stopped_) {
+  // Over a shared store, a successor follows this run's commits as it does another node's.
+  if (are_commits_stopped_ && !settings_.is_store_shared) {
     co_return Failure{proto::ERROR_CODE_UNAVAILABLE,
                       "The enclave is being replaced, and cannot make this function's state. Try again."};
   }

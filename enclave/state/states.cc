@@ -86,7 +86,7 @@ Task<Result<StateRef>> States::find_or_create(std::string name) {
     SealedTree tree(around_.records, new_id, around_.cache);
     if (auto created = co_await tree.create(); !created) co_return created.failure();
     id = co_await directory_.add_state(name, new_id);
-    const bool is_unused = id ? *id != new_id : id.failure().code == proto::ERROR_CODE_NOT_FOUND;
+    const bool is_unused = id ? *id != new_id : !id.failure().may_have_run;
     if (is_unused) co_await erase_state(&around_.records, new_id, &around_.cache);
     // It may have taken the place of one whose code is no longer kept.
     if (!name.ends_with('/')) has_swept_ = false;

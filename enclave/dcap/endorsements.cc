@@ -1,5 +1,6 @@
 #include "enclave/dcap/endorsements.h"
 
+#include "enclave/base/calendar.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/dcap/documents.h"
 #include "enclave/dcap/flaw.h"

@@ -1,5 +1,6 @@
 #include "enclave/dcap/periods.h"
 
+#include "enclave/base/calendar.h"
 #include "enclave/dcap/flaw.h"
 
 namespace tfaas::dcap {

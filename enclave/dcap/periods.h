@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 
-#include "enclave/base/calendar.h"
 #include "enclave/base/result.h"
 
 namespace tfaas::dcap {

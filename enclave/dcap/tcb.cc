@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "enclave/base/calendar.h"
 #include "enclave/dcap/documents.h"
 #include "enclave/dcap/flaw.h"
 

@@ -199,13 +199,12 @@ TEST(LogBuffersTest, BoundsTenThousandFloodsAndLeavesRoomForANewcomer) {
   EXPECT_EQ(buffers.all().at("newcomer/a").entries.size(), 1U);
 }
 
-TEST(JournalTest, TrimsWholeSegmentsAndKeepsItsNumbers) {
+TEST(JournalTest, DropsWholeSegmentsAndKeepsItsNumbers) {
   MemoryHost host;
   Records records(host.store, "master secret", 1);
   Journal journal(records, "key");
   Records::Batch batch(records);
-  host.finish(journal.append({Bytes(70'000, 'a'), "b", "c"}, SIZE_MAX, &batch));
-  journal.trim(2, batch);
+  host.finish(journal.append({Bytes(70'000, 'a'), "b", "c"}, kKiB, &batch));
   EXPECT_TRUE(host.finish(records.commit(std::move(batch))));
   auto opened = host.finish(Journal::open(&records, "key"));
   EXPECT_EQ(opened->begin(), 1U);

@@ -2,6 +2,7 @@
 #include "enclave/platform/emulated_collateral.h"
 
 #include "boundary/json.h"
+#include "enclave/base/calendar.h"
 #include "enclave/crypto/symmetric.h"
 #include "enclave/dcap/pck.h"
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "boundary/json.h"
 #include "enclave/crypto/symmetric.h"
 
 namespace tfaas::state {
@@ -14,17 +15,7 @@ constexpr size_t kBlobBytesAtOnce = 8 * kMiB;
 // A page ends early rather than pass more expired keys than this.
 constexpr size_t kMaxSkippedKeys = 10'000;
 
-void append_json_key(Bytes& json, ByteView key) {
-  json += '"';
-  for (const char c : key.substr(1)) {
-    if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
-      json.append("\\u00").append(to_hex({&c, 1}));
-    } else {
-      json += c;
-    }
-  }
-  json += '"';
-}
+void append_json_key(Bytes& json, ByteView key) { json += boundary::json_string(key.substr(1)); }
 
 Answer answer_with(const proto::StateEntry& entry, Bytes value) {
   return {Answer::Kind::kValue, static_cast<double>(entry.version()), std::move(value), entry.is_bytes()};

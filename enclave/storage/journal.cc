@@ -125,12 +125,6 @@ void Journal::expect_head(Records::Batch& batch) {
   if (stamp_) batch.expect(place_, *std::exchange(stamp_, std::nullopt));
 }
 
-void Journal::trim(uint64_t position, Records::Batch& batch) {
-  while (!head_.segments().empty() && head_.segments(0).end() <= position) drop_oldest(batch);
-  expect_head(batch);
-  batch.put(place_, head_.SerializeAsString());
-}
-
 void Journal::remove(Records::Batch& batch) {
   for (const auto& segment : head_.segments()) batch.remove_blob(segment.blob());
   expect_head(batch);

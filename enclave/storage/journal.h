@@ -39,8 +39,6 @@ class Journal {
   void skip_stored(Backlog& backlog);
   // Then drops the oldest segments while there are more than `max_bytes`, but never the newest. Once for each batch.
   Task<Ok> append(std::vector<Bytes> entries, size_t max_bytes, Records::Batch* batch);
-  // Drops the segments that end at or before this position.
-  void trim(uint64_t position, Records::Batch& batch);
   void remove(Records::Batch& batch);
   // Adds all of it to a batch for another store, with the same series and numbers.
   [[nodiscard]] Task<Result<>> copy_to(Records::Batch* batch) const;

@@ -92,9 +92,7 @@ class MemoryHost : public HostLink {
 // "ok", or the failure's code.
 template <typename T>
 std::string outcome_of(const Result<T>& result) {
-  return result ? "ok"
-                : std::string(
-                      std::string_view(proto::ErrorCode_Name(result.failure().code)).substr(std::size("ERROR_CODE")));
+  return result ? "ok" : name_of(result.failure().code);
 }
 
 }  // namespace tfaas

@@ -33,14 +33,9 @@ Records::Keys::Keys(ByteView secret)
       encryption_key(crypto::derive(secret, "tfaas/1 record encryption")) {}
 
 Records Records::sealed_partition(ByteView label) const {
-  Records part = partition(label);
-  part.keys_ = std::make_shared<Keys>(crypto::derive(keys_->encryption_key, "tfaas/1 partition keys " + Bytes(label)));
-  return part;
-}
-
-Records Records::partition(ByteView label) const {
   Records part = *this;
   part.partition_ = crypto::derive(keys_->naming_key, "tfaas/1 partition " + Bytes(label)).substr(0, kPartitionBytes);
+  part.keys_ = std::make_shared<Keys>(crypto::derive(keys_->encryption_key, "tfaas/1 partition keys " + Bytes(label)));
   return part;
 }
 

@@ -49,11 +49,8 @@ class Records {
 
   Records(HostStore& store, ByteView master_secret, uint32_t epoch, Shelf shelf = Shelf::kOwn);
 
-  // The same keys, for records that are only ever committed among themselves. A store may keep those on their own
-  // server.
-  [[nodiscard]] Records partition(ByteView label) const;
-
-  // The same, with keys of their own.
+  // For records that are only ever committed among themselves. They have keys of their own, and a store may keep them
+  // on their own server.
   [[nodiscard]] Records sealed_partition(ByteView label) const;
 
   [[nodiscard]] uint32_t epoch() const { return epoch_; }

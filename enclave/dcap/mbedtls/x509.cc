@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "enclave/base/calendar.h"
 #include "enclave/crypto/der.h"
 #include "enclave/crypto/mbedtls/mbedtls.h"
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "enclave/base/calendar.h"
 #include "enclave/crypto/openssl/certificate.h"
 
 namespace tfaas::dcap {

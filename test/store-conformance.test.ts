@@ -1,7 +1,9 @@
 // What the enclave relies on in a store, on every kind of store.
 import { randomBytes } from "node:crypto";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { certify, tlsIdentity } from "./support/certificates.js";
+import { listen } from "./support/loopback.js";
 import { Sandbox } from "./support/sandbox.js";
 import { StoreDriver } from "./support/store-driver.js";
 import { until } from "./support/until.js";
@@ -192,6 +194,39 @@ describe("a fault", () => {
     await failOver();
     expect(await store.commit({ expects: { [name]: "before" }, puts: { [name]: "after" } })).toBe(true);
     expect(await onReplica()).toBe("after");
+  });
+
+  it.each(["writes", "only reads"])("of a primary that is demoted leads a node that %s to the new one", async (use) => {
+    const old = await Valkey.start(newFolder());
+    const next = await Valkey.start(newFolder(), { settings: [...DURABLE, `replicaof 127.0.0.1 ${old.port}`] });
+    // As a name or a balancer does, it sends only new connections to the new primary.
+    let primary = old;
+    const balancer = await listen(
+      createServer((near) => {
+        const far = connect(primary.port, "127.0.0.1").on("error", () => near.destroy());
+        near.on("close", () => far.destroy());
+        near.pipe(far).pipe(near);
+      }),
+    );
+    const silent = await listen(createServer());
+    try {
+      const store = open(`redis://${balancer.address}`);
+      await store.commit({ puts: { [name]: "before" } });
+      const key = `tfaas:${await old.text("HGET", "tfaas:{index}", "current")}:{${hexOf(name)}}`;
+      const field = Buffer.from(name, "latin1");
+      await until(async () => (await next.text("HGET", key, field)) === "before");
+      await next.send("REPLICAOF", "NO", "ONE");
+      await next.send("HSET", key, field, "after");
+      primary = next;
+      // So it stays behind.
+      await old.send("REPLICAOF", "127.0.0.1", silent.port);
+      if (use === "only reads") await until(async () => (await store.get(name)) === "after");
+      expect(await store.commit({ puts: { [name]: "last" } })).toBe(true);
+      expect(await next.text("HGET", key, field)).toBe("last");
+    } finally {
+      balancer.close();
+      silent.close();
+    }
   });
 
   it("is not noticed when a cluster moves a slot", async () => {

@@ -7,17 +7,15 @@
 namespace tfaas::host::redis {
 namespace {
 
-// A primary that Sentinels have replaced may go on taking writes, and will lose them.
-constexpr uint64_t kAskSentinelsMs = 500;
+// A primary that Sentinels have replaced may go on taking writes, and will lose them. One that has become a
+// replica goes on answering reads, from the past. Only a cluster's servers redirect both by themselves.
+constexpr uint64_t kAskAgainMs = 500;
 
 }  // namespace
 
 Topology::Topology(uv_loop_t& loop, const proto::RedisOptions& options,
                    std::function<void(const std::string&)> on_refreshed)
-    : loop_(loop),
-      options_(options),
-      on_refreshed_(std::move(on_refreshed)),
-      sentinel_timer_(loop, [this] { refresh(); }) {
+    : loop_(loop), options_(options), on_refreshed_(std::move(on_refreshed)), timer_(loop, [this] { refresh(); }) {
   const proto::RedisTls& tls = options.tls();
   if (options.has_tls()) tls_ = Tls::load({tls.ca_file(), tls.cert_file(), tls.key_file(), tls.name()});
   const Connection::Settings for_sentinel{options.sentinel_login(), 0, options.timeout_ms(), tls_.get()};
@@ -66,14 +64,15 @@ void Topology::ask(const std::string& command, void (Topology::*on_reply)(const 
 
 void Topology::on_hello(const Reply& reply) {
   const std::string_view mode = reply.field("mode").text();
-  if (mode == "cluster") return ask(encode({"CLUSTER", "SLOTS"}), &Topology::on_slots);
+  is_cluster_ = mode == "cluster";
+  if (is_cluster_) return ask(encode({"CLUSTER", "SLOTS"}), &Topology::on_slots);
   if (mode == "sentinel") return reject("it is a Sentinel, so the URL needs ?sentinel=NAME");
   if (reply.field("role").text() != "master") {
     // A demoted primary keeps its connections, while its name may lead to the new one by now.
     asked_->greet_again();
     return reject("it is a replica, and not the primary");
   }
-  std::ranges::fill(slots_, asked_);
+  if (slots_[0] != asked_) std::ranges::fill(slots_, asked_);
   finish("");
 }
 
@@ -117,7 +116,7 @@ void Topology::give_up_on_asked(const std::string& failure) {
 
 void Topology::finish(const std::string& failure) {
   asked_ = nullptr;
-  if (!options_.sentinel().empty()) sentinel_timer_.start(kAskSentinelsMs);
+  if (!is_cluster_) timer_.start(kAskAgainMs);
   on_refreshed_(failure);
 }
 

@@ -49,7 +49,8 @@ class Topology {
   Connection* asked_ = nullptr;  // While it refreshes.
   std::string question_;
   std::string failures_;
-  Timer sentinel_timer_;
+  bool is_cluster_ = false;
+  Timer timer_;
 };
 
 }  // namespace tfaas::host::redis

@@ -94,6 +94,23 @@ it("is not ready while its store is down, and serves again when that is back", a
   expect(host.status.pids).toEqual(status.pids);
 });
 
+it("is not ready while the server of a cluster that has the registry is down", async () => {
+  const { url, servers } = await startCluster(inRoot("cluster"));
+  for (const server of servers) await server.send("CONFIG", "SET", "cluster-require-full-coverage", "no");
+  const options = { dataDir, store: `${url}?timeoutMs=1000`, metrics: ANY_PORT };
+  const { status } = await until(() => startHost(options).catch(() => undefined));
+  const readiness = async () => (await fetch(`http://${status.metrics}/readyz`)).status;
+  const holderOf = async (pattern: string) =>
+    servers[(await Promise.all(servers.map((server) => server.text("KEYS", pattern)))).findIndex(Boolean)];
+  const holder = await holderOf("*{main}");
+  expect(holder.port).not.toBe((await holderOf("*{index}")).port);
+  await holder.stop();
+  await until(async () => (await readiness()) === 503);
+  await until(() => host.status.warnings.join().includes(holder.address));
+  await holder.resume();
+  await until(async () => (await readiness()) === 200);
+});
+
 it("takes a new URL for the same records, and no other", async () => {
   await startOn(valkey.url);
   expect((await tfaas("start", "--store", `${valkey.url}/1`)).value.error.message).toContain("already running");

@@ -13,6 +13,8 @@ constexpr uint64_t kTickMs = 500;
 constexpr uint64_t kUpgradeNoticeMs = kTickMs + 2'000;
 constexpr uint64_t kTicksPerSettingsCheck = 20;
 constexpr size_t kGenerationBytes = 6;
+// The one record whose name is fixed.
+constexpr std::string_view kRegistryHead = "registry";
 
 std::string explain_unbegun(const redis::Index::View& view, const Owner& owner) {
   if (!view.mover.empty()) return "another backup, upgrade or restore is under way. Try again when that has ended.";
@@ -75,6 +77,24 @@ void RedisStore::tick() {
   const bool must_finish = on_move_finished_ || (on_change_ && view_.mover == generation_);
   must_finish ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
   if (ticks_++ % kTicksPerSettingsCheck == 0 && on_change_) check_settings([] {});
+  if (on_change_) check_registry();
+}
+
+void RedisStore::find_registry(std::function<void(bool, const std::string&)> callback) {
+  const std::string key = index_.key_of(generation_, redis::Index::name_of(""));
+  client_.send({redis::slot_of(key), redis::encode({"HEXISTS", key, kRegistryHead})},
+               [callback = std::move(callback)](const redis::Reply& reply, const std::string& failure) {
+                 callback(reply.integer() == 1, failure);
+               });
+}
+
+// No tick waits for it, as the index must be renewed meanwhile.
+void RedisStore::check_registry() {
+  if (std::exchange(is_checking_registry_, true)) return;
+  find_registry([this](bool, const std::string& failure) {
+    is_checking_registry_ = false;
+    registry_failure_ = failure;
+  });
 }
 
 void RedisStore::check_settings(const std::function<void()>& then) {
@@ -114,8 +134,8 @@ bool RedisStore::is_moving() const {
 
 std::vector<std::string> RedisStore::warnings() const {
   std::vector<std::string> warnings = unsafe_settings_;
-  if (!failure_.empty()) {
-    warnings.push_back("the store is failing: " + failure_ + ".");
+  if (!is_reachable()) {
+    warnings.push_back("the store is failing: " + (failure_.empty() ? registry_failure_ : failure_) + ".");
   } else if (standing() == Standing::kCurrent && view_.current != generation_) {
     warnings.emplace_back("the store has lost this realm's records. Restore a backup, with `tfaas host restore`.");
   }

@@ -25,7 +25,7 @@ class RedisStore : public Store {
   [[nodiscard]] bool is_shared() const override { return true; }
   void watch(const Owner& owner, const std::function<void()>& on_change) override;
   [[nodiscard]] Standing standing() const override;
-  [[nodiscard]] bool is_reachable() const override { return failure_.empty(); }
+  [[nodiscard]] bool is_reachable() const override { return failure_.empty() && registry_failure_.empty(); }
   [[nodiscard]] bool is_moving() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] std::shared_ptr<Store> successor() const override;
@@ -48,6 +48,8 @@ class RedisStore : public Store {
 
   void retire();
   void tick();
+  void find_registry(std::function<void(bool is_there, const std::string& failure)> callback);
+  void check_registry();
   void on_view(const redis::Index::View& view);
 
   redis::Client client_;
@@ -59,6 +61,8 @@ class RedisStore : public Store {
   // The last that was read, and why it could not be read since.
   redis::Index::View view_;
   std::string failure_;
+  // In a cluster, the registry may be on another server than the index.
+  std::string registry_failure_;
   std::vector<std::string> unsafe_settings_;
   // Until the outcome is known.
   Done on_move_finished_;
@@ -66,6 +70,7 @@ class RedisStore : public Store {
   std::optional<Timer> freeze_timer_;
   uint64_t ticks_ = 0;
   bool is_removing_ = false;
+  bool is_checking_registry_ = false;
   bool is_retired_ = false;
 };
 

@@ -184,6 +184,35 @@ it("mends a store that has lost everything, for all of its nodes", async () => {
   expect(await namesOn(host.status.address)).toEqual(["echo", "later"]);
 });
 
+const indexField = (name: string) => valkey.text("HGET", "tfaas:{index}", name);
+
+/** Leaves the index as a replica has it that missed the end of a move, and took over once that had lapsed. */
+async function loseEndOfMove(old: string, moved: string, alsoLost = ""): Promise<void> {
+  const script = `
+    redis.call('HDEL', KEYS[1], 'old:${old}')
+    redis.call('HSET', KEYS[1], 'current', '${old}', 'epoch', 1, 'mover', '${moved}', 'until', 1, 'old:${moved}', 0)
+    redis.call('HDEL', KEYS[2], '${alsoLost}')`;
+  await valkey.send("EVAL", script, 2, "tfaas:{index}", `tfaas:${moved}:{main}`);
+}
+
+it("finishes a restore again whose end a failover has lost, unless that has lost its records too", async () => {
+  await startOn(valkey.url);
+  await tfaas("backup", "now.backup");
+  const old = await indexField("current");
+  await host.deploy({ "undone.ts": ECHO });
+  await restoreHost(dataDir, join(host.sandbox.dir, "now.backup"));
+  await host.sandbox.tfaas(["lock", "--accept-rollback"]);
+  const [moved, { enclave }] = [await indexField("current"), host.status.pids];
+  await loseEndOfMove(old, moved);
+  await until(async () => (await indexField("current")) === moved);
+  expect(await namesOn(host.status.address)).toEqual(["echo"]);
+  expect(host.status.pids.enclave).toBe(enclave);
+
+  await loseEndOfMove(old, moved, "registry");
+  await until(() => host.status.pids.enclave !== enclave);
+  expect(await indexField("current")).toBe(old);
+});
+
 describe("an upgrade", () => {
   async function prepare() {
     const { council, approve } = await makeTestCouncil();
@@ -215,6 +244,17 @@ describe("an upgrade", () => {
     await valkey.send("HSET", "tfaas:{index}", `old:${old}`, 1);
     await until(async () => (await valkey.text("KEYS", `tfaas:${old}:*`)) === "");
     expect(await (await host.connect()).call("later", 1)).toBe(8);
+  });
+
+  it("is finished again, if a failover has lost its end", async () => {
+    const { upgrade } = await prepare();
+    const old = await indexField("current");
+    await upgrade();
+    await loseEndOfMove(old, await indexField("current"));
+    await until(async () => (await indexField("epoch")) === "2");
+    host.client = await host.connect();
+    await host.deploy({ "later.ts": ECHO });
+    expect(await namesOn(host.status.address)).toEqual(["echo", "later"]);
   });
 
   it("is finished by the next start, if the host dies once the store has taken it up", async () => {

@@ -8,7 +8,8 @@
 namespace tfaas::host::redis {
 namespace {
 
-// A step goes between these two. A move that is not renewed for 15 s lapses, and can then never finish.
+// A step goes between these two. A move that is not renewed for 15 s lapses. It may have finished on a primary that has
+// since failed, so its generation is kept as an old one is, for any node that serves from it to resume the move.
 constexpr std::string_view kBeforeStep = R"(
 local index, generation = KEYS[1], ARGV[1]
 local function get(name) return redis.call('HGET', index, name) or '' end
@@ -18,7 +19,11 @@ local function number(name) return tonumber(get(name)) or 0 end
 if get('format') ~= '' and get('format') ~= '1' then return 0 end
 local now = tonumber(redis.call('TIME')[1])
 local move_lapses, use_lapses = now + 15, now + 60
-if get('mover') ~= '' and now > number('until') then unset('mover', 'until') end
+if get('mover') ~= '' and now > number('until') then
+  local lapsed = get('mover')
+  unset('mover', 'until')
+  if not lapsed:find('^backup%-') then set('lapsed', lapsed, 'old:' .. lapsed, use_lapses) end
+end
 local current, mover = get('current'), get('mover')
 )";
 constexpr std::string_view kAfterStep = R"(
@@ -41,6 +46,10 @@ elseif generation == current then
   if get('realm') == '' and ARGV[2] ~= '' then set('realm', ARGV[2], 'epoch', ARGV[3]) end
 elseif now <= number('old:' .. generation) then
   set('old:' .. generation, use_lapses)
+  if ARGV[4] == 'serves' and mover == '' and generation == get('lapsed') then
+    set('mover', generation, 'until', move_lapses)
+    unset('lapsed')
+  end
 end)";
 
 constexpr std::string_view kAdmit =
@@ -56,7 +65,7 @@ constexpr std::string_view kFinishMove = R"(
 if generation == mover then
   set('current', generation, 'realm', ARGV[2], 'epoch', ARGV[3])
   if current ~= '' then set('old:' .. current, use_lapses) end
-  unset('mover', 'until', 'old:' .. generation)
+  unset('mover', 'until', 'lapsed', 'old:' .. generation)
 end)";
 
 constexpr std::string_view kAbandonMove = "if generation == mover then unset('mover', 'until') end";
@@ -108,6 +117,10 @@ void Index::create(const std::string& generation, Callback callback) {
 
 void Index::renew(const std::string& generation, const Owner& owner, Callback callback) {
   run(kRenew, generation, {owner.realm, std::to_string(owner.epoch)}, std::move(callback));
+}
+
+void Index::serve(const std::string& generation, const Owner& owner, Callback callback) {
+  run(kRenew, generation, {owner.realm, std::to_string(owner.epoch), "serves"}, std::move(callback));
 }
 
 void Index::admit(const std::string& generation, const std::string& partition, Callback callback) {

@@ -1,11 +1,12 @@
 // The keys under one prefix, and the index of their generations, which host/store/store.h explains.
 //
-//   <prefix>:{index}                    a hash: format, current, realm, epoch, mover, until, and old:<generation>
+//   <prefix>:{index}                    a hash: format, current, realm, epoch, mover, until, lapsed, old:<generation>
 //   <prefix>:<generation>:{index}       the set of that generation's partitions
 //   <prefix>:<generation>:{<partition>} a hash of that partition's records, by name
 //
 // `mover` is the generation that a move is filling, and `until` is when that lapses, by the server's clock.
-// old:<generation> is the time from which that one may be removed.
+// `lapsed` is the last that did, until a move finishes. old:<generation> is the time from which that one may be
+// removed.
 #pragma once
 
 #include <functional>
@@ -54,6 +55,8 @@ class Index {
   void create(const std::string& generation, Callback callback);
   // Says that a node still uses it. The first to name an owner sets that.
   void renew(const std::string& generation, const Owner& owner, Callback callback);
+  // The same, for a node that has seen it as the current one. If its move has lapsed since, that is under way again.
+  void serve(const std::string& generation, const Owner& owner, Callback callback);
   // Lists the partition, if its generation takes commits. So a move finds every partition that it must freeze.
   void admit(const std::string& generation, const std::string& partition, Callback callback);
   // Unless another move is under way, the store is another realm's or a later epoch's, or `source` is not current.

@@ -60,7 +60,7 @@ void RedisStore::watch(const Owner& owner, const std::function<void()>& on_chang
   owner_ = owner;
   on_change_ = on_change;
   ticks_ = 0;
-  index_.renew(generation_, owner_, [this](const redis::Index::View& view) { on_view(view); });
+  renew([this](const redis::Index::View& view) { on_view(view); });
 }
 
 void RedisStore::tick() {
@@ -74,10 +74,25 @@ void RedisStore::tick() {
     on_view(view);
   };
   // A failover may have lost the end of the move that this node now serves from.
-  const bool must_finish = on_move_finished_ || (on_change_ && view_.mover == generation_);
-  must_finish ? index_.finish_move(generation_, owner_, then) : index_.renew(generation_, owner_, then);
+  const bool must_finish = (on_move_finished_ || on_change_) && view_.mover == generation_;
+  must_finish ? finish_again(then) : renew(then);
   if (ticks_++ % kTicksPerSettingsCheck == 0 && on_change_) check_settings([] {});
   if (on_change_) check_registry();
+}
+
+void RedisStore::renew(const redis::Index::Callback& then) {
+  on_change_ ? index_.serve(generation_, owner_, then) : index_.renew(generation_, owner_, then);
+}
+
+// A failover may also have lost the last records of the move, which ends with the registry's head, or its freeze.
+void RedisStore::finish_again(const redis::Index::Callback& then) {
+  find_registry([this, then](bool is_whole, const std::string& unread) {
+    if (!unread.empty()) return renew(then);
+    if (!is_whole) return index_.abandon_move(generation_, then);
+    index_.freeze(view_.current, generation_, [this, then](const std::string& failure) {
+      failure.empty() ? index_.finish_move(generation_, owner_, then) : renew(then);
+    });
+  });
 }
 
 void RedisStore::find_registry(std::function<void(bool, const std::string&)> callback) {
@@ -120,8 +135,7 @@ void RedisStore::on_view(const redis::Index::View& view) {
 }
 
 Store::Standing RedisStore::standing() const {
-  if (view_.current == generation_ || view_.owner.realm != owner_.realm || owner_.realm.empty())
-    return Standing::kCurrent;
+  if (is_current_or_next() || view_.owner.realm != owner_.realm || owner_.realm.empty()) return Standing::kCurrent;
   if (view_.owner.epoch > owner_.epoch) return Standing::kUpgradedElsewhere;
   return view_.owner == owner_ ? Standing::kRestoredElsewhere : Standing::kCurrent;
 }
@@ -136,7 +150,7 @@ std::vector<std::string> RedisStore::warnings() const {
   std::vector<std::string> warnings = unsafe_settings_;
   if (!is_reachable()) {
     warnings.push_back("the store is failing: " + (failure_.empty() ? registry_failure_ : failure_) + ".");
-  } else if (standing() == Standing::kCurrent && view_.current != generation_) {
+  } else if (standing() == Standing::kCurrent && !is_current_or_next()) {
     warnings.emplace_back("the store has lost this realm's records. Restore a backup, with `tfaas host restore`.");
   }
   return warnings;

@@ -48,9 +48,12 @@ class RedisStore : public Store {
 
   void retire();
   void tick();
+  void renew(const redis::Index::Callback& then);
+  void finish_again(const redis::Index::Callback& then);
   void find_registry(std::function<void(bool is_there, const std::string& failure)> callback);
   void check_registry();
   void on_view(const redis::Index::View& view);
+  [[nodiscard]] bool is_current_or_next() const { return view_.current == generation_ || view_.mover == generation_; }
 
   redis::Client client_;
   redis::Index index_{client_};

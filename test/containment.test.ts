@@ -90,6 +90,21 @@ it.each([
   ["rejection", `Promise.reject(new Error("lost")); await new Promise((resolve) => setTimeout(resolve, 9e3));`],
 ])("gives FUNCTION_ERROR to %s", (name, body) => expectContained(name, "FUNCTION_ERROR", {}, body));
 
+// V8's optimiser unwraps each bound function by a call of its own, and must stop where this thread's stack ends.
+it("optimises a call of a function that is bound without end, whichever thread made its isolate", async () => {
+  const source = `export const config = { cpuMs: 20000 };
+    let bound = () => 1;
+    for (let i = 0; i < 1e5; i++) bound = bound.bind();
+    const deepest = bound;
+    const hot = (calls) => { let sum = 0; for (let i = 0; i < 1000; i++) sum += i < calls ? deepest() : 0; return sum; };
+    export default () => { let sum = 0; for (let i = 0; i < 20000; i++) sum += hot(i < 50 ? 1 : 0); return sum; };`;
+  const names = ["bound-a", "bound-b", "bound-c", "bound-d"];
+  await host.deploy(Object.fromEntries(names.map((name) => [`${name}.js`, source])));
+  const { enclave } = host.status.pids;
+  for (const name of names) expect(await host.client.call(name)).toBe(50);
+  expect(host.status.pids.enclave).toBe(enclave);
+});
+
 it("limits the CPU of a module's top level", async () => {
   await host.deploy({ "stuck.js": "export const config = { cpuMs: 100 };\nexport default () => 1;\nwhile (Date);" });
   expect((await failureOf(host.client.call("stuck"))).code).toBe("CPU_LIMIT");

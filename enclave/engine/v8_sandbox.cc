@@ -52,6 +52,7 @@ V8Sandbox::V8Sandbox(const Image& image, size_t memory_limit_bytes)
   parameters.constraints.set_code_range_size_in_bytes(kCodeRangeBytes);
   isolate_->SetData(kSandboxSlot, this);
   v8::Isolate::Initialize(isolate_, parameters);
+  optimiser_stack_.emplace(isolate_);
 
   const Entered entered(isolate_);
   watch_isolate();
@@ -119,6 +120,7 @@ void V8Sandbox::watch_isolate() {
 void V8Sandbox::deliver(const Event& event, std::vector<Effect>& effects) {
   const MemoryAccount::Charging charging(account_.get());
   const Entered entered(isolate_);
+  if (optimiser_stack_) optimiser_stack_->move_to_this_thread();
   const bool starts_call = event.kind == EventKind::kCall || event.kind == EventKind::kRequest;
   if (starts_call && std::exchange(is_context_used_, true) && function_->manifest.fresh_context()) {
     open_context();

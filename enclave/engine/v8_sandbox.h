@@ -15,6 +15,7 @@
 #include "enclave/engine/buffer_allocator.h"
 #include "enclave/engine/compiler.h"
 #include "enclave/engine/engine.h"
+#include "enclave/engine/optimiser_stack.h"
 #include "enclave/engine/outbox.h"
 #include "enclave/engine/resources.h"
 #include "enclave/engine/v8_platform.h"
@@ -86,6 +87,7 @@ class V8Sandbox : public Sandbox {
   size_t collect_at_bytes_ = account_->limit_bytes();
   std::shared_ptr<TaskQueue> tasks_ = std::make_shared<TaskQueue>();
   v8::Isolate* isolate_;
+  std::optional<OptimiserStack> optimiser_stack_;  // Once the isolate is made.
   Resources resources_{isolate_};
   v8::Global<v8::Context> context_;
   BundleCompiler bundle_;

@@ -77,6 +77,8 @@ compile_folder_with(jwt --embed-dir=proto)
 compile_folder_with(egress --embed-dir=${ROOTS_DIR})
 # No other folder can include V8's headers. V8 is built without RTTI, so its subclasses must be too.
 compile_folder_with(engine -isystem${V8_INCLUDE_DIR} -fno-rtti)
+set_property(SOURCE ${TFAAS_UNITS}/enclave/engine_test.cc TARGET_DIRECTORY tfaas-tests
+  PROPERTY COMPILE_OPTIONS -isystem${V8_INCLUDE_DIR} -fno-rtti)
 # ada is inside libnode. It and Brotli are in the toolchain without their headers.
 compile_folder_with(ops -isystem${TFAAS_ADA_DIR})
 # Guessing which codec a call is for makes GCC warn of accesses that never happen.

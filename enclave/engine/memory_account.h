@@ -53,7 +53,7 @@ class MemoryAccount {
   [[nodiscard]] bool refused_last_buffer() const { return refused_last_buffer_; }
   [[nodiscard]] size_t bytes_outside_heap() const { return bytes() - heap_page_bytes; }
   // Gives up this thread for good, where V8 could otherwise only end the process.
-  [[noreturn]] void park();
+  [[noreturn, gnu::noinline]] void park();
 
   size_t heap_page_bytes = 0;
   size_t address_bytes = 0;    // Under the page allocator's lock.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "enclave/base/limits.h"
 
@@ -11,6 +12,10 @@ namespace {
 
 // Only the heap asks for this alignment, which is its page's size.
 constexpr size_t kHeapPageBytes = 256 * kKiB;
+// A smaller heap never touches most of its pages.
+constexpr size_t kSmallHeapBytes = 2 * kMiB;
+// Populating cannot be interrupted, and holds up other threads' mappings.
+constexpr size_t kLargestPopulatedBytes = 4 * kMiB;
 constexpr int kPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 int protection_of(v8::PageAllocator::Permission permission) {
@@ -36,6 +41,12 @@ char* map_aligned(void* hint, size_t size_bytes, size_t spare_bytes, size_t alig
   if (before_bytes > 0) munmap(mapped, before_bytes);
   if (before_bytes < spare_bytes) munmap(start + size_bytes, spare_bytes - before_bytes);
   return start;
+}
+
+// One call in place of a fault for each page. Linux before 5.14 refuses it, which only costs time.
+void populate(char* start, size_t size_bytes) {
+  constexpr int kPopulateForWriting = 23;
+  madvise(start, size_bytes, kPopulateForWriting);
 }
 
 // The allocator's own records are no sandbox's, so that no thread is parked while it holds this lock.
@@ -68,14 +79,34 @@ void* PageAllocator::AllocatePages(void* hint, size_t size_bytes, size_t alignme
   if (account != nullptr && use == Use::kBuffer && !account->admits_buffer(fee_bytes)) return nullptr;
   if (account != nullptr && use == Use::kBuffer && !has_addresses_for(*account, size_bytes)) return nullptr;
 
-  char* start = map_aligned(hint, size_bytes, alignment - kPageBytes, alignment, protection_of(permission));
-  if (start == nullptr || account == nullptr) return start;
+  const bool is_for_objects = account != nullptr && alignment == kHeapPageBytes && permission == kReadWrite;
+  const bool is_for_one_object = is_for_objects && size_bytes > kHeapPageBytes;
+  char* start = is_for_one_object ? reuse_region(size_bytes) : nullptr;
+  if (start == nullptr) {
+    start = map_aligned(hint, size_bytes, alignment - kPageBytes, alignment, protection_of(permission));
+    if (start == nullptr || account == nullptr) return start;
+    const bool will_be_filled = size_bytes <= kLargestPopulatedBytes && account->heap_page_bytes >= kSmallHeapBytes;
+    if (is_for_objects && will_be_filled && can_discard()) populate(start, size_bytes);
+  }
   const Bookkeeping bookkeeping(mutex_);
   Region& region = regions_[start] = {account, use, fee_bytes};
+  region.can_be_reused = is_for_one_object;
   set_size(region, size_bytes);
   MemoryAccount::charge(account, fee_bytes);
   if (use == Use::kHeap || protection_of(permission) != PROT_NONE) set_committed(region, size_bytes);
   return start;
+}
+
+// Zeroed, as it may have been another function's.
+char* PageAllocator::reuse_region(size_t size_bytes) {
+  RegionCache::Region dead;
+  {
+    const Bookkeeping bookkeeping(mutex_);
+    dead = dead_regions_.take(size_bytes);
+  }
+  if (dead.empty()) return nullptr;
+  if (dead.size() > size_bytes) munmap(dead.data() + size_bytes, dead.size() - size_bytes);
+  return static_cast<char*>(std::memset(dead.data(), 0, size_bytes));
 }
 
 bool PageAllocator::FreePages(void* address, size_t size_bytes) {
@@ -86,6 +117,10 @@ bool PageAllocator::FreePages(void* address, size_t size_bytes) {
       set_size(freed.mapped(), 0);
       set_committed(freed.mapped(), 0);
       MemoryAccount::refund(freed.mapped().account, freed.mapped().fee_bytes);
+      if (freed.mapped().can_be_reused && size_bytes > kHeapPageBytes) {
+        for (const auto dropped : dead_regions_.give({freed.key(), size_bytes})) munmap(dropped.data(), dropped.size());
+        return true;
+      }
     }
   }
   return munmap(address, size_bytes) == 0;
@@ -105,6 +140,7 @@ bool PageAllocator::ReleasePages(void* address, size_t size_bytes, size_t kept_b
 bool PageAllocator::SetPermissions(void* address, size_t size_bytes, Permission permission) {
   const int protection = protection_of(permission);
   if (protection != PROT_NONE && !grow(address, size_bytes, Use::kBuffer)) return false;
+  if (permission != kReadWrite) forbid_reuse(address);
   if (mprotect(address, size_bytes, protection) != 0) return false;
   if (permission != kNoAccess) return true;
   shrink(address, size_bytes, Use::kBuffer);
@@ -128,6 +164,7 @@ bool PageAllocator::give_back(void* address, size_t size_bytes, int protection) 
 
 bool PageAllocator::DecommitPages(void* address, size_t size_bytes) {
   shrink(address, size_bytes, Use::kBuffer);
+  forbid_reuse(address);
   // Each new isolate does this to one shared range, and in Gramine two such calls at once fail.
   const Bookkeeping bookkeeping(mutex_);
   return mmap(address, size_bytes, PROT_NONE, kPrivate | MAP_FIXED, -1, 0) == address;
@@ -140,6 +177,11 @@ void PageAllocator::discard_large_regions(MemoryAccount& account) {
     give_back(start, region.size_bytes, PROT_READ | PROT_WRITE);
     set_committed(region, 0);
   }
+}
+
+void PageAllocator::forbid_reuse(void* address) {
+  const Bookkeeping bookkeeping(mutex_);
+  if (Region* region = find(address, Use::kHeap).first) region->can_be_reused = false;
 }
 
 bool PageAllocator::grow(void* address, size_t size_bytes, Use use) {

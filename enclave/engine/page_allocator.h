@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "enclave/engine/memory_account.h"
+#include "enclave/engine/region_cache.h"
 
 namespace tfaas::engine {
 
@@ -48,8 +49,12 @@ class PageAllocator : public v8::PageAllocator {
     size_t fee_bytes;
     size_t size_bytes = 0;
     size_t committed_bytes = 0;  // From its start.
+    bool can_be_reused = false;  // It is all readable and writable still, and aligned as a heap page.
   };
 
+  // Null if no dead region fits.
+  char* reuse_region(size_t size_bytes);
+  void forbid_reuse(void* address);
   // Sets what is committed of the region of this use that holds `address`: up to there, plus `size_bytes`.
   bool grow(void* address, size_t size_bytes, Use use);
   void shrink(void* address, size_t size_bytes, Use use);
@@ -63,6 +68,7 @@ class PageAllocator : public v8::PageAllocator {
   std::mutex mutex_;
   size_t address_bytes_ = 0;
   std::map<char*, Region> regions_;
+  RegionCache dead_regions_;
 };
 
 }  // namespace tfaas::engine

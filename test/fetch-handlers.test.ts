@@ -14,6 +14,8 @@ const host = useHost({
         return Response.json(input.notesOf ? notesOf(input.notesOf) : { method: request.method, input });
       },
       "/echo": (request) => new Response(request.body),
+      "/text": async (request) => Response.json(await request.text()),
+      "/bytes": async (request) => new Response(await request.arrayBuffer()),
       "/ignore": () => new Response("unread"),
       "/stall": async (request, notes, ctx) => {
         while (!notes.isReleased && !ctx.signal.aborted) await sleep(5);
@@ -115,6 +117,22 @@ describe.each(transports.all)("a fetch handler over $label", (transport) => {
     }
     expect(Buffer.from(parts[0]).toString()).toBe("a");
     expect(Buffer.concat(parts.slice(1)).equals(MIB)).toBe(true);
+  });
+
+  it.each([
+    ["ASCII", MIB],
+    ["Latin-1", Buffer.from("Zoë ".repeat(99_999))],
+    ["all planes, after a byte order mark", Buffer.from(`\ufeff${"Zoë 世界 🦊 ".repeat(30_000)}`)],
+    ["what is not UTF-8", Buffer.concat([MIB, Buffer.of(0xed, 0xa0, 0x80, 0xff, 0xf0, 0x9f)])],
+  ])("reads a long body of %s whole, with its length stated or not", async (_, bytes) => {
+    async function* inParts() {
+      for (let at = 0; at < bytes.length; at += 50_001) yield bytes.subarray(at, at + 50_001);
+    }
+    for (const headers of [{}, { "content-length": String(bytes.length) }]) {
+      const sent = () => ({ method: "POST", headers, body: inParts() });
+      expect((await seen("/text", sent())) === new TextDecoder().decode(bytes)).toBe(true);
+      expect(Buffer.concat(await collect((await send("/bytes", sent())).body)).equals(bytes)).toBe(true);
+    }
   });
 
   it("is heard when it replies without reading 1 MiB, and serves the next request", async () => {

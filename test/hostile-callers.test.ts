@@ -64,7 +64,7 @@ describe.each(transports.all)("over $label", (transport) => {
 
   it("no string hides nesting or counts as it, wherever its quotes and escapes fall", async () => {
     for (const text of ["]]]]]]]]]]]]", "{{{{[[[[{{{{", '"]]]]]]]]]]', "]]]]]]]]]\\", '\\"[[[[[[[[[[']) {
-      for (let shift = 0; shift < 8; shift++) {
+      for (let shift = 0; shift < 64; shift++) {
         const start = `${" ".repeat(shift)}[${JSON.stringify(text)},`;
         const nested = (depth: number) => start + "[".repeat(depth - 1) + "]".repeat(depth);
         expect(await codeOf(transport, "open", { method: "POST", body: nested(1_000) })).toBe("ok");

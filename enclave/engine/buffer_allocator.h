@@ -34,7 +34,7 @@ class BufferAllocator : public v8::ArrayBuffer::Allocator {
     return !has_asked_to_collect_;
   }
 
-  static constexpr size_t kSlackBytes = 16 * kMiB;
+  static constexpr size_t kSlackBytes = 32 * kMiB;
 
   MemoryAccount& account_;
   size_t collect_at_bytes_ = kSlackBytes;

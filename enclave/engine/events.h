@@ -38,7 +38,8 @@ struct Event {
 
 enum class EffectKind : uint8_t {
   kRead,         // Asks for the input that there is.
-  kReadAll,      // Asks for the rest of the input, as one value.
+  kReadAll,      // Asks for the rest of the input, as one value. number: its likely length; text: "text" to get it as
+                 // text, if it is UTF-8.
   kWrite,        // data: a chunk of output.
   kEnd,          // data: the rest of the output. For a call that is a request, number and text: as for kStartStream.
   kStartStream,  // For a request, number: the status; text: lines of the headers.

@@ -1,8 +1,20 @@
 #include "enclave/engine/values.h"
 
+#include <utf8_validity.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
+
+#include "enclave/base/limits.h"
+
+// libnode exports these without their header.
+namespace simdutf {
+size_t utf16_length_from_utf8(const char* utf8, size_t size_bytes) noexcept;
+// 0 if it is not valid.
+size_t convert_utf8_to_utf16le(const char* utf8, size_t size_bytes, char16_t* units) noexcept;
+}  // namespace simdutf
 
 namespace tfaas::engine {
 namespace {
@@ -28,6 +40,16 @@ bool is_ascii(ByteView text) {
   return (bits & 0x8080'8080'8080'8080U) == 0;
 }
 
+// V8 decodes a byte at a time from the first that is not ASCII, and twice. Empty if it is not valid.
+v8::MaybeLocal<v8::String> decode_quickly(v8::Isolate* isolate, ByteView utf8) {
+  if (!utf8_range::IsStructurallyValid(utf8)) return {};
+  const size_t length = simdutf::utf16_length_from_utf8(utf8.data(), utf8.size());
+  const auto units = std::make_unique_for_overwrite<char16_t[]>(length);  // NOLINT(*-avoid-c-arrays)
+  if (simdutf::convert_utf8_to_utf16le(utf8.data(), utf8.size(), units.get()) != length) return {};
+  return v8::String::NewFromTwoByte(isolate, reinterpret_cast<const uint16_t*>(units.get()), v8::NewStringType::kNormal,
+                                    static_cast<int>(length));
+}
+
 }  // namespace
 
 v8::Local<v8::String> borrow_text(v8::Isolate* isolate, ByteView utf8) {
@@ -36,6 +58,9 @@ v8::Local<v8::String> borrow_text(v8::Isolate* isolate, ByteView utf8) {
 }
 
 v8::Local<v8::String> to_v8(v8::Isolate* isolate, ByteView utf8) {
+  // Up to a bound, as its draft counts against the function's memory.
+  const bool is_worth_it = utf8.size() >= kKiB && utf8.size() <= 2 * kMiB && !is_ascii(utf8);
+  if (v8::Local<v8::String> text; is_worth_it && decode_quickly(isolate, utf8).ToLocal(&text)) return text;
   return v8::String::NewFromUtf8(isolate, utf8.data(), v8::NewStringType::kNormal, static_cast<int>(utf8.size()))
       .ToLocalChecked();
 }

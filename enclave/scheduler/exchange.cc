@@ -1,5 +1,8 @@
 #include "enclave/scheduler/exchange.h"
 
+#include <utf8_validity.h>
+
+#include <algorithm>
 #include <utility>
 
 namespace tfaas {
@@ -7,6 +10,8 @@ namespace tfaas {
 using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
+
+constexpr size_t kMostInputGrowth = 8;
 
 bool Exchange::reserve(std::shared_ptr<Allowance> allowance, size_t own_bytes, size_t expected_input_bytes) {
   reservation_.draw_on(std::move(allowance));
@@ -24,6 +29,10 @@ void Exchange::add_input(ByteView bytes) {
   if (bytes.size() > kMaxValueBytes - input_.size()) return on_input_too_large();
   const size_t needed_bytes = own_bytes_ + input_.size() + bytes.size();
   if (needed_bytes > reservation_.size_bytes() && !reservation_.resize(needed_bytes)) return on_no_room();
+  // Fewer copies than doubling takes. A length that is only claimed gets no more than a multiple of what has come.
+  const size_t size_bytes = input_.size() + bytes.size();
+  if (size_bytes > input_.capacity() && size_bytes <= likely_input_bytes_)
+    input_.reserve(std::min(likely_input_bytes_, kMostInputGrowth * size_bytes));
   input_ += bytes;
   on_input_added(bytes.size());
   if (wanted_ == Wanted::kSome) stir();
@@ -91,6 +100,7 @@ std::optional<Event> Exchange::take_event() {
   if (wanted_ == Wanted::kNothing || !has_input || is_input_dropped_) return std::nullopt;
   wanted_ = Wanted::kNothing;
   Event event{.kind = EventKind::kInput, .id = id_, .number = is_input_ended_ ? 1.0 : 0.0, .data = take_input()};
+  event.data_is_text = wants_text_ && utf8_range::IsStructurallyValid(event.data);
   if (!is_input_ended_) on_input_wanted(event.data.size());
   return event;
 }
@@ -98,6 +108,9 @@ std::optional<Event> Exchange::take_event() {
 void Exchange::apply(engine::Effect& effect) {
   if (effect.kind == EffectKind::kRead || effect.kind == EffectKind::kReadAll) {
     wanted_ = effect.kind == EffectKind::kRead ? Wanted::kSome : Wanted::kAll;
+    const bool has_length = wanted_ == Wanted::kAll && effect.number > 0 && effect.number <= kMaxValueBytes;
+    likely_input_bytes_ = has_length ? static_cast<size_t>(effect.number) : 0;
+    wants_text_ = wanted_ == Wanted::kAll && effect.text == "text";
     if (!is_input_ended_) on_input_wanted(0);
     stir();
   } else if (effect.kind == EffectKind::kWrite && room_ == Room::kKnown) {

@@ -82,6 +82,8 @@ class Exchange {
   Reservation reservation_;
   size_t own_bytes_ = 0;
   size_t reader_bytes_ = 0;
+  size_t likely_input_bytes_ = 0;
+  bool wants_text_ = false;
   bool is_reader_waiting_ = false;
   bool is_input_ended_ = false;
   bool is_input_dropped_ = false;

@@ -10,7 +10,7 @@ export const exchanges = new Map<number, Exchange>();
 export class Exchange implements ByteSource {
   /** Called once, if the other side goes. */
   onBreak: ((reason: unknown) => void) | undefined;
-  #reading: PromiseWithResolvers<Uint8Array | undefined> | undefined;
+  #reading: PromiseWithResolvers<Data | undefined> | undefined;
   #writing: PromiseWithResolvers<undefined> | undefined;
   #isInputEnded = false;
   #failure: { reason: unknown } | undefined;
@@ -23,12 +23,13 @@ export class Exchange implements ByteSource {
     return this.#failure !== undefined;
   }
 
-  /** ReadAll gives the rest as one chunk, which is buffered outside the function's memory until it is whole. */
-  read(how = EffectKind.Read): Promise<Uint8Array | undefined> | undefined {
-    if (this.#isInputEnded) return undefined;
-    if (this.#failure) throw this.#failure.reason;
-    if (!this.#reading) emit(how, this.id, 0, "");
-    return (this.#reading ??= Promise.withResolvers()).promise;
+  read(): Promise<Uint8Array | undefined> | undefined {
+    return this.#ask(EffectKind.Read, 0, "") as Promise<Uint8Array | undefined> | undefined;
+  }
+
+  /** The rest, which is buffered outside the function's memory until it is whole. It is text only if it is UTF-8. */
+  async readWhole(prefersText: boolean, likelyLength: number): Promise<Data> {
+    return (await this.#ask(EffectKind.ReadAll, likelyLength, prefersText ? "text" : "")) ?? new Uint8Array();
   }
 
   /** Gives up the input. */
@@ -45,7 +46,7 @@ export class Exchange implements ByteSource {
 
   onEvent(kind: EventKind, number: number, _text: string, data: Data): void {
     if (kind === EventKind.Room) this.#writing?.resolve(undefined);
-    if (kind === EventKind.Input) this.#takeInput(data.length > 0 ? (data as Uint8Array) : undefined, number === 1);
+    if (kind === EventKind.Input) this.#takeInput(data.length > 0 ? data : undefined, number === 1);
   }
 
   /** Reads and writes, now and later, reject with the reason. */
@@ -57,7 +58,14 @@ export class Exchange implements ByteSource {
     this.onBreak?.(reason);
   }
 
-  #takeInput(chunk: Uint8Array | undefined, isLast: boolean): void {
+  #ask(kind: EffectKind, number: number, text: string): Promise<Data | undefined> | undefined {
+    if (this.#isInputEnded) return undefined;
+    if (this.#failure) throw this.#failure.reason;
+    if (!this.#reading) emit(kind, this.id, number, text);
+    return (this.#reading ??= Promise.withResolvers()).promise;
+  }
+
+  #takeInput(chunk: Data | undefined, isLast: boolean): void {
     this.#isInputEnded ||= isLast;
     this.#reading?.resolve(chunk);
     this.#reading = undefined;

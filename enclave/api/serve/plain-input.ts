@@ -1,5 +1,5 @@
 import type { Call } from "../core/call.js";
-import { type Data, EffectKind } from "../core/protocol.js";
+import type { Data } from "../core/protocol.js";
 import { Refusal, RefusalCode } from "../core/refusal.js";
 import { decodeUtf8, isUtf8 } from "../web/utf8.js";
 import { findHeader, parseHead } from "./head-lines.js";
@@ -12,12 +12,13 @@ export async function readPlainInput(call: Call, head: string, whole: Data | und
   if (method !== "POST") {
     throw new Refusal(RefusalCode.BadInput, "Call this function with POST, and its input as a JSON body.");
   }
-  if (Number(findHeader(headerLines, "content-length")) > maxValueBytes) {
+  const length = Number(findHeader(headerLines, "content-length") ?? 0);
+  if (length > maxValueBytes) {
     throw new Refusal(RefusalCode.TooLarge, "An input is at most 32 MiB. Send it in several calls.");
   }
-  const body = whole ?? (await call.read(EffectKind.ReadAll)) ?? new Uint8Array();
-  const type = findHeader(headerLines, "content-type") ?? "";
-  if (typeof body === "string" || /^application\/octet-stream/i.test(type)) return body;
+  const isBytes = /^application\/octet-stream/i.test(findHeader(headerLines, "content-type") ?? "");
+  const body = whole ?? (await call.readWhole(!isBytes, length || 0));
+  if (typeof body === "string" || isBytes) return body;
   if (isUtf8(body)) return decodeUtf8(body);
   throw new Refusal(RefusalCode.BadInput, "The input is not UTF-8. Send JSON as UTF-8, or send it as bytes.");
 }

@@ -1,9 +1,11 @@
+import type { ByteSource } from "../core/byte-source.js";
 import type { Call } from "../core/call.js";
 import type { Data } from "../core/protocol.js";
 import { Refusal, RefusalCode } from "../core/refusal.js";
 import type { Request } from "../web/http/request.js";
 import { requestFromWire } from "../web/http/wire.js";
 import { findHeader, parseHead, parseHeaders } from "./head-lines.js";
+import { maxValueBytes } from "./pump.js";
 
 const hostPattern = /^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i;
 
@@ -16,9 +18,22 @@ export function toRequest(call: Call, head: string | undefined, input: Data | un
     method,
     url: `https://${host}${target}`,
     headers: () => parseHeaders(headerLines),
-    body: method === "GET" || method === "HEAD" ? null : (input ?? call),
+    body: method === "GET" || method === "HEAD" ? null : (input ?? openBody(call, headerLines)),
     signal: () => call.signal,
   });
+}
+
+// A body that may be longer than one value can only come in chunks.
+function openBody(call: Call, headerLines: string): ByteSource {
+  const length = Number(findHeader(headerLines, "content-length"));
+  if (!(length <= maxValueBytes)) return call;
+  return {
+    read: () => call.read(),
+    readAll: (prefersText) => call.readWhole(prefersText, length),
+    cancel: () => {
+      call.cancel();
+    },
+  };
 }
 
 function impliedHead(input: Data | undefined): string {

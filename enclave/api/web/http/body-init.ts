@@ -13,7 +13,8 @@ export type BodyInit = string | object;
 export function toContent(init: BodyInit): Content {
   if (!isObject(init)) return new Content(toDomString(init), "text/plain;charset=UTF-8");
   const bytes = toBytes(init);
-  if (bytes) return new Content(bytes.slice());
+  // Not slice(), which zeroes its copy first.
+  if (bytes) return new Content(new Uint8Array(bytes));
   const tag: unknown = Reflect.get(init, Symbol.toStringTag);
   if (tag === "URLSearchParams")
     return new Content(toDomString(init), "application/x-www-form-urlencoded;charset=UTF-8");

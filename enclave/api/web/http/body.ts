@@ -56,25 +56,26 @@ export class Body {
   }
 
   async json(): Promise<unknown> {
-    return JSON.parse(toBodyText(await this.#read()));
+    return JSON.parse(toBodyText(await this.#readText()));
   }
 
   async text(): Promise<string> {
-    return toBodyText(await this.#read());
+    return toBodyText(await this.#readText());
   }
 
   #contentType(): string {
     return headerMapOf(this.#message).get("content-type") ?? "";
   }
 
-  #read(): string | Uint8Array | Promise<Uint8Array<ArrayBuffer>> {
+  #readText(): string | Uint8Array | Promise<string | Uint8Array> {
     const payload = this.#message.content?.take() ?? "";
-    return isWhole(payload) ? payload : readAll(payload);
+    return isWhole(payload) ? payload : (payload.readAll?.(true) ?? readAll(payload));
   }
 
   #readBytes(): Uint8Array<ArrayBuffer> | Promise<Uint8Array<ArrayBuffer>> {
-    const result = this.#read();
-    return typeof result === "string" ? encodeUtf8(result) : result instanceof Uint8Array ? result.slice() : result;
+    const payload = this.#message.content?.take() ?? "";
+    if (!isWhole(payload)) return readAll(payload);
+    return typeof payload === "string" ? encodeUtf8(payload) : new Uint8Array(payload);
   }
 
   static {

@@ -31,6 +31,7 @@ export function ownChunk(chunk: Uint8Array, source: ByteSource): Uint8Array<Arra
 }
 
 export async function readAll(source: ByteSource): Promise<Uint8Array<ArrayBuffer>> {
+  if (source.readAll) return (await source.readAll(false)) as Uint8Array<ArrayBuffer>;
   const chunks: Uint8Array[] = [];
   for (;;) {
     const next = source.read();

@@ -80,9 +80,28 @@ void EnclaveProcess::spawn(EnclaveCommand command) {
 }
 
 void EnclaveProcess::send(const proto::HostMessage& message) {
+  send_held();
   link_.send_message(message.SerializeAsString());
   // Another run's exchange may be the sender, after this one's has had its turn.
   keep_awake();
+}
+
+void EnclaveProcess::send_unhurried(const proto::HostMessage& message) {
+  constexpr uint64_t kHoldMs = 5;
+  if (held_messages_.empty()) hold_timer_.start(kHoldMs);
+  held_messages_.push_back(message.SerializeAsString());
+}
+
+void EnclaveProcess::send_socket_bytes(uint64_t connection, std::string_view bytes) {
+  send_held();
+  link_.send_socket_bytes(connection, bytes);
+}
+
+void EnclaveProcess::send_held() {
+  if (held_messages_.empty()) return;
+  hold_timer_.stop();
+  for (const std::string& serialized : held_messages_) link_.send_message(serialized);
+  held_messages_.clear();
 }
 
 void EnclaveProcess::exchange() {

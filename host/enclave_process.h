@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "boundary/files.h"
 #include "boundary/link.h"
@@ -12,6 +13,7 @@
 #include "host/enclave_command.h"
 #include "host/enclave_output.h"
 #include "host/log.h"
+#include "host/timer.h"
 #include "host/uv_handle.h"
 #include "tfaas/boundary.pb.h"
 
@@ -31,7 +33,9 @@ class EnclaveProcess {
                  std::function<void(const Exit&)> on_exit);
 
   void send(const proto::HostMessage& message);
-  void send_socket_bytes(uint64_t connection, std::string_view bytes) { link_.send_socket_bytes(connection, bytes); }
+  // For news that is not worth waking the enclave for. It goes before whatever is sent next, or soon by itself.
+  void send_unhurried(const proto::HostMessage& message);
+  void send_socket_bytes(uint64_t connection, std::string_view bytes);
   void kill();
   [[nodiscard]] int pid() const { return process_->get()->pid; }
 
@@ -43,6 +47,7 @@ class EnclaveProcess {
   };
 
   void spawn(EnclaveCommand command);
+  void send_held();
   void exchange();
   void keep_awake();
   void read_output(const Pipe& pipe);
@@ -60,6 +65,8 @@ class EnclaveProcess {
   std::string read_buffer_ = std::string(65'536, '\0');
   EnclaveOutput output_;
   boundary::Link link_;
+  std::vector<std::string> held_messages_;
+  Timer hold_timer_{loop_, [this] { send_held(); }};
   bool is_broken_ = false;
   UvHandle<uv_poll_t> doorbell_watcher_;
   UvHandle<uv_poll_t> stderr_watcher_;

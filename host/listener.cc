@@ -19,7 +19,8 @@ Listener::Listener(uv_loop_t& loop, const Address& address, const std::string& o
     throw std::runtime_error("cannot listen on " + address.to_string() + ": " + uv_strerror(status) +
                              ". Choose another address with " + option + ".");
   }
-  // Accepted sockets inherit this, which finds the peers that vanished without a word.
+  // Accepted sockets inherit both. The second finds the peers that vanished without a word.
+  uv_tcp_nodelay(tcp_.get(), 1);
   uv_tcp_keepalive(tcp_.get(), 1, 60);
   sockaddr_storage bound{};
   int length = sizeof bound;

@@ -11,7 +11,6 @@ class Sockets::Socket : public std::enable_shared_from_this<Socket> {
   Socket(Sockets& all, uint64_t id, Tcp tcp, Allowance::Slot slot)
       : all_(all), id_(id), tcp_(std::move(tcp)), slot_(std::move(slot)) {
     tcp_->get()->data = this;
-    uv_tcp_nodelay(tcp_->get(), 1);
     add_credit(boundary::kConnectionWindowBytes);
   }
 
@@ -112,6 +111,7 @@ void Sockets::connect(const proto::Connect& request) {
   const Allowance::Slot slot = services_.socket_budget.outbound.take();
   if (!slot) return report_closed(id, "the host has too many outbound connections open");
   const auto on_done = [this, id, slot](Tcp tcp, const std::string& failure) {
+    if (tcp) uv_tcp_nodelay(tcp->get(), 1);
     if (tcp) adopt(id, std::move(tcp), slot);
     if (!failure.empty()) report_closed(id, failure);
     dialers_.erase(id);
@@ -126,13 +126,19 @@ void Sockets::adopt(uint64_t connection, Tcp tcp, Allowance::Slot slot) {
   sockets_[connection] = std::make_shared<Socket>(*this, connection, std::move(tcp), std::move(slot));
   proto::HostMessage message;
   message.mutable_opened()->set_connection(connection);
-  enclave_.send(message);
+  report(connection, message);
 }
 
 void Sockets::report_closed(uint64_t connection, const std::string& reason) {
   proto::HostMessage message;
   message.mutable_closed()->set_connection(connection);
   message.mutable_closed()->set_reason(reason);
+  report(connection, message);
+}
+
+// A function waits for news of an outbound connection. A caller's first bytes are about to wake the enclave anyway.
+void Sockets::report(uint64_t connection, const proto::HostMessage& message) {
+  if (is_caller(connection)) return enclave_.send_unhurried(message);
   enclave_.send(message);
 }
 
@@ -148,7 +154,7 @@ void Sockets::close(uint64_t connection) {
   dialers_.erase(connection);
   const auto entry = sockets_.extract(connection);
   // The enclave closes an outbound connection only when it wants no more of it.
-  if (entry && connection <= last_id_) entry.mapped()->close_gently();
+  if (entry && is_caller(connection)) entry.mapped()->close_gently();
 }
 
 Sockets::Socket* Sockets::find(uint64_t connection) {

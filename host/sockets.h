@@ -34,6 +34,8 @@ class Sockets {
 
   void adopt(uint64_t connection, Tcp tcp, Allowance::Slot slot);
   void report_closed(uint64_t connection, const std::string& reason);
+  void report(uint64_t connection, const proto::HostMessage& message);
+  [[nodiscard]] bool is_caller(uint64_t connection) const { return connection <= last_id_; }
   Socket* find(uint64_t connection);
 
   Services& services_;

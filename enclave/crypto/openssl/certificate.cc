@@ -19,7 +19,7 @@ void add_extension(X509* certificate, X509* issuer, const char* name, const std:
 }  // namespace
 
 Certificate issue_certificate(const CertificateRequest& request, X509* issuer, const SigningKey& issuer_key) {
-  Certificate owned(must(X509_new()));
+  const Certificate owned(must(X509_new()));
   X509* certificate = owned.get();
   if (issuer == nullptr) issuer = certificate;
 
@@ -38,7 +38,8 @@ Certificate issue_certificate(const CertificateRequest& request, X509* issuer, c
   add_extension(certificate, issuer, SN_authority_key_identifier, "keyid:always");
   for (const auto& [nid, value] : request.extensions) add_extension(certificate, issuer, OBJ_nid2sn(nid), value);
   must(X509_sign(certificate, pkey_of(issuer_key), EVP_sha256()) > 0);
-  return owned;
+  // Only one that was parsed keeps its encoding. This one would be encoded again, twice, for each handshake.
+  return Certificate(must(X509_dup(certificate)));
 }
 
 std::string to_pem(const Certificate& certificate) {

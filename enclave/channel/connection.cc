@@ -204,7 +204,8 @@ void Connection::return_credit() {
 
 // Encrypts only as fast as credit lets the result leave.
 void Connection::write() {
-  std::array<char, boundary::kMaxRecordBytes> buffer;  // NOLINT(*-member-init): as in read().
+  // Not on the stack, where each call would probe all of its pages. The enclave's lock guards it.
+  static std::array<char, boundary::kMaxRecordBytes> buffer;
   while (credit_bytes_ > 0) {
     const bool has_plaintext = !unsent_.empty() && cipher_->can_encrypt();
     if (has_plaintext && !cipher_->has_ciphertext()) {

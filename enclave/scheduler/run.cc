@@ -23,7 +23,7 @@ void share_cores(std::span<Run* const> runs, size_t core_count, Time now) {
       // One that was told to stop cannot be paused.
       if (core_count > 1) --core_count;
       run->is_paused = false;
-    } else if (now - run->meter.began() >= kLongTurn) {
+    } else if (run->is_long(now)) {
       contenders.push_back(run);
     } else {
       run->slot->sandbox->supervise(false);

@@ -10,6 +10,7 @@ namespace tfaas {
 // One event being delivered. It lives on the stack of the thread that delivers it.
 struct Run {
   [[nodiscard]] bool is_ended() const { return slot->state == Slot::State::kClosed; }
+  [[nodiscard]] bool is_long(Time now) const { return now - meter.began() >= kLongTurn; }
   // The limit that it has passed, if any.
   [[nodiscard]] std::optional<Failure> breach(Time now) const;
 

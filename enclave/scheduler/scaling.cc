@@ -77,9 +77,7 @@ bool Scheduler::should_grow(Pool& pool, Time now) const {
   if (busy_count == 0) return true;
   pool.pressure.on_waiting(pool.waiting.size(), now);
   // More than the cores would only optimise the same code again, but a few long calls must leave one for the short.
-  const auto is_long = [&](const Run* run) {
-    return run->slot->pool.get() == &pool && now - run->meter.began() >= kLongTurn;
-  };
+  const auto is_long = [&](const Run* run) { return run->slot->pool.get() == &pool && run->is_long(now); };
   const size_t most_busy = core_count_ + std::min<size_t>(core_count_, std::ranges::count_if(runs_, is_long));
   const bool grows = pool.pressure.take_verdict(now) && busy_count < most_busy && !residents_.is_crowded();
   if (!grows) pool.pressure.on_waiting(pool.waiting.size(), now);

@@ -14,7 +14,6 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr milliseconds kTick(2);
 // How long the ring may go undrained while a worker runs JavaScript.
 constexpr milliseconds kPatience(1);
 
@@ -30,11 +29,17 @@ void ThreadPool::run() {
 
     const bool is_running = busy_count_ > scheduler_.parked_count();
     const bool is_attended = is_summoning_ || (is_running && now - last_drain_ < kPatience);
-    if (!is_attended && (!is_listening_ || can_run(now))) summon_worker();
+    const bool needs_worker = !is_attended && (!is_listening_ || can_run(now));
+    if (needs_worker) summon_worker();
 
     const bool keeps_ticking = std::exchange(has_run_since_tick_, false) || is_running;
+    // A tick costs several system calls, so they grow rarer while they find only quick turns.
+    const bool is_calm = keeps_ticking && !needs_worker && std::ranges::none_of(workers_, [&](const Worker& worker) {
+                           return worker.busy_since && now - *worker.busy_since >= kShortestTick;
+                         });
+    tick_ = is_calm ? std::min(tick_ + kShortestTick / 2, kLongTurn) : kShortestTick;
     watchdog_wakes_at_ = std::min(
-        {scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? kTick : std::chrono::hours(1))});
+        {scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? tick_ : std::chrono::hours(1))});
     watchdog_.wait_for(lock, watchdog_wakes_at_ - now);
   }
 }
@@ -76,7 +81,7 @@ void ThreadPool::run_ready(Worker& self, const ThreadCpuClock& thread, std::uniq
     const Time now = clock_.now();
     if (!can_run(now)) return;
     has_run_since_tick_ = true;
-    wake_watchdog_by(now + kTick);
+    wake_watchdog_by(now + tick_);
     self.busy_since = now;
     ++busy_count_;
     scheduler_.run_turn(lock, thread);

@@ -36,6 +36,8 @@ class ThreadPool {
   [[noreturn]] void run();
 
  private:
+  static constexpr std::chrono::milliseconds kShortestTick{2};
+
   struct Worker {
     std::optional<Time> busy_since;
   };
@@ -58,6 +60,7 @@ class ThreadPool {
   bool is_listening_ = false;  // A worker waits for the doorbell.
   bool is_summoning_ = false;
   bool has_run_since_tick_ = false;
+  std::chrono::milliseconds tick_ = kShortestTick;
   Time last_drain_;
   Time watchdog_wakes_at_;
   std::condition_variable idle_workers_;

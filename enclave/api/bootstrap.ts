@@ -1,5 +1,5 @@
 // The module loader. Each file of this folder is a module, and each import of one outside core/ waits
-// until its value is first used (see scripts/build-api.ts). So a function pays only for what it touches.
+// until its value is first used (see scripts/build/api.ts). So a function pays only for what it touches.
 const modules = new Map<string, { exports: unknown }>();
 
 natives.load = (name) => {

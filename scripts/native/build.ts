@@ -1,6 +1,6 @@
 import { withLock } from "../lib/file-lock.js";
 import { inRepo } from "../lib/paths.js";
-import { buildApi } from "../build-api.js";
+import { buildApi } from "../build/api.js";
 import { buildTargets, nativeProject } from "./cmake.js";
 import { prepareQuickJs } from "./quickjs.js";
 import { buildOnSgxSdk, sgxSdkOfEnvironment } from "./sgx-sdk.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { buildApi } from "../build-api.js";
+import { buildApi } from "../build/api.js";
 import { listFiles } from "../lib/files.js";
 import { setUpToolchain } from "../native/toolchain.js";
 import { countLean, GENERATED, PAPER_LINES } from "../trusted-size/lean.js";

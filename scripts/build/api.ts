@@ -3,9 +3,9 @@ import { dirname, relative, resolve } from "node:path";
 import { readFileSync } from "node:fs";
 import { transform } from "@swc/core";
 import { build, type Plugin } from "esbuild";
-import { leanModules, toLeanCore, waitsOnLean } from "./build/lean-api.js";
-import { listFiles, writeIfChanged } from "./lib/files.js";
-import { inRepo } from "./lib/paths.js";
+import { leanModules, toLeanCore, waitsOnLean } from "./lean-api.js";
+import { listFiles, writeIfChanged } from "../lib/files.js";
+import { inRepo } from "../lib/paths.js";
 
 const apiFolder = inRepo("enclave/api");
 

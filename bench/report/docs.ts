@@ -63,8 +63,9 @@ function scenarioTable({ metrics }: ScenarioResult): string | undefined {
 }
 
 function ratioIn(rows: Row[]): string {
-  const ratio = cell(rows.flatMap(({ ratios }) => Object.values(ratios))[0]);
-  return ratio && `${ratio}x`;
+  const [ratio = NaN] = rows.flatMap(({ ratios }) => Object.values(ratios));
+  // A third digit would only be noise.
+  return Number.isFinite(ratio) ? `${Number(ratio.toPrecision(2))}x` : "";
 }
 
 function targetTable(verdicts: Verdict[]): string {

@@ -1,7 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "../../bundler/index.js";
-import { inRepo } from "../../scripts/lib/paths.js";
 import { ScratchProject } from "../../scripts/lib/scratch-project.js";
 import type { Engine } from "../../sdk/host/engine.js";
 import type { Bundle, Client } from "../../sdk/index.js";
@@ -10,8 +9,9 @@ import { liveThreadsCpuNs, pssBytes } from "../measure/usage.js";
 import type { Options } from "../options.js";
 import { connectTo } from "../servers/tfaas.js";
 import type { Contender, Metric, Sample, Scenario } from "./scenario.js";
+import { exampleOf, workloadNames } from "./workloads.js";
 
-const workloadNames = ["echo", "fibonacci", "base64", "3dcube", "jpeg"];
+const names = ["echo", ...workloadNames];
 const concurrency = 8;
 // Each takes a build.
 const mostSmallFunctions = 300;
@@ -21,7 +21,7 @@ const metrics: Record<string, Metric> = {
   coldStartCpuMs: { label: "server CPU per cold start, ms", better: "lower" },
   memoryMb: { label: "memory per small function (PSS), MB", better: "lower" },
 };
-for (const name of workloadNames) {
+for (const name of names) {
   metrics[`${name}FirstCallMs`] = { label: `${name}: the first call, which loads it, ms`, better: "lower" };
   metrics[`${name}PerCpuSecond`] = { label: `${name}: calls per second of server CPU`, better: "higher" };
 }
@@ -40,9 +40,9 @@ export const engines: Scenario = {
   metrics,
   async setUp(options) {
     const workloads: Workload[] = [];
-    for (const name of workloadNames) {
-      const input: unknown = JSON.parse(readFileSync(inRepo("examples/inputs", `${name}.json`), "utf8"));
-      workloads.push({ name, input, built: await bundle(inRepo("examples", `${name}.ts`)) });
+    for (const name of names) {
+      const { file, input } = exampleOf(name);
+      workloads.push({ name, input, built: await bundle(file) });
     }
     const small = await buildSmallFunctions(Math.min(options.functions, mostSmallFunctions) + 1);
     return [await contender("lean", small, workloads, options), await contender("v8", small, workloads, options)];

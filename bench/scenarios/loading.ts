@@ -12,6 +12,7 @@ import type { Contender, Scenario } from "./scenario.js";
 const metrics = {
   coldStartMs: { label: "cold start, ms", better: "lower" },
   coldStartCpuMs: { label: "its server CPU, ms", better: "lower" },
+  answerMs: { label: "loading and the first answer, ms", better: "lower" },
   memoryMb: { label: "memory (PSS), MB", better: "lower" },
   touchedPages: { label: "4 KiB pages that a warm call touches", better: "lower" },
 } as const;
@@ -82,6 +83,7 @@ async function contender(runtime: Runtime, source: Source, calls: Calls, added: 
     return {
       coldStartMs: each("wallMs"),
       coldStartCpuMs: each("cpuNs") / 1e6,
+      answerMs: each("answerMs"),
       memoryMb: each("bytes") / 1e6,
       touchedPages: each("touched") / 4096,
     };
@@ -99,5 +101,6 @@ async function loadAll({ loadsAtStart }: Runtime, installation: Installation, ca
   await callEach(server, calls);
   const touched = await touchedBytes(server.pids, () => callEach(server, calls));
   await server.stop();
-  return { ...(loadsAtStart ? start : firstCalls), bytes, touched };
+  const answerMs = (loadsAtStart ? start.wallMs : 0) + firstCalls.wallMs;
+  return { ...(loadsAtStart ? start : firstCalls), answerMs, bytes, touched };
 }

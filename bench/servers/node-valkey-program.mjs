@@ -1,8 +1,7 @@
 // A plain Node service with its data in Valkey, unencrypted. Takes the store's URL, and a module whose default export is
-// given each input and a `kv`. Plain JavaScript, so that no loader is measured.
-import { readFileSync } from "node:fs";
-import { createServer } from "node:https";
+// given each input and a `kv`.
 import { createRequire } from "node:module";
+import { serveJson } from "./serve-json.mjs";
 
 /**
  * From bench/package.json, which only the benchmark installs, so there are no types to import.
@@ -34,24 +33,4 @@ const kv = {
   },
 };
 
-/** @type {unknown} */
-const loaded = await import(String(process.argv[3]));
-const run = /** @type {{ default: (input: unknown, ctx: object) => Promise<unknown> }} */ (loaded).default;
-
-const server = createServer({ key: readFileSync("key.pem"), cert: readFileSync("cert.pem"), minVersion: "TLSv1.3" });
-
-server.on("request", (request, response) => {
-  let body = "";
-  request.setEncoding("utf8");
-  request.on("data", (/** @type {string} */ chunk) => (body += chunk));
-  // A failure ends the process, and so the benchmark.
-  request.on("end", () => {
-    void run(JSON.parse(body), { kv }).then((value) => {
-      const output = JSON.stringify(value);
-      response.writeHead(200, { "content-type": "application/json", "content-length": Buffer.byteLength(output) });
-      response.end(output);
-    });
-  });
-});
-
-server.listen(0, "127.0.0.1", () => console.log(JSON.stringify(server.address())));
+await serveJson(String(process.argv[3]), { kv });

@@ -83,7 +83,8 @@ Task<bool> Schedules::settle(proto::ScheduleEntry schedule, Minute now) {
       break;
     }
     const auto unconfirmed = unconfirmed_.extract(id);
-    const bool is_own = unconfirmed && unconfirmed.mapped().stamp == stored->stamp;
+    const bool is_own =
+        unconfirmed && (unconfirmed.mapped().stamp == stored->stamp || unconfirmed.mapped().replaced == stored->stamp);
     const Minute claimed = minute_of(claim.last_due_ms());
     after = std::max(after, is_own ? unconfirmed.mapped().after : claimed);
     const std::optional<Minute> last = last_of_all();
@@ -94,7 +95,7 @@ Task<bool> Schedules::settle(proto::ScheduleEntry schedule, Minute now) {
       batch.expect(schedule_key(id), stored->stamp);
       Records::Stamp stamp = batch.put(schedule_key(id), claim.SerializeAsString());
       if (!co_await records_.commit(std::move(batch))) {
-        unconfirmed_[id] = {std::move(stamp), after, *last};
+        unconfirmed_[id] = {std::move(stamp), after, *last, is_own ? stored->stamp : ""};
         continue;
       }
     }

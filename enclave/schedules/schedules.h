@@ -35,6 +35,7 @@ class Schedules : private Responder {
     Records::Stamp stamp;
     Minute after;
     Minute last;
+    Records::Stamp replaced;  // If that was an unconfirmed claim of this node's too.
   };
 
   // These say whether all is settled, or must be tried again.

@@ -241,6 +241,22 @@ TEST_F(SchedulesTest, RunsLateIfTheStoreWentDownWithItsClaimInFlight) {
   EXPECT_EQ(runs_at(noon + 1min, {&node}), 0);
 }
 
+TEST_F(SchedulesTest, RemembersAnUnconfirmedClaimThoughALaterOneFails) {
+  deploy_crons({hourly, cron_at(1U << 5U)});
+  Node& node = new_node();
+  host.meddle = [&](const proto::StoreRequest& request, proto::StoreReply& reply) {
+    host.fails_reads |= request.has_commit();
+    if (host.fails_reads) reply.set_error("the connection broke");
+  };
+  EXPECT_EQ(runs_at(noon, {&node}), 0);
+  host.meddle = nullptr;
+  host.fails_reads = false;
+  host.writes_left = 0;
+  EXPECT_EQ(runs_at(noon + 5min, {&node}), 0);
+  host.writes_left = SIZE_MAX;
+  EXPECT_EQ(runs_at(noon + 5min + 5s, {&node}), 2);
+}
+
 TEST_F(SchedulesTest, ClaimsNothingOnceStopped) {
   deploy_crons({hourly});
   Node& node = new_node();

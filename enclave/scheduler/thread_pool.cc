@@ -34,9 +34,10 @@ void ThreadPool::run() {
 
     const bool keeps_ticking = std::exchange(has_run_since_tick_, false) || is_running;
     // A tick costs several system calls, so they grow rarer while they find only quick turns.
-    const bool is_calm = keeps_ticking && !needs_worker && std::ranges::none_of(workers_, [&](const Worker& worker) {
-                           return worker.busy_since && now - *worker.busy_since >= kShortestTick;
-                         });
+    const auto slow_count = static_cast<size_t>(std::ranges::count_if(workers_, [&](const Worker& worker) {
+      return worker.busy_since && now - *worker.busy_since >= kShortestTick;
+    }));
+    const bool is_calm = keeps_ticking && !needs_worker && slow_count <= scheduler_.parked_count();
     tick_ = is_calm ? std::min(tick_ + kShortestTick / 2, kLongTurn) : kShortestTick;
     watchdog_wakes_at_ = std::min(
         {scheduler_.next_alarm(), frontend_.next_alarm(), now + (keeps_ticking ? tick_ : std::chrono::hours(1))});

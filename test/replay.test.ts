@@ -174,6 +174,16 @@ it("replays streams, HTTP, failed fetches and every way of ending, with old code
   expect(report.same).toBe(8);
 }, 60_000);
 
+it("replays a long request body under code that reads it in another way", async () => {
+  const app = (count: string) => source(`export default { fetch: async (request) => Response.json(${count}) };`);
+  await host.deploy({ "upload.js": app("(await request.text()).length") });
+  const sent = { method: "POST", body: "x".repeat(400_000), headers: { "content-length": "400000" } };
+  const body = ReadableStream.from([sent.body.slice(0, 9), sent.body.slice(9)].map((part) => Buffer.from(part)));
+  expect(await (await host.client.fetch("upload", "/", { ...sent, body, duplex: "half" })).json()).toBe(400_000);
+  const code = await host.build("next.js", app("(await request.arrayBuffer()).byteLength"));
+  expect((await replay(await host.client.recording("upload"), { code })).calls).toMatchObject([{ status: "same" }]);
+});
+
 describe("new code", () => {
   const body = `const [score, roll] = await Promise.all([get("/fixed?id=" + input), ctx.call("die", 1)]);`;
   const result = "return { score, roll };";

@@ -53,8 +53,11 @@ std::optional<proto::SandboxEffect> head_of(const engine::Effect& effect) {
   proto::SandboxEffect head;
   head.set_kind(*kind);
   head.set_id(effect.id);
-  head.set_number(effect.number);
-  head.set_text(effect.text);
+  // A read's are only hints, which a runtime is free to change.
+  if (*kind != proto::SandboxEffect::READ) {
+    head.set_number(effect.number);
+    head.set_text(effect.text);
+  }
   head.set_data_is_text(effect.data_is_text);
   head.set_is_too_large(effect.is_too_large);
   return head;

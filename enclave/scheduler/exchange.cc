@@ -11,8 +11,6 @@ using engine::EffectKind;
 using engine::Event;
 using engine::EventKind;
 
-constexpr size_t kMostInputGrowth = 8;
-
 bool Exchange::reserve(std::shared_ptr<Allowance> allowance, size_t own_bytes, size_t expected_input_bytes) {
   reservation_.draw_on(std::move(allowance));
   own_bytes_ = own_bytes;
@@ -29,13 +27,21 @@ void Exchange::add_input(ByteView bytes) {
   if (bytes.size() > kMaxValueBytes - input_.size()) return on_input_too_large();
   const size_t needed_bytes = own_bytes_ + input_.size() + bytes.size();
   if (needed_bytes > reservation_.size_bytes() && !reservation_.resize(needed_bytes)) return on_no_room();
-  // Fewer copies than doubling takes. A length that is only claimed gets no more than a multiple of what has come.
-  const size_t size_bytes = input_.size() + bytes.size();
-  if (size_bytes > input_.capacity() && size_bytes <= likely_input_bytes_)
-    input_.reserve(std::min(likely_input_bytes_, kMostInputGrowth * size_bytes));
+  if (input_.size() + bytes.size() > input_.capacity()) grow_input(input_.size() + bytes.size());
   input_ += bytes;
   on_input_added(bytes.size());
   if (wanted_ == Wanted::kSome) stir();
+}
+
+// Saves the copies that doubling takes. A length that is only claimed gets no more than a multiple of what has come,
+// and all of that counts against the allowance.
+void Exchange::grow_input(size_t needed_bytes) {
+  constexpr size_t kMostGrowth = 8;
+  constexpr size_t kLargestStepBytes = 2 * kMiB;
+  const size_t size_bytes = std::min({likely_input_bytes_, kMostGrowth * needed_bytes, kLargestStepBytes});
+  if (size_bytes < needed_bytes) return;
+  if (own_bytes_ + size_bytes <= reservation_.size_bytes() || reservation_.resize(own_bytes_ + size_bytes))
+    input_.reserve(size_bytes);
 }
 
 void Exchange::end_input() {

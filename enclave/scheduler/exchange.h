@@ -72,6 +72,7 @@ class Exchange {
 
  private:
   Bytes take_input();
+  void grow_input(size_t needed_bytes);
 
   enum class Wanted : uint8_t { kNothing, kSome, kAll };
   enum class Room : uint8_t { kKnown, kAwaited, kMade };

@@ -67,6 +67,16 @@ TEST_F(InstanceTest, GivesACallOneResultAndNoneToACallThatHasNotStarted) {
   EXPECT_EQ(heard, Heard{"ok"});
 }
 
+TEST_F(InstanceTest, CountsTheRoomThatItMakesForAClaimedLength) {
+  const auto allowance = std::make_shared<Allowance>(64 * kMiB);
+  Call call(*this, 0, "request-id");
+  ASSERT_TRUE(call.reserve(allowance, 0));
+  engine::Effect read{.kind = EffectKind::kReadAll, .number = 32 * kMiB};
+  call.apply(read);
+  call.add_input(Bytes(kKiB, 'a'));
+  EXPECT_EQ(allowance->room_bytes(), (64 * kMiB) - (8 * kKiB));
+}
+
 TEST_F(InstanceTest, DropsChunksThatDoNotWaitForRoom) {
   const uint64_t id = start();
   emit({.kind = EffectKind::kStartStream, .id = id});

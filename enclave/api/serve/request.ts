@@ -5,9 +5,10 @@ import { Refusal, RefusalCode } from "../core/refusal.js";
 import type { Request } from "../web/http/request.js";
 import { requestFromWire } from "../web/http/wire.js";
 import { findHeader, parseHead, parseHeaders } from "./head-lines.js";
-import { maxValueBytes } from "./pump.js";
 
 const hostPattern = /^([\w.-]+|\[[\da-f:.]+\])(:\d{1,5})?$/i;
+// A longer body is read in chunks, so that it takes the function's memory, and not the room for calls that wait.
+const maxWholeBytes = 2 * 2 ** 20;
 
 /** What a fetch handler gets. A call that is not an HTTP request is a POST of its input. */
 export function toRequest(call: Call, head: string | undefined, input: Data | undefined): Request {
@@ -23,10 +24,10 @@ export function toRequest(call: Call, head: string | undefined, input: Data | un
   });
 }
 
-// A body that may be longer than one value can only come in chunks.
+// A replay hands over what was recorded, so there the way that a body is read must not change how it comes.
 function openBody(call: Call, headerLines: string): ByteSource {
   const length = Number(findHeader(headerLines, "content-length"));
-  if (!(length <= maxValueBytes)) return call;
+  if (!(length <= maxWholeBytes) || natives.isRecorded()) return call;
   return {
     read: () => call.read(),
     readAll: (prefersText) => call.readWhole(prefersText, length),

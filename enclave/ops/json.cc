@@ -13,7 +13,7 @@ namespace {
 class DepthGauge {
  public:
   explicit DepthGauge(std::string_view text) {
-    for (; text.size() >= kBlockBytes; text.remove_prefix(kBlockBytes)) read_block(text.data());
+    for (; text.size() >= kBlockBytes; text.remove_prefix(kBlockBytes)) read_block(&text.front());
     std::array<char, kBlockBytes> rest{};
     text.copy(rest.data(), rest.size());
     read_block(rest.data());

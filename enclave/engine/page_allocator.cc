@@ -12,8 +12,6 @@ namespace {
 
 // Only the heap asks for this alignment, which is its page's size.
 constexpr size_t kHeapPageBytes = 256 * kKiB;
-// A smaller heap never touches most of its pages.
-constexpr size_t kSmallHeapBytes = 2 * kMiB;
 // Populating cannot be interrupted, and holds up other threads' mappings.
 constexpr size_t kLargestPopulatedBytes = 4 * kMiB;
 constexpr int kPrivate = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -79,14 +77,13 @@ void* PageAllocator::AllocatePages(void* hint, size_t size_bytes, size_t alignme
   if (account != nullptr && use == Use::kBuffer && !account->admits_buffer(fee_bytes)) return nullptr;
   if (account != nullptr && use == Use::kBuffer && !has_addresses_for(*account, size_bytes)) return nullptr;
 
-  const bool is_for_objects = account != nullptr && alignment == kHeapPageBytes && permission == kReadWrite;
-  const bool is_for_one_object = is_for_objects && size_bytes > kHeapPageBytes;
+  const bool is_for_one_object =
+      account != nullptr && alignment == kHeapPageBytes && permission == kReadWrite && size_bytes > kHeapPageBytes;
   char* start = is_for_one_object ? reuse_region(size_bytes) : nullptr;
   if (start == nullptr) {
     start = map_aligned(hint, size_bytes, alignment - kPageBytes, alignment, protection_of(permission));
     if (start == nullptr || account == nullptr) return start;
-    const bool will_be_filled = size_bytes <= kLargestPopulatedBytes && account->heap_page_bytes >= kSmallHeapBytes;
-    if (is_for_objects && will_be_filled && can_discard()) populate(start, size_bytes);
+    if (is_for_one_object && size_bytes <= kLargestPopulatedBytes && can_discard()) populate(start, size_bytes);
   }
   const Bookkeeping bookkeeping(mutex_);
   Region& region = regions_[start] = {account, use, fee_bytes};

@@ -11,7 +11,7 @@ import { launch, type HostProcess } from "./launch.js";
 import { LOOPBACK_RANGES } from "./listen.js";
 import { choosePlacement, requireMachineFor, type ModeOptions } from "./mode.js";
 import { requireNativePrograms } from "./programs.js";
-import { hasRealm } from "./state.js";
+import { hasRealm, stateFolder } from "./state.js";
 import { hostStatus, type HostStatus } from "./status.js";
 import { withStore, type StoreOptions } from "./store.js";
 
@@ -63,17 +63,25 @@ export async function startHost(options: StartOptions): Promise<StartedHost> {
       );
     }
     claimFolder(dataDir);
-    if (!status) {
-      const how = { ...options, attests: true, isAttached: options.attached };
-      launched = await withStore(dataDir, options.store, async () =>
-        launch(dataDir, await hostArguments(options), how),
-      );
-    }
+    if (!status) launched = await tryToLaunch(dataDir, options);
     if (!launched) await sleep(BUSY_POLL_MS);
   }
 
   trustOwnHost(dataDir, status);
   return { status, launched };
+}
+
+/** Gives nothing if it is worth another try. */
+async function tryToLaunch(dataDir: string, options: StartOptions): Promise<HostProcess | undefined> {
+  const how = { ...options, attests: true, isAttached: options.attached };
+  const state = stateFolder(dataDir);
+  try {
+    return await withStore(dataDir, options.store, async () => launch(dataDir, await hostArguments(options), how));
+  } catch (error) {
+    // The host has completed an interrupted move, and Gramine's folder was made for the runtime before that.
+    if (stateFolder(dataDir) !== state) return undefined;
+    throw error;
+  }
 }
 
 /** Has this user's clients accept the host's development root, and the runtime that it is on now. */

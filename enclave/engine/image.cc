@@ -21,16 +21,19 @@ constexpr std::array kCachedModules{
 // V8 takes a code cache only under a snapshot with the same checksum of its read-only heap. But that also covers the
 // upper half of each pointer, which loading overwrites, and which differs in each run. This takes it again without
 // those. The offsets are of the header in V8's snapshot.cc.
-void checksum_without_addresses(const v8::StartupData& snapshot) {
+void checksum_without_addresses(const v8::StartupData& snapshot, uintptr_t heap_address) {
   constexpr size_t kChecksumAt = 12;
   constexpr size_t kHeapBoundsAt = 80;
   std::array<uint32_t, 2> bounds{};
   std::memcpy(bounds.data(), snapshot.data + kHeapBoundsAt, sizeof bounds);
   Bytes heap(ByteView(snapshot.data, static_cast<size_t>(snapshot.raw_size)).substr(bounds[0], bounds[1] - bounds[0]));
-  // Linux maps pages at 0x7000'0000'0000 and above. Elsewhere a cache may only be refused, and made again.
+  // Linux maps pages at 0x7000'0000'0000 and above. Gramine's can be anywhere, so only this run's own upper half can be
+  // left out. Other data may then match by chance, which only has a cache refused, and made again.
   // Backwards, so that no match begins before an address and ends within it.
   for (size_t at = heap.size() - 3; at-- > 0;) {
-    if ((heap[at + 1] & 0xf0) == 0x70 && heap[at + 2] == 0 && heap[at + 3] == 0) heap[at] = heap[at + 1] = 0;
+    uint32_t half = 0;
+    std::memcpy(&half, &heap[at], sizeof half);
+    if (half >> 12U == 7 || half == heap_address >> 32U) heap[at] = heap[at + 1] = 0;
   }
   crypto::sha256(heap).copy(const_cast<char*>(snapshot.data) + kChecksumAt, sizeof(uint32_t));
 }
@@ -38,6 +41,7 @@ void checksum_without_addresses(const v8::StartupData& snapshot) {
 v8::StartupData take_snapshot(const v8::Isolate::CreateParams& parameters) {
   v8::SnapshotCreator creator(parameters);
   v8::Isolate* isolate = creator.GetIsolate();
+  const uintptr_t heap_address = v8::internal::ValueHelper::ValueAsAddress(*v8::Undefined(isolate));
   {
     const v8::HandleScope handles(isolate);
     const v8::Local<v8::Context> context = v8::Context::New(isolate);
@@ -53,7 +57,7 @@ v8::StartupData take_snapshot(const v8::Isolate::CreateParams& parameters) {
     creator.SetDefaultContext(context);
   }
   const v8::StartupData snapshot = creator.CreateBlob(v8::SnapshotCreator::FunctionCodeHandling::kKeep);
-  checksum_without_addresses(snapshot);
+  checksum_without_addresses(snapshot, heap_address);
   return snapshot;
 }
 

@@ -32,11 +32,8 @@ Time Clock::now() {
     last_ += std::clamp(Duration(elapsed_ns), Duration::zero(), kLatest - last_);
   }
   last_tick_ = tick;
-  // Once a millisecond is plenty to notice a jump, and each call reads this clock a dozen times.
-  if (last_ < look_at_wall_at_) return last_;
   const Time wall = std::min<Time>(std::chrono::system_clock::now(), kLatest);
   if (wall > last_ + kTolerance) last_ = wall;
-  look_at_wall_at_ = last_ + std::chrono::milliseconds(1);
   return last_;
 }
 

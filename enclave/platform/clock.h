@@ -23,7 +23,6 @@ class Clock {
 
  private:
   Time last_{std::chrono::seconds(kReleaseUnixS)};
-  Time look_at_wall_at_;
   std::chrono::steady_clock::time_point last_tick_ = std::chrono::steady_clock::now();
 };
 
